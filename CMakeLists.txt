@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.20)
+project(Kiln VERSION 0.1.0 DESCRIPTION "A BLAS for OpenCL" LANGUAGES C)
+
+include(GNUInstallDirs)
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" kiln_is_top_level)
+if(kiln_is_top_level)
+  include(CTest)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+endif()
+option(KILN_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${KILN_WERROR}>:-Werror>)
+
+add_subdirectory(src)
+if(kiln_is_top_level AND BUILD_TESTING)
+  add_subdirectory(test)
+endif()

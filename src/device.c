@@ -1,0 +1,116 @@
+#include "device.h"
+#include "integer.h"
+#include "settings.h"
+#include <CL/cl_ext.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KIB = 1024, DEFAULT_SCRATCH_LIMIT = 1 << 30 };
+
+void (*device_disguise)(device *description);
+
+/* A device being queried, with the first error. */
+typedef struct {
+  cl_device_id id;
+  cl_int error;
+} inquiry;
+
+static void ask(inquiry *q, cl_device_info name, size_t size, void *value) {
+  if (q->error == CL_SUCCESS)
+    q->error = clGetDeviceInfo(q->id, name, size, value, NULL);
+}
+
+static int ask_uint(inquiry *q, cl_device_info name) {
+  cl_uint value = 0;
+  ask(q, name, sizeof value, &value);
+  return (int)value;
+}
+
+static int64_t ask_ulong(inquiry *q, cl_device_info name) {
+  cl_ulong value = 0;
+  ask(q, name, sizeof value, &value);
+  return (int64_t)value;
+}
+
+static fence_kind portable_fence(inquiry *q) {
+  char version[1024] = "";
+  ask(q, CL_DEVICE_VERSION, sizeof version, version);
+  if (q->error != CL_SUCCESS)
+    return FENCE_NONE;
+  if (strncmp(version, "OpenCL 3", strlen("OpenCL 3")) == 0) {
+    const int64_t needed = CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+    bool offered = (ask_ulong(q, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES) & needed) == needed &&
+                   (ask_ulong(q, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES) & needed) == needed;
+    return offered ? FENCE_OPENCL_3 : FENCE_NONE;
+  }
+  ask(q, CL_DEVICE_OPENCL_C_VERSION, sizeof version, version);
+  return strncmp(version, "OpenCL C 2", strlen("OpenCL C 2")) == 0 ? FENCE_OPENCL_2 : FENCE_NONE;
+}
+
+/* OpenCL reports only the last cache level, but a CPU device is the processor that this code runs on. */
+static void describe_cpu(inquiry *q, device *d) {
+  d->vector_bytes = (int)clamp64(INT64_C(4) * ask_uint(q, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 16, 64);
+  d->vector_registers = d->vector_bytes == 64 ? 32 : 16;
+  d->l1_bytes = max64(sysconf(_SC_LEVEL1_DCACHE_SIZE), INT64_C(32) * KIB);
+  d->l2_bytes = max64(sysconf(_SC_LEVEL2_CACHE_SIZE), INT64_C(256) * KIB);
+}
+
+/* Inline PTX needs NVIDIA's own compiler, so the platform counts and not the card's maker. */
+static bool has_nvidia_driver(inquiry *q) {
+  cl_platform_id platform = NULL;
+  char name[1024] = "";
+  ask(q, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform);
+  if (q->error == CL_SUCCESS)
+    q->error = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+  return q->error == CL_SUCCESS && strcmp(name, "NVIDIA CUDA") == 0;
+}
+
+static void describe_nvidia(inquiry *q, device *d) {
+  d->nvidia_sm =
+      10 * ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  d->fence = FENCE_PTX;
+  if (d->nvidia_sm >= 80)
+    d->features |= FEATURE_MMA;
+  if (d->nvidia_sm == 90)
+    d->features |= FEATURE_WGMMA;
+  /* Only the data-centre chips run BF16 over six times as fast as F32, and have FP64 tensor cores worth using. */
+  d->has_fast_f64_mma = d->nvidia_sm == 80 || d->nvidia_sm == 90;
+  if (d->has_fast_f64_mma)
+    d->features |= FEATURE_SPLIT;
+}
+
+cl_int describe_device(cl_device_id id, device *result) {
+  inquiry q = {id, CL_SUCCESS};
+  char name[1024] = "";
+  size_t max_group_size = 0;
+  ask(&q, CL_DEVICE_NAME, sizeof name, name);
+  ask(&q, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof max_group_size, &max_group_size);
+  int64_t kinds = ask_ulong(&q, CL_DEVICE_TYPE);
+
+  device d = {.features = FEATURE_DISK_CACHE | FEATURE_LARGE_TILES, .vector_bytes = 16};
+  snprintf(d.name, sizeof d.name, "%.*s", (int)sizeof d.name - 1, name);
+  d.is_cpu = (kinds & CL_DEVICE_TYPE_CPU) && !(kinds & CL_DEVICE_TYPE_GPU);
+  d.has_f64 = ask_uint(&q, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) != 0;
+  d.has_exact_division = ask_ulong(&q, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  d.fence = portable_fence(&q);
+  d.compute_units = ask_uint(&q, CL_DEVICE_MAX_COMPUTE_UNITS);
+  d.max_group_size = (int)max_group_size;
+  d.cache_bytes = ask_ulong(&q, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  d.local_bytes = ask_ulong(&q, CL_DEVICE_LOCAL_MEM_SIZE);
+  d.max_allocation = ask_ulong(&q, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  d.scratch_limit = min64(DEFAULT_SCRATCH_LIMIT, ask_ulong(&q, CL_DEVICE_GLOBAL_MEM_SIZE) / 8);
+  if (d.is_cpu)
+    describe_cpu(&q, &d);
+  else if (has_nvidia_driver(&q))
+    describe_nvidia(&q, &d);
+
+  const settings *s = current_settings();
+  d.features &= ~s->disabled;
+  if (s->scratch_limit >= 0)
+    d.scratch_limit = s->scratch_limit;
+  if (device_disguise)
+    device_disguise(&d);
+  *result = d;
+  return q.error;
+}

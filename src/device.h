@@ -1,0 +1,32 @@
+/* A device's parameters as data. Routines choose kernels and tiles from these, never from a device's name. */
+#pragma once
+#include "kiln.h"
+#include <stdbool.h>
+
+/* How a kernel can order its writes before another work-group's reads. */
+typedef enum { FENCE_NONE, FENCE_PTX, FENCE_OPENCL_2, FENCE_OPENCL_3 } fence_kind;
+
+typedef struct {
+  char name[128];
+  bool is_cpu;
+  bool has_f64;
+  bool has_exact_division; /* correctly rounded F32 division and square root */
+  bool has_fast_f64_mma;   /* FP64 tensor cores that outrun the FMA units */
+  fence_kind fence;
+  unsigned features; /* the optional paths that the hardware has and KILN_DISABLE leaves */
+  int nvidia_sm;     /* compute capability, such as 90; 0 for other vendors */
+  int compute_units;
+  int max_group_size;
+  int vector_bytes;           /* a CPU's vector register, or the widest load of a GPU work-item */
+  int vector_registers;       /* on a CPU */
+  int64_t l1_bytes, l2_bytes; /* one CPU core's data caches */
+  int64_t cache_bytes;        /* the last level, which all compute units share */
+  int64_t local_bytes;
+  int64_t max_allocation;
+  int64_t scratch_limit;
+} device;
+
+cl_int describe_device(cl_device_id id, device *result);
+
+/* If set, has the last word on each description. Tests use it to run GPU kernels on a CPU and to fake limits. */
+extern void (*device_disguise)(device *description);

@@ -1,0 +1,18 @@
+/* Small integer helpers. */
+#pragma once
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t clamp64(int64_t value, int64_t low, int64_t high) { return max64(low, min64(value, high)); }
+static inline int64_t abs64(int64_t value) { return value < 0 ? -value : value; }
+static inline int64_t divide_up(int64_t value, int64_t divisor) { return value / divisor + (value % divisor != 0); }
+static inline int64_t round_up(int64_t value, int64_t multiple) { return divide_up(value, multiple) * multiple; }
+
+/* For sizes that are only compared with a limit: a product that overflows is past every limit. */
+static inline int64_t saturating_product(int64_t a, int64_t b) {
+  int64_t product;
+  return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
+}

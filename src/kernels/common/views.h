@@ -1,0 +1,46 @@
+/* Finds elements through the layouts of views, and reads scalars. */
+#pragma once
+#include "common/layouts.h"
+#include "common/types.h"
+
+/* The test spares the common case a 64-bit division, which GPUs do in software. */
+INLINE long batch_offset(batch_layout batch, long member) {
+  if (member < batch.inner_count)
+    return member * batch.inner_stride;
+  long outer = member / batch.inner_count;
+  return (member - outer * batch.inner_count) * batch.inner_stride + outer * batch.outer_stride;
+}
+
+/* The offset of a batch member's first element. */
+INLINE long vector_start(vector_layout x, long member) { return x.offset + batch_offset(x.batch, member); }
+INLINE long matrix_start(matrix_layout a, long member) { return a.offset + batch_offset(a.batch, member); }
+
+/* A kernel declares a scalar parameter as SCALAR(alpha), and reads a batch member's value as SCALAR_VALUE(alpha, m). */
+#define SCALAR(name) global const void *name##_times, global const void *name##_over, scalar_layout name##_layout
+#define SCALAR_VALUE(name, member) scalar_value(name##_layout, name##_times, name##_over, member)
+
+INLINE number from_host(host_number n) {
+#if IS_DOUBLE
+  return make_number(as_double(n.real_bits), as_double(n.imaginary_bits));
+#else
+  return make_number(as_float((int)n.real_bits), as_float((int)n.imaginary_bits));
+#endif
+}
+
+INLINE number factor_value(factor_layout factor, global const void *buffer, long member) {
+  long offset = factor.offset + batch_offset(factor.batch, member);
+  if (IS_NARROW && factor.form == FACTOR_ELEMENT)
+    return load((global const element *)buffer + offset);
+  if (!IS_COMPLEX || factor.form == FACTOR_REAL)
+    return make_number(((global const real *)buffer)[offset], 0);
+  return conjugate_if(factor.conjugate, load((global const element *)buffer + offset));
+}
+
+INLINE number scalar_value(scalar_layout scalar, global const void *times, global const void *over, long member) {
+  number value = from_host(scalar.value);
+  if (scalar.times.form != FACTOR_ABSENT)
+    value = scale(value, factor_value(scalar.times, times, member));
+  if (scalar.over.form != FACTOR_ABSENT)
+    value = divide(value, factor_value(scalar.over, over, member));
+  return value;
+}

@@ -1,0 +1,168 @@
+/* The loader and the epilogue that every GEMM engine shares. An engine adds the multiply step between them:
+ *
+ *   C[i, j] = finish(the sum over p of A[i, p] * B[j, p])
+ *
+ * Options, all 0 unless given:
+ *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
+ *   TRIANGULAR  only a triangle of C is computed
+ *   LISTED      each member has its own offsets and scalars
+ *   BIASED      a bias is added
+ *   ACTIVATION  kiln.h's code for what is applied last */
+#pragma once
+#include "common/views.h"
+#include "level3/product_layout.h"
+
+#ifndef MIRRORED
+#define MIRRORED 0
+#endif
+#ifndef TRIANGULAR
+#define TRIANGULAR 0
+#endif
+#ifndef LISTED
+#define LISTED 0
+#endif
+#ifndef BIASED
+#define BIASED 0
+#endif
+#ifndef ACTIVATION
+#define ACTIVATION 0
+#endif
+
+enum { RELU = 1, GELU = 2 };
+
+#if IS_DOUBLE
+#define SQRT_HALF M_SQRT1_2
+#else
+#define SQRT_HALF M_SQRT1_2_F
+#endif
+
+#define PRODUCT_PARAMETERS                                                                                             \
+  global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
+      global const output_element *bias_buffer, global const product_item *items, global const void *alpha_times,      \
+      global const void *alpha_over, global const void *beta_times, global const void *beta_over,                      \
+      product_layout layout
+
+/* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
+#define OPERAND_A(member) make_operand(a_buffer + (LISTED ? items[member].a_offset : 0), layout.a, member)
+#define OPERAND_B(member) make_operand(b_buffer + (LISTED ? items[member].b_offset : 0), layout.b, member)
+#define ALPHA(member)                                                                                                  \
+  (LISTED ? from_host(items[member].alpha) : scalar_value(layout.alpha, alpha_times, alpha_over, member))
+#define BETA(member) (LISTED ? from_host(items[member].beta) : scalar_value(layout.beta, beta_times, beta_over, member))
+#define DESTINATION(member, slice)                                                                                     \
+  make_destination(c_buffer + (LISTED ? items[member].c_offset : 0) + (slice)*layout.slice_stride, layout.c,           \
+                   bias_buffer, layout.bias, ALPHA(member), BETA(member), member)
+
+/* ---- The loader ---- */
+
+typedef struct {
+  global const element *start;
+  long rows, depth, row_stride, depth_stride;
+  int flags;
+} operand;
+
+INLINE operand make_operand(global const element *buffer, matrix_layout m, long member) {
+  return (operand){buffer + matrix_start(m, member), m.rows, m.columns, m.row_stride, m.column_stride, (int)m.flags};
+}
+
+INLINE bool is_mirrored(operand o) { return MIRRORED && o.flags & (LAYOUT_SYMMETRIC | LAYOUT_HERMITIAN); }
+INLINE bool is_conjugated(operand o) { return IS_COMPLEX && o.flags & LAYOUT_CONJUGATE; }
+
+/* The operand as a plain strided matrix that is right on the side of the diagonal where (row, depth) lies. */
+INLINE operand side_of(operand o, long row, long depth) {
+  if (is_mirrored(o) && (o.flags & LAYOUT_LOWER ? row < depth : row > depth)) {
+    long row_stride = o.row_stride;
+    o.row_stride = o.depth_stride;
+    o.depth_stride = row_stride;
+    o.flags ^= o.flags & LAYOUT_HERMITIAN ? LAYOUT_CONJUGATE : 0;
+  }
+  return o;
+}
+
+/* Whether a block needs operand_at(), because no one side_of() is right for all of it. */
+INLINE bool meets_diagonal(operand o, long row, long rows, long depth, long depths) {
+  return is_mirrored(o) && row < depth + depths && depth < row + rows;
+}
+
+/* Any element within the operand, whatever its structure. */
+INLINE number operand_at(operand o, long row, long depth) {
+  o = side_of(o, row, depth);
+  number n = conjugate_if(is_conjugated(o), load(o.start + row * o.row_stride + depth * o.depth_stride));
+  return is_mirrored(o) && o.flags & LAYOUT_HERMITIAN && row == depth ? make_number(real_part(n), 0) : n;
+}
+
+/* ---- The epilogue ---- */
+
+typedef struct {
+  global output_element *start;
+  long rows, columns, row_stride, column_stride;
+  int flags;
+  number alpha, beta;
+  global const output_element *bias;
+  long bias_row_stride, bias_column_stride;
+  bool conjugate_bias;
+} destination;
+
+INLINE destination make_destination(global output_element *buffer, matrix_layout c,
+                                    global const output_element *bias_buffer, matrix_layout bias, number alpha,
+                                    number beta, long member) {
+  return (destination){buffer + matrix_start(c, member),
+                       c.rows,
+                       c.columns,
+                       c.row_stride,
+                       c.column_stride,
+                       (int)c.flags,
+                       alpha,
+                       beta,
+                       BIASED ? bias_buffer + matrix_start(bias, member) : 0,
+                       bias.row_stride,
+                       bias.column_stride,
+                       bias.flags & LAYOUT_CONJUGATE};
+}
+
+INLINE global output_element *address_in(destination d, long row, long column) {
+  return d.start + row * d.row_stride + column * d.column_stride;
+}
+
+/* Whether any element of a block is computed. */
+INLINE bool block_is_wanted(destination d, long row, long rows, long column, long columns) {
+  bool in_triangle = !TRIANGULAR || (d.flags & LAYOUT_LOWER ? column < row + rows : row < column + columns);
+  return row < d.rows && column < d.columns && in_triangle;
+}
+
+/* Whether all of a block is computed, and none of it is on a triangle's diagonal. */
+INLINE bool block_is_interior(destination d, long row, long rows, long column, long columns) {
+  bool in_triangle = !TRIANGULAR || (d.flags & LAYOUT_LOWER ? column + columns <= row : row + rows <= column);
+  return row + rows <= d.rows && column + columns <= d.columns && in_triangle;
+}
+
+INLINE number activate(number n) {
+#if ACTIVATION
+  /* The comparison is written so that NaN stays NaN. erfc keeps GELU accurate where 1 + erf would cancel. */
+  return ACTIVATION == RELU ? (n < 0 ? 0 : n) : n / 2 * erfc(n * -SQRT_HALF);
+#else
+  return n;
+#endif
+}
+
+/* What an interior element becomes. `old` is its present value, which counts only if beta is not zero. */
+INLINE number finished_value(destination d, long row, long column, number sum, number old) {
+  number n = is_zero(d.alpha) ? make_number(-(real)0, -(real)0) : scale(d.alpha, sum);
+  if (!is_zero(d.beta))
+    n = scale_add(d.beta, old, n);
+  else if (is_zero(d.alpha))
+    n = 0;
+  if (BIASED)
+    n += conjugate_if(d.conjugate_bias, load_output(d.bias + row * d.bias_row_stride + column * d.bias_column_stride));
+  return activate(n);
+}
+
+/* Stores any element, if it is within C and its triangle. */
+INLINE void finish(destination d, long row, long column, number sum) {
+  if (!block_is_wanted(d, row, 1, column, 1))
+    return;
+  global output_element *address = address_in(d, row, column);
+  bool is_real = TRIANGULAR && d.flags & LAYOUT_HERMITIAN && row == column;
+  number old = is_zero(d.beta) ? 0 : load_output(address);
+  number n = finished_value(d, row, column, sum, is_real ? make_number(real_part(old), 0) : old);
+  store_output(address, is_real ? make_number(real_part(n), 0) : n);
+}

@@ -1,0 +1,17 @@
+/* A product as the host passes it to every GEMM kernel. */
+#pragma once
+#include "common/layouts.h"
+
+/* What a member of a listed batch has of its own. */
+typedef struct {
+  int64_t a_offset, b_offset, c_offset;
+  host_number alpha, beta;
+} product_item;
+
+/* B is transposed, so that both operands have the depth as their columns and one loader serves the two.
+ * Each member is cut along the depth into slices, whose results lie slice_stride apart in C. */
+typedef struct {
+  int64_t members, slices, slice_depth, slice_stride;
+  scalar_layout alpha, beta;
+  matrix_layout a, b, c, bias;
+} product_layout;

@@ -1,0 +1,159 @@
+#include "launch.h"
+#include "log.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char scratch_stand_in;
+struct _cl_mem *const SCRATCH = (cl_mem)&scratch_stand_in;
+
+int64_t routine_scratch_room(const routine *r) {
+  return max64(r->scratch_budget - r->scratch_used, 0) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
+}
+
+kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length) {
+  kiln_vector reserved = kiln_contiguous(SCRATCH, type, length);
+  reserved.offset = r->scratch_used / type_size(type);
+  r->scratch_used += round_up(length * type_size(type), SCRATCH_ALIGNMENT);
+  r->scratch_peak = max64(r->scratch_peak, r->scratch_used);
+  return reserved;
+}
+
+cl_mem routine_upload(routine *r, const void *data, size_t bytes) {
+  if (routine_ok(r) && bytes > 0) {
+    cl_int error;
+    r->upload = clCreateBuffer(r->queue.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes, (void *)data, &error);
+    routine_check(r, error, "clCreateBuffer");
+  }
+  return r->upload;
+}
+
+static launch *add_launch(routine *r) {
+  if (r->launch_count == r->launch_capacity) {
+    launch *larger = malloc(2 * (size_t)r->launch_capacity * sizeof *larger);
+    if (!larger) {
+      routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "there is no host memory for the list of launches");
+      return NULL;
+    }
+    memcpy(larger, r->launches, (size_t)r->launch_count * sizeof *larger);
+    if (r->launches != r->inline_launches)
+      free(r->launches);
+    r->launches = larger;
+    r->launch_capacity *= 2;
+  }
+  return &r->launches[r->launch_count++];
+}
+
+static bool holds_output(const routine *r, cl_mem buffer) {
+  for (int i = 0; i < r->operand_count; i++)
+    if (r->operands[i].written && r->operands[i].view.buffer == buffer)
+      return true;
+  return false;
+}
+
+static void set_arguments(routine *r, launch *l, const argument *arguments, size_t count) {
+  cl_uint index = 0;
+  for (const argument *a = arguments; a < arguments + count; a++) {
+    for (int b = 0; b < a->buffer_count; b++, index++) {
+      if (a->buffers[b] == SCRATCH) {
+        l->scratch_arguments |= UINT64_C(1) << index;
+        r->scratch_peak = max64(r->scratch_peak, SCRATCH_HEADER_BYTES);
+      } else {
+        l->touches_output |= holds_output(r, a->buffers[b]);
+        routine_check(r, clSetKernelArg(l->kernel, index, sizeof(cl_mem), &a->buffers[b]), "clSetKernelArg");
+      }
+    }
+    if (a->size)
+      routine_check(r, clSetKernelArg(l->kernel, index++, a->size, a->borrowed ? a->borrowed : &a->held),
+                    "clSetKernelArg");
+  }
+}
+
+/* Each launch gets a kernel object of its own, since setting arguments is the one OpenCL call that is not thread-safe.
+ */
+void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
+  if (!routine_ok(r) || size.groups == 0)
+    return;
+  build_result built = program_cache_get(&r->target->programs, p);
+  if (!built.handle) {
+    routine_fail(r, reason_for(built.error), KILN_OPERAND_NONE, "building %s with %s gave OpenCL error %d\n%s", p->name,
+                 p->options, built.error, built.log ? built.log : "");
+    r->failed_feature = p->relies_on;
+    return;
+  }
+  launch *l = add_launch(r);
+  if (!l)
+    return;
+  cl_int error;
+  *l = (launch){.kernel = clCreateKernel(built.handle, p->name, &error),
+                .global_size = (size_t)size.groups * (size_t)size.group_size,
+                .group_size = (size_t)size.group_size,
+                .relies_on = p->relies_on};
+  if (routine_check(r, error, "clCreateKernel"))
+    set_arguments(r, l, arguments, count);
+  else
+    r->failed_feature = p->relies_on;
+  log_line(LOG_CALLS, "%s: %" PRId64 " groups of %d, %s", r->name, size.groups, size.group_size, p->options);
+}
+
+void follow_command(routine *r, cl_event event) {
+  if (r->last_event)
+    clReleaseEvent(r->last_event);
+  r->last_event = event;
+  r->wait_count = event && !r->queue.in_order;
+  r->wait_list = r->wait_count ? &r->last_event : NULL;
+}
+
+/* Drivers allocate a buffer at its first use, so zeroing the counters also shows whether the memory exists. */
+static bool zero_counters(routine *r, cl_mem buffer) {
+  static const cl_uint zero = 0;
+  cl_event event;
+  if (clEnqueueFillBuffer(r->queue.queue, buffer, &zero, sizeof zero, 0, SCRATCH_HEADER_BYTES, r->wait_count,
+                          r->wait_list, &event) != CL_SUCCESS)
+    return false;
+  follow_command(r, event);
+  return true;
+}
+
+static scratch_block *borrow_scratch(routine *r) {
+  scratch_block *block = scratch_borrow(&r->queue, r->device, r->scratch_peak);
+  if (block && (!block->is_new || zero_counters(r, block->buffer)))
+    return block;
+  if (block)
+    scratch_return(block, NULL);
+  routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "%" PRId64 " bytes of scratch are not to be had",
+               r->scratch_peak);
+  r->scratch_failed = true;
+  return NULL;
+}
+
+static void enqueue(routine *r, const launch *l, const scratch_block *scratch, bool needs_event) {
+  for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
+    if (l->scratch_arguments >> index & 1)
+      routine_check(r, clSetKernelArg(l->kernel, index, sizeof(cl_mem), &scratch->buffer), "clSetKernelArg");
+  if (!routine_ok(r))
+    return;
+  cl_event event = NULL;
+  cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel, 1, NULL, &l->global_size, &l->group_size,
+                                        r->wait_count, r->wait_list, needs_event ? &event : NULL);
+  if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
+    r->failed_feature = l->relies_on;
+    return;
+  }
+  follow_command(r, event);
+  r->output_touched |= l->touches_output;
+  statistics.launches++;
+}
+
+void submit_launches(routine *r) {
+  scratch_block *scratch = routine_ok(r) && r->launch_count > 0 && r->scratch_peak > 0 ? borrow_scratch(r) : NULL;
+  for (int i = 0; i < r->launch_count; i++) {
+    bool is_last = i == r->launch_count - 1;
+    enqueue(r, &r->launches[i], scratch, !r->queue.in_order || (is_last && (scratch || r->done)));
+    if (r->launches[i].kernel)
+      clReleaseKernel(r->launches[i].kernel);
+  }
+  if (scratch)
+    scratch_return(scratch, routine_ok(r) ? r->last_event : NULL);
+  r->launch_count = 0;
+}

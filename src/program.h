@@ -1,0 +1,22 @@
+/* A program: one kernel's source, with the -D options that make it a routine's kernel for a type and a tiling. */
+#pragma once
+#include "device.h"
+#include "settings.h"
+
+typedef struct {
+  const char *source;
+  feature relies_on; /* dropped from the call if this program fails to build or launch */
+  bool needs_sm90a;  /* has PTX that only the sm_90a target takes */
+  char name[32];     /* of the kernel, such as sgemm_tile */
+  char options[448]; /* without those that all of a device's programs share */
+  size_t options_length;
+} program;
+
+/* Starts the program of kernel <type's letter><routine>_<variant>, or <type's letter><routine> without a variant. */
+program make_program(const char *source, const char *routine, const char *variant, kiln_type type, kiln_type output);
+
+/* Adds -Dname=value. Sizes belong in kernel arguments, or a sweep over sizes would keep compiling. */
+void define(program *p, const char *name, int value);
+
+/* Lets the kernel use common/fence.h, on a device that has a fence. */
+void use_fence(program *p, const device *d);

@@ -1,0 +1,24 @@
+/* The programs built for one device in one context, by source and options. The options hold the routine's name.
+ *
+ * A program is built once, outside the lock: the first thread to miss leaves an unfinished entry, and the others wait
+ * for it. Entries stay until the cache is destroyed, so a caller may use one without the lock. */
+#pragma once
+#include "build.h"
+#include <pthread.h>
+
+enum { PROGRAM_BUCKETS = 256 };
+
+typedef struct {
+  cl_context context;
+  cl_device_id id;
+  const device *device;
+  pthread_mutex_t lock;
+  pthread_cond_t build_ended;
+  struct cached_program *buckets[PROGRAM_BUCKETS];
+} program_cache;
+
+void program_cache_init(program_cache *cache, cl_context context, cl_device_id id, const device *d);
+void program_cache_destroy(program_cache *cache);
+
+/* Finds or builds a program. The handle and the log stay the cache's. */
+build_result program_cache_get(program_cache *cache, const program *p);

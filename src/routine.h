@@ -1,0 +1,157 @@
+/* The Routine core, which every routine runs through:
+ *
+ *   routine r;
+ *   routine_begin(&r, "axpy", x.type, queue, wait_count, wait_list, done);
+ *   routine_writes_vector(&r, ...);     outputs first: the first one sets the batch
+ *   routine_reads_vector(&r, ...);
+ *   while (routine_attempt(&r))
+ *     ROUTINE_LAUNCH(&r, ...);          any number of launches, which run one after another
+ *   return routine_end(&r);
+ *
+ * The first error sticks and later core calls do nothing. The loop's body runs only with valid operands and an output
+ * that is not empty.
+ *
+ * The body only plans: it builds programs, reserves scratch and records launches. They are enqueued together when it
+ * ends, so every program exists and the scratch is in place before an output is written. If the plan fails before then,
+ * and it relied on an optional feature or on scratch, the body runs again with less. So it must not alter its inputs.
+ *
+ * routine.c has the life cycle, operand.c the checks, and launch.c the launches. */
+#pragma once
+#include "argument.h"
+#include "footprint.h"
+#include "kernel_sources.h"
+#include "scratch.h"
+#include "status.h"
+#include "target.h"
+#include "type.h"
+#include "view.h"
+
+/* The structure that a routine wants of a matrix. */
+typedef enum {
+  WANT_DENSE = 0,
+  WANT_TRIANGLE = VIEW_TRIANGLE,                        /* either triangle */
+  WANT_TRIANGULAR = VIEW_TRIANGLE | KILN_UNIT_DIAGONAL, /* either triangle, with or without a unit diagonal */
+  WANT_BAND = KILN_BAND,
+  WANT_PACKED = KILN_PACKED,
+} wanted_structure;
+
+/* A checked operand, kept to find overlaps. */
+typedef struct {
+  kiln_operand name;
+  bool written;
+  kiln_matrix view;
+  cl_mem allocation; /* the buffer, or the one that it is a sub-buffer of */
+  int64_t origin;    /* the buffer's first byte within the allocation */
+} operand;
+
+typedef struct {
+  cl_kernel kernel;
+  size_t global_size, group_size;
+  uint64_t scratch_arguments; /* a bit for each argument that is the scratch buffer */
+  bool touches_output;
+  feature relies_on;
+} launch;
+
+enum { MAX_OPERANDS = 10, INLINE_LAUNCHES = 4 };
+
+typedef struct {
+  /* For routines to read. */
+  const char *name;
+  kiln_type type;        /* of the inputs */
+  kiln_type output_type; /* of the first output */
+  const device *device;
+  int64_t batches; /* inner count * outer count */
+
+  /* For routines to set. */
+  bool elementwise;     /* before the checks: an output may be the very same view as another operand */
+  int64_t scratch_used; /* put back an earlier value to reuse what was reserved since */
+
+  /* The core's own. */
+  queue_facts queue;
+  target *target;
+  cl_uint wait_count; /* with wait_list, what the next command waits for */
+  const cl_event *wait_list;
+  cl_event last_event, *done;
+  int64_t batch_counts[2];
+  bool has_output, has_work, planning, output_touched;
+  unsigned features;
+  feature failed_feature;
+  int64_t scratch_budget, scratch_peak;
+  bool scratch_failed;
+  cl_mem upload;
+  int operand_count, launch_count, launch_capacity;
+  launch *launches;
+  /* The large members come last, and are not cleared. */
+  launch inline_launches[INLINE_LAUNCHES];
+  operand operands[MAX_OPERANDS];
+  failure failure;
+} routine;
+
+/* ---- Life cycle ---- */
+
+void routine_begin(routine *r, const char *name, kiln_type type, cl_command_queue queue, cl_uint wait_count,
+                   const cl_event *wait_list, cl_event *done);
+
+/* Enqueues the launches that the last pass of the loop recorded, and says whether to make a pass. */
+bool routine_attempt(routine *r);
+
+/* Gives the caller one event that covers all the work, and the status. A failed call leaves *done alone. */
+kiln_status routine_end(routine *r);
+
+static inline bool routine_ok(const routine *r) { return r->failure.status == KILN_SUCCESS; }
+
+/* Fails the call, unless it has failed already. The text follows the operand's name. */
+void routine_fail(routine *r, kiln_reason reason, kiln_operand name, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Fails the call if an OpenCL call did, and returns whether that one succeeded. */
+bool routine_check(routine *r, cl_int error, const char *opencl_call);
+
+/* ---- Operands ----
+ * Each is checked against the type and sizes that the routine expects, against its buffer and against the operands
+ * before it. It is then normalised in place: an input takes the call's batch counts, with a stride of 0 where it is
+ * broadcast; a batch dimension of 1 has a stride of 0; and a real view loses its conjugate flag. */
+
+void routine_reads_matrix(routine *r, kiln_operand name, kiln_matrix *a, kiln_type type, int64_t rows, int64_t columns,
+                          unsigned wanted);
+void routine_writes_matrix(routine *r, kiln_operand name, kiln_matrix *a, kiln_type type, int64_t rows, int64_t columns,
+                           unsigned wanted);
+void routine_reads_vector(routine *r, kiln_operand name, kiln_vector *x, kiln_type type, int64_t length);
+void routine_writes_vector(routine *r, kiln_operand name, kiln_vector *x, kiln_type type, int64_t length);
+void routine_reads_scalar(routine *r, kiln_operand name, kiln_scalar *s);
+void routine_reads_real_scalar(routine *r, kiln_operand name, kiln_scalar *s);
+
+/* ---- Launches ---- */
+
+/* Whether this pass may use an optional path. */
+static inline bool routine_can(const routine *r, feature f) { return (r->features & f) != 0; }
+
+/* Starts a program under the routine's name, for its input and output types. The variant may be null. */
+static inline program routine_program(const routine *r, const char *source, const char *variant) {
+  return make_program(source, r->name, variant, r->type, r->output_type);
+}
+
+/* A launch has one dimension. */
+typedef struct {
+  int64_t groups;
+  int group_size;
+} grid;
+
+void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count);
+
+#define ROUTINE_LAUNCH(r, program, size, ...)                                                                          \
+  routine_launch(r, program, size, (argument[]){__VA_ARGS__}, COUNT_OF(((argument[]){__VA_ARGS__})))
+
+/* Stands for the call's scratch buffer, which is borrowed once the plan shows its size. As buffer_arg(SCRATCH), it
+ * gives a kernel the counters of scratch.h. */
+extern struct _cl_mem *const SCRATCH;
+
+/* The bytes that can still be reserved. A routine must have a way to do without, counters included, when this is 0. */
+int64_t routine_scratch_room(const routine *r);
+
+/* Reserves a vector in the scratch buffer, aligned to SCRATCH_ALIGNMENT bytes. The room is a multiple of that. */
+enum { SCRATCH_ALIGNMENT = 1024 };
+kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length);
+
+/* Copies host data into a read-only buffer that lasts as long as the call's work. Once per call, before the loop. */
+cl_mem routine_upload(routine *r, const void *data, size_t bytes);

@@ -1,0 +1,55 @@
+/* The general product that all of level 3 comes down to, and what its engines share. */
+#pragma once
+#include "level3/product_layout.h"
+#include "routine.h"
+
+/* C = activation(alpha A B + beta C + bias), on operands that the core has checked and normalised.
+ *
+ * A or B may be a triangle marked VIEW_SYMMETRIC or VIEW_HERMITIAN. C may be a triangle, and if it is marked
+ * VIEW_HERMITIAN its diagonal is real. All views have the same batch counts. */
+typedef struct {
+  kiln_scalar alpha, beta;
+  kiln_matrix a, b, c;
+  kiln_matrix bias; /* the size of C with a stride of 0, or without a buffer */
+  kiln_activation activation;
+  cl_mem items;        /* null, or a product_item for each batch member, whose scalars replace alpha and beta */
+  int64_t slice_depth; /* 0, except in the result of slice_product() */
+} product;
+
+/* Checks the scalars, dense A and B, and a C of this structure, under those names. */
+void check_product(routine *r, product *p, unsigned wanted_c);
+
+/* Records the launches of a product on the engine that suits it. The scratch that it reserves is free again after. */
+void multiply(routine *r, const product *p);
+
+/* ---- For engines ---- */
+
+static inline int64_t product_depth(const product *p) { return p->a.columns; }
+static inline int64_t product_members(const product *p) { return p->c.batch[0].count * p->c.batch[1].count; }
+
+static inline int64_t product_slices(const product *p) {
+  return p->slice_depth ? divide_up(product_depth(p), p->slice_depth) : 1;
+}
+
+/* The same product as C^T = B^T A^T. */
+product transpose_product(const product *p);
+
+/* The product or its transpose, whichever has C's elements closer together along a row. */
+product with_row_major_output(const product *p);
+
+/* Cuts a product along its depth into at most this many slices, each a multiple of `granule` deep. The result writes
+ * each slice's plain sums to scratch, in row-major order. It is the product itself if there is no room for two. */
+product slice_product(routine *r, const product *p, int64_t slices, int64_t granule);
+
+/* Adds up what the result of slice_product() wrote, and applies the whole product's epilogue. */
+void finish_slices(routine *r, const product *whole, const product *sliced);
+
+/* Applies the epilogue alone, as if alpha were zero. */
+void finish_without_sums(routine *r, const product *p);
+
+/* Starts a program with the options of kernels/level3/product.h. */
+program product_program(const routine *r, const product *p, const char *source, const char *variant);
+
+/* Launches a kernel whose parameters are PRODUCT_PARAMETERS and then any others. */
+void launch_product(routine *r, const program *kernel, grid size, const product *p, const argument *others,
+                    size_t count);

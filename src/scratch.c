@@ -1,0 +1,146 @@
+#include "scratch.h"
+#include "integer.h"
+#include "log.h"
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { SMALLEST_BLOCK = 1 << 20 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static scratch_block *blocks;
+
+/* CL_COMPLETE, a positive status while there is work to come, or a negative one if the work was abandoned. */
+static cl_int work_status(const scratch_block *block) {
+  cl_int status = CL_QUEUED;
+  clGetEventInfo(block->last_use, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  return status;
+}
+
+/* The driver keeps the memory until the work that uses it is complete. */
+static void release_block(scratch_block **link) {
+  scratch_block *block = *link;
+  *link = block->next;
+  statistics.scratch_bytes -= (uint64_t)block->bytes;
+  if (block->last_use)
+    clReleaseEvent(block->last_use);
+  if (block->user.queue)
+    clReleaseCommandQueue(block->user.queue);
+  clReleaseMemObject(block->buffer);
+  free(block);
+}
+
+/* Abandoned work may never have zeroed the counters, so its block is not lent again. */
+static bool can_lend(const scratch_block *block, const queue_facts *q) {
+  if (block->borrowed || block->user.context != q->context || block->user.id != q->id)
+    return false;
+  cl_int status = work_status(block);
+  return status == CL_COMPLETE || (status > 0 && q->in_order && block->user.queue == q->queue);
+}
+
+static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes) {
+  scratch_block *best = NULL;
+  for (scratch_block *block = blocks; block; block = block->next)
+    if (block->bytes >= bytes && (!best || block->bytes < best->bytes) && can_lend(block, q))
+      best = block;
+  return best;
+}
+
+/* Releases finished blocks: those that a block of this size supersedes, and then others until it fits the limit.
+ * Returns the bytes that the limit leaves. */
+static int64_t make_room(const queue_facts *q, int64_t limit, int64_t bytes) {
+  int64_t room = limit;
+  for (const scratch_block *block = blocks; block; block = block->next)
+    room -= block->user.id == q->id ? block->bytes : 0;
+  for (scratch_block **link = &blocks; *link;) {
+    const scratch_block *block = *link;
+    bool unwanted = block->user.id == q->id && (room < bytes || block->user.context == q->context);
+    if (unwanted && !block->borrowed && work_status(block) <= CL_COMPLETE) {
+      room += block->bytes;
+      release_block(link);
+    } else {
+      link = &(*link)->next;
+    }
+  }
+  return room;
+}
+
+/* Sizes are rounded up by at most a quarter, so that a run of growing problems does not allocate on every call. */
+static int64_t generous_size(int64_t bytes) {
+  int64_t step = SMALLEST_BLOCK;
+  while (step * 8 <= bytes)
+    step *= 2;
+  return round_up(bytes, step);
+}
+
+static scratch_block *add_block(const queue_facts *q, const device *d, int64_t bytes) {
+  int64_t room = min64(make_room(q, d->scratch_limit, bytes), d->max_allocation);
+  scratch_block *block = room >= bytes ? calloc(1, sizeof *block) : NULL;
+  if (!block)
+    return NULL;
+  block->bytes = min64(generous_size(bytes), room);
+  block->buffer = clCreateBuffer(q->context, CL_MEM_READ_WRITE, (size_t)block->bytes, NULL, NULL);
+  if (!block->buffer) {
+    free(block);
+    return NULL;
+  }
+  statistics.scratch_bytes += (uint64_t)block->bytes;
+  block->is_new = true;
+  block->user = (queue_facts){.context = q->context, .id = q->id};
+  block->next = blocks;
+  blocks = block;
+  return block;
+}
+
+static bool hand_over(scratch_block *block, const queue_facts *q) {
+  if (block->user.queue != q->queue) {
+    if (clRetainCommandQueue(q->queue) != CL_SUCCESS)
+      return false;
+    if (block->user.queue)
+      clReleaseCommandQueue(block->user.queue);
+    block->user = *q;
+  }
+  return true;
+}
+
+scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes) {
+  pthread_mutex_lock(&lock);
+  scratch_block *block = smallest_fit(queue, bytes);
+  if (!block)
+    block = add_block(queue, d, bytes);
+  if (block)
+    block->borrowed = true;
+  bool handed_over = block && hand_over(block, queue);
+  pthread_mutex_unlock(&lock);
+  if (block && !handed_over)
+    scratch_return(block, NULL);
+  return handed_over ? block : NULL;
+}
+
+void scratch_return(scratch_block *block, cl_event last_use) {
+  bool keep = last_use && clRetainEvent(last_use) == CL_SUCCESS;
+  pthread_mutex_lock(&lock);
+  if (keep) {
+    if (block->last_use)
+      clReleaseEvent(block->last_use);
+    block->last_use = last_use;
+    block->borrowed = block->is_new = false;
+  } else {
+    scratch_block **link = &blocks;
+    while (*link != block)
+      link = &(*link)->next;
+    release_block(link);
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+void scratch_forget(cl_context context, cl_device_id id) {
+  pthread_mutex_lock(&lock);
+  for (scratch_block **link = &blocks; *link;) {
+    const scratch_block *block = *link;
+    if (!block->borrowed && block->user.context == context && block->user.id == id)
+      release_block(link);
+    else
+      link = &(*link)->next;
+  }
+  pthread_mutex_unlock(&lock);
+}

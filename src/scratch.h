@@ -1,0 +1,37 @@
+/* The pool of scratch buffers, bounded per device across contexts.
+ *
+ * A call borrows one block. A returned block goes to the next call on the same in-order queue at once, and to any other
+ * queue of its context once its work is complete, so work that can overlap never shares one. Nothing here waits.
+ *
+ * Every block starts with SCRATCH_COUNTERS 32-bit counters, which are zero between launches: a kernel that counts with
+ * one sets it back. */
+#pragma once
+#include "device.h"
+
+enum { SCRATCH_COUNTERS = 4096, SCRATCH_HEADER_BYTES = SCRATCH_COUNTERS * sizeof(cl_uint) };
+
+typedef struct {
+  cl_context context;
+  cl_device_id id;
+  cl_command_queue queue;
+  bool in_order;
+} queue_facts;
+
+typedef struct scratch_block {
+  cl_mem buffer;
+  bool is_new; /* the borrower has yet to zero the counters */
+  int64_t bytes;
+  queue_facts user; /* the last borrower's queue, retained so that its handle cannot be reused */
+  cl_event last_use;
+  bool borrowed;
+  struct scratch_block *next;
+} scratch_block;
+
+/* Lends a block of at least this size, header included. Returns null if the limit or the driver does not allow one. */
+scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes);
+
+/* Takes a block back, with the event that ends its work. Without an event, the block is released. */
+void scratch_return(scratch_block *block, cl_event last_use);
+
+/* Releases the blocks of a device in a context, but for those that are borrowed. */
+void scratch_forget(cl_context context, cl_device_id id);

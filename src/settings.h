@@ -1,0 +1,35 @@
+/* The KILN_ environment variables, read once per process. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The optional paths. Each has a fallback that meets the same contract. */
+typedef enum {
+  FEATURE_NONE = 0,
+  FEATURE_DISK_CACHE = 1 << 0,
+  FEATURE_IMAGES = 1 << 1,
+  FEATURE_SPLIT = 1 << 2,
+  FEATURE_WGMMA = 1 << 3,
+  FEATURE_MMA = 1 << 4,
+  FEATURE_LARGE_TILES = 1 << 5, /* kernels that need most of a compute unit; dropped only when one fails */
+} feature;
+
+typedef enum { LOG_NOTHING, LOG_BUILDS, LOG_CALLS } log_level;
+
+typedef struct {
+  unsigned disabled;     /* features */
+  int64_t scratch_limit; /* in bytes, or -1 for the device's default */
+  log_level log;
+  char complaint[256]; /* names a setting that could not be understood; every call then fails with it */
+} settings;
+
+const settings *current_settings(void);
+
+/* Reads the environment as it is now. */
+settings read_settings(void);
+
+const char *feature_name(feature f);
+
+/* A variable's value without the white space around it, or "" if it is not set. It is cut to fit the buffer. */
+const char *trimmed_variable(const char *name, char *buffer, size_t size);

@@ -1,0 +1,88 @@
+#include "target.h"
+#include "scratch.h"
+#include <stdlib.h>
+
+enum { MAX_IDLE_CONTEXTS = 8 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static target *targets; /* the most recently used first */
+
+static cl_int create_target(cl_context context, cl_device_id id, target **result) {
+  target *t = calloc(1, sizeof *t);
+  if (!t)
+    return CL_OUT_OF_HOST_MEMORY;
+  cl_int error = describe_device(id, &t->device);
+  if (error == CL_SUCCESS)
+    error = clRetainContext(context);
+  if (error != CL_SUCCESS) {
+    free(t);
+    return error;
+  }
+  t->context = context;
+  t->id = id;
+  program_cache_init(&t->programs, context, id, &t->device);
+  *result = t;
+  return CL_SUCCESS;
+}
+
+static void destroy_targets(target *list) {
+  for (target *next; list; list = next) {
+    next = list->next;
+    scratch_forget(list->context, list->id);
+    program_cache_destroy(&list->programs);
+    clReleaseContext(list->context);
+    free(list);
+  }
+}
+
+/* Unlinks the idle targets outside the most recently used contexts, and returns them as a list. */
+static target *unlink_surplus(void) {
+  cl_context kept[MAX_IDLE_CONTEXTS];
+  int kept_count = 0;
+  target *surplus = NULL;
+  for (target **link = &targets; *link;) {
+    target *t = *link;
+    int place = 0;
+    while (place < kept_count && kept[place] != t->context)
+      place++;
+    if (place == kept_count && kept_count < MAX_IDLE_CONTEXTS)
+      kept[kept_count++] = t->context;
+    if (place < MAX_IDLE_CONTEXTS || t->users > 0) {
+      link = &t->next;
+    } else {
+      *link = t->next;
+      t->next = surplus;
+      surplus = t;
+    }
+  }
+  return surplus;
+}
+
+cl_int target_acquire(cl_context context, cl_device_id id, target **result) {
+  cl_int error = CL_SUCCESS;
+  pthread_mutex_lock(&lock);
+  target **link = &targets;
+  while (*link && ((*link)->context != context || (*link)->id != id))
+    link = &(*link)->next;
+  target *t = *link;
+  if (t)
+    *link = t->next;
+  else
+    error = create_target(context, id, &t);
+  if (t) {
+    t->users++;
+    t->next = targets;
+    targets = t;
+  }
+  pthread_mutex_unlock(&lock);
+  *result = t;
+  return error;
+}
+
+void target_release(target *t) {
+  pthread_mutex_lock(&lock);
+  t->users--;
+  target *surplus = unlink_surplus();
+  pthread_mutex_unlock(&lock);
+  destroy_targets(surplus);
+}

@@ -1,0 +1,119 @@
+#include "fixture.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FIXTURES = 8 };
+
+fixture here;
+const kiln_type floating_types[6] = {KILN_F32, KILN_F64, KILN_C32, KILN_C64, KILN_F16, KILN_BF16};
+
+static struct {
+  void (*disguise)(device *);
+  fixture fixture;
+} made[MAX_FIXTURES];
+static int made_count;
+static char case_description[256];
+
+static fixture make_fixture(void) {
+  fixture f;
+  assert_succeeds(kiln_default_device(&f.id));
+  assert_int_equal(describe_device(f.id, &f.device), CL_SUCCESS);
+  f.context = clCreateContext(NULL, 1, &f.id, NULL, NULL, NULL);
+  f.queue = clCreateCommandQueue(f.context, f.id, 0, NULL);
+  assert_non_null(f.queue);
+  return f;
+}
+
+/* The library describes a device at its first call in a context, so the disguise stays on while its fixture is used. */
+void use_fixture(void (*disguise)(device *)) {
+  device_disguise = disguise;
+  int i = 0;
+  while (i < made_count && made[i].disguise != disguise)
+    i++;
+  assert_true(i < MAX_FIXTURES);
+  if (i == made_count) {
+    made[i].disguise = disguise;
+    made[i].fixture = make_fixture();
+    made_count++;
+  }
+  here = made[i].fixture;
+}
+
+void as_gpu(device *d) {
+  if (!d->is_cpu)
+    return;
+  d->is_cpu = false;
+  d->vector_bytes = 16;
+  d->compute_units = 8;
+  d->max_group_size = (int)min64(d->max_group_size, 1024);
+  d->local_bytes = min64(d->local_bytes, 48 << 10);
+}
+
+void as_bare_gpu(device *d) {
+  as_gpu(d);
+  d->fence = FENCE_NONE;
+  d->features = 0;
+  d->scratch_limit = 0;
+  d->max_group_size = 64;
+  d->local_bytes = 16 << 10;
+}
+
+static int start_test(void **state) {
+  (void)state;
+  case_description[0] = '\0';
+  use_fixture(NULL);
+  return 0;
+}
+
+int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char **argv) {
+  cl_device_id id;
+  if (kiln_default_device(&id) != KILN_SUCCESS) {
+    fprintf(stderr, "%s\n", kiln_last_error());
+    return EXIT_FAILURE;
+  }
+  use_fixture(NULL);
+  printf("Device: %s\n", here.device.name);
+  if (argc > 1)
+    cmocka_set_test_filter(argv[1]);
+  struct CMUnitTest prepared[count];
+  for (size_t i = 0; i < count; i++) {
+    prepared[i] = tests[i];
+    prepared[i].setup_func = start_test;
+  }
+  int failures = _cmocka_run_group_tests(argv[0], prepared, count, NULL, NULL);
+  for (int i = 0; i < made_count; i++) {
+    clFinish(made[i].fixture.queue);
+    clReleaseCommandQueue(made[i].fixture.queue);
+    clReleaseContext(made[i].fixture.context);
+  }
+  return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+bool device_has(kiln_type type) {
+  bool has = here.device.has_f64 || !type_is_double(type);
+  if (!has)
+    print_message("Skipping %s: the device has no double precision.\n", type_name(type));
+  return has;
+}
+
+void describe_case(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(case_description, sizeof case_description, format, arguments);
+  va_end(arguments);
+}
+
+const char *current_case(void) { return case_description; }
+
+void assert_succeeds(kiln_status status) {
+  if (status != KILN_SUCCESS)
+    fail_msg("%s: %s", current_case(), kiln_last_error());
+}
+
+void assert_refused(kiln_status status, kiln_reason reason, kiln_operand operand, const char *text) {
+  if (kiln_status_reason(status) != reason || kiln_status_operand(status) != operand ||
+      !strstr(kiln_last_error(), text))
+    fail_msg("%s: expected reason %d, operand %d and \"%s\"; got %d, %d and \"%s\"", current_case(), reason, operand,
+             text, kiln_status_reason(status), kiln_status_operand(status), status ? kiln_last_error() : "success");
+}

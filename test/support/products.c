@@ -1,0 +1,74 @@
+#include "products.h"
+#include <cblas.h>
+#include <math.h>
+#include <stdlib.h>
+
+static bool engine_takes(const engine *e, kiln_type type) {
+  kiln_matrix square = kiln_col_major(NULL, type, 256, 256, 256);
+  routine r = {.type = type,
+               .device = &here.device,
+               .features = here.device.features,
+               .scratch_budget = here.device.scratch_limit};
+  return e->accepts(&r, &(product){.a = square, .b = square, .c = square});
+}
+
+void for_each_engine(kiln_type type, bool every_variant, void (*run)(kiln_type type, const void *data),
+                     const void *data) {
+  if (!device_has(type))
+    return;
+  for (const engine *const *e = engines; *e; e++) {
+    use_fixture(*e == &cpu_engine ? NULL : as_gpu);
+    int variants = every_variant ? (*e)->variants : 1;
+    for (int variant = 0; variant < variants && engine_takes(*e, type); variant++) {
+      forced_choice = (engine_choice){*e, variant, 0};
+      run(type, data);
+    }
+  }
+  forced_choice = (engine_choice){0};
+  use_fixture(NULL);
+}
+
+/* A B for one member, as a tight column-major array; or the same of the elements' magnitudes. */
+static value *reference_product(const sample *a, const sample *b, int64_t member, bool of_magnitudes) {
+  int m = (int)a->view.rows, n = (int)b->view.columns, k = (int)a->view.columns;
+  value *left = gather(a, member), *right = gather(b, member), *sums = calloc((size_t)m * (size_t)n + 1, sizeof *sums);
+  for (int64_t i = 0; of_magnitudes && i < (int64_t)m * k; i++)
+    left[i] = magnitude(left[i]);
+  for (int64_t i = 0; of_magnitudes && i < (int64_t)k * n; i++)
+    right[i] = magnitude(right[i]);
+  const value one = 1, zero = 0;
+  if (m > 0 && n > 0 && k > 0)
+    cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, &one, left, m, right, k, &zero, sums, m);
+  free(left);
+  free(right);
+  return sums;
+}
+
+/* The oracle works in F64, so against F64 results its own error counts as much as Kiln's. */
+static double error_bound(kiln_type input, kiln_type output, int64_t depth, double scale, value result) {
+  double roundings = (double)(type_parts(input) * depth + 4) * (type_is_double(input) ? 2 : 1);
+  double bound = roundings * unit_roundoff(type_arithmetic(input)) * scale;
+  if (type_is_narrow(output))
+    bound += unit_roundoff(output) * (magnitude(result) + bound) + (output == KILN_F16 ? 0x1p-25 : 0);
+  return bound;
+}
+
+void expect_product(value alpha, const sample *a, const sample *b, value beta, sample *c, bool exact) {
+  int64_t rows = c->view.rows;
+  for (int64_t member = 0; member < members_of(c); member++) {
+    value *sums = reference_product(a, b, member, false),
+          *scales = exact ? NULL : reference_product(a, b, member, true);
+    for (int64_t j = 0; j < c->view.columns; j++)
+      for (int64_t i = 0; i < rows; i++) {
+        if ((c->view.flags & KILN_LOWER && i < j) || (c->view.flags & KILN_UPPER && i > j))
+          continue;
+        value old = beta == 0 ? 0 : value_at(c, member, i, j);
+        value result = (alpha == 0 ? 0 : alpha * sums[i + j * rows]) + beta * old;
+        double scale = exact ? 0 : magnitude(alpha) * creal(scales[i + j * rows]) + magnitude(beta) * magnitude(old);
+        expect_at(c, member, i, j, result,
+                  exact ? 0 : error_bound(a->view.type, c->view.type, a->view.columns, scale, result));
+      }
+    free(sums);
+    free(scales);
+  }
+}

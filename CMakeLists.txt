@@ -22,6 +22,9 @@ add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECAT
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${KILN_WERROR}>:-Werror>)
 
 add_subdirectory(src)
+if(kiln_is_top_level)
+  add_subdirectory(bench)
+endif()
 if(kiln_is_top_level AND BUILD_TESTING)
   add_subdirectory(test)
 endif()

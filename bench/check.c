@@ -1,0 +1,97 @@
+/* The reference results, in double precision on the host. */
+#include "routines.h"
+#include <math.h>
+#include <stdio.h>
+
+enum { MOST_SAMPLES = 256, FEWEST_SAMPLES = 12, TERMS_PER_OUTPUT = 1 << 18 };
+
+void add_term(expectation *sum, value v) {
+  sum->exact += v;
+  sum->size += magnitude(v);
+}
+
+static value factor_at(const problem *p, factor f, int64_t batch, int64_t row, int64_t column) {
+  position at = {f.name, batch, f.transposed ? column : row, f.transposed ? row : column};
+  bool is_solution = has_trait(&p->is, SOLVES) && f.name != A;
+  value v = is_solution ? element_after(p, at) : element_before(p, at);
+  return f.conjugated ? conj(v) : v;
+}
+
+static void add_product(const problem *p, term t, position at, expectation *sum) {
+  const kiln_matrix *left = &p->operands[t.left.name].view;
+  int64_t first = 0, depth = t.left.transposed ? left->rows : left->columns;
+  if (left->flags & KILN_BAND) {
+    first = max64(at.row - p->is.band, 0);
+    depth = max64(min64(at.row + p->is.band + 1, depth) - first, 0);
+  }
+  bool is_periodic = !has_trait(&p->is, SYMMETRIC | HERMITIAN | TRIANGULAR);
+  for (int64_t i = 0; i < (is_periodic ? min64(depth, PERIOD) : depth); i++) {
+    value product =
+        factor_at(p, t.left, at.batch, at.row, first + i) * factor_at(p, t.right, at.batch, first + i, at.column);
+    add_term(sum, t.scale * product * (is_periodic ? repeats(i, depth) : 1));
+  }
+  sum->depth += depth;
+}
+
+expectation expect_terms(const problem *p, position at) {
+  expectation sum = {0};
+  for (int i = 0; i < LENGTH(p->terms) && p->terms[i].scale != 0; i++)
+    if (p->terms[i].right.name == NO_OPERAND)
+      add_term(&sum, p->terms[i].scale * factor_at(p, p->terms[i].left, at.batch, at.row, at.column));
+    else
+      add_product(p, p->terms[i], at, &sum);
+  if (has_trait(&p->is, SOLVES)) {
+    add_term(&sum, -element_before(p, at));
+    sum.exact = element_after(p, at) - sum.exact;
+  } else {
+    add_term(&sum, p->beta * element_before(p, at));
+  }
+  return sum;
+}
+
+/* The bound that grows with the depth would pass anything in a long sum, so it is cut to what random data needs. Narrow
+ * outputs may be rounded more than once, in partial sums. */
+static double tolerance(const problem *p, kiln_type output, expectation e) {
+  if (type_is_index(output))
+    return 0;
+  double depth = fmax((double)e.depth, 1), roundings = fmin(depth, 8 * sqrt(depth)) + 4;
+  double bound = 2 * type_parts(p->is.type) * roundings * unit_roundoff(type_arithmetic(p->is.type)) * e.size;
+  if (!type_is_narrow(output))
+    return bound;
+  double partial_sum = has_trait(&p->is, TRIANGULAR) ? e.size : e.size / sqrt(depth);
+  return bound + 4 * unit_roundoff(output) * (magnitude(e.exact) + partial_sum) + 0x1p-24;
+}
+
+/* The first eight samples are the corners of the first and the last matrix. */
+static position sample(const problem *p, operand_name name, int number) {
+  const kiln_matrix *view = &p->operands[name].view;
+  int64_t at[] = {view->rows - 1, view->columns - 1, p->is.batch - 1};
+  for (int axis = 0; axis < LENGTH(at); axis++)
+    at[axis] = number < 8 ? (number >> axis & 1) * at[axis] : random_between(0, at[axis]);
+  return is_stored(view, at[0], at[1]) ? (position){name, at[2], at[0], at[1]} : (position){name, at[2], at[1], at[0]};
+}
+
+static bool check_output(const problem *p, operand_name name, char *message, size_t size) {
+  const operand *o = &p->operands[name];
+  int64_t terms = 0, samples = o->batch_stride * p->is.batch == 1 ? 1 : MOST_SAMPLES;
+  for (int number = 0; number < samples && (number < FEWEST_SAMPLES || terms < TERMS_PER_OUTPUT); number++) {
+    position at = sample(p, name, number);
+    expectation e = p->is.routine->family->expect(p, at);
+    value got = element_after(p, at);
+    terms += min64(e.depth, PERIOD);
+    if (got == rounded(o->view.type, e.exact) || cabs(got - e.exact) <= tolerance(p, o->view.type, e))
+      continue;
+    snprintf(message, size, "%c(%lld, %lld) of batch %lld is %.9g%+.9gi, not %.9g%+.9gi", OPERAND_LETTERS[name],
+             (long long)at.row, (long long)at.column, (long long)at.batch, creal(got), cimag(got), creal(e.exact),
+             cimag(e.exact));
+    return false;
+  }
+  return true;
+}
+
+bool check_outputs(const problem *p, char *message, size_t size) {
+  for (operand_name name = A; name < OPERAND_COUNT; name++)
+    if (p->operands[name].use & WRITTEN && !check_output(p, name, message, size))
+      return false;
+  return true;
+}

@@ -1,0 +1,274 @@
+/* Makes calls to CBLAS, CLBlast and cuBLAS from a routine's signature.
+ *
+ * The calling conventions of Linux on x86-64 and AArch64 give integers and pointers one word each, assign registers to
+ * floating-point arguments apart from them, and ignore arguments past the last. So every function can be called as one
+ * that takes two scalars and then a fixed number of words. */
+#include "library.h"
+#include "routines.h"
+#include <ctype.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if !defined(__x86_64__) && !defined(__aarch64__)
+#define CAN_CALL_FOREIGN false
+#else
+#define CAN_CALL_FOREIGN true
+#endif
+
+typedef intptr_t word;
+#define EIGHT(f, i) f(i), f((i) + 1), f((i) + 2), f((i) + 3), f((i) + 4), f((i) + 5), f((i) + 6), f((i) + 7)
+#define EACH_WORD(f) EIGHT(f, 0), EIGHT(f, 8), EIGHT(f, 16)
+#define WORD_TYPE(i) word
+#define WORD_VALUE(i) c->words[i]
+#define INVOKE(returned, scalar)                                                                                       \
+  ((returned(*)(scalar, scalar, EACH_WORD(WORD_TYPE)))all->function)(all->by_value[0].scalar, all->by_value[1].scalar, \
+                                                                     EACH_WORD(WORD_VALUE))
+
+typedef enum { CBLAS_DIALECT, CLBLAST_DIALECT, CUBLAS_DIALECT } dialect;
+
+typedef struct {
+  word words[24];
+  int length, values;
+  void *result; /* where a returned value belongs */
+} call;
+
+typedef struct {
+  const problem *problem;
+  memory *memory;
+  dialect dialect;
+  void *function;
+  bool is_strided, is_listed, is_mixed; /* a batch by strides or by arrays of addresses; cuBLAS's GemmEx */
+  kiln_type value_type;                 /* of the first scalar passed by value, or 0 */
+  union {
+    cl_half cl_half;
+    cl_float cl_float;
+    cl_double cl_double;
+    cl_float2 cl_float2;
+    cl_double2 cl_double2;
+  } scalars[2], by_value[2];
+  int64_t count;
+  call calls[];
+} prepared_calls;
+
+enum { COLUMN_MAJOR = 102, CROSS_CORRELATION = 151 };
+enum { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_R_16BF = 14, CUBLAS_COMPUTE_32F = 68, CUBLAS_GEMM_DEFAULT = -1 };
+
+static void push(call *c, word w) { c->words[c->length++] = w; }
+
+/* cuBLAS numbers the choices from 0, and the others from a base. */
+static void push_choice(const prepared_calls *all, call *c, char chosen, const char *cublas_order, const char *order,
+                        int base) {
+  if (all->dialect == CUBLAS_DIALECT)
+    push(c, strchr(cublas_order, chosen) - cublas_order);
+  else
+    push(c, base + (strchr(order, chosen) - order));
+}
+
+static void push_scalar(prepared_calls *all, call *c, int which, bool is_real) {
+  const problem *p = all->problem;
+  kiln_type type = all->is_mixed ? KILN_F32 : p->is.type;
+  encode(&all->scalars[which], type, 0, which ? p->beta : p->alpha);
+  if (is_real)
+    type = type_real(type);
+  if (all->dialect == CUBLAS_DIALECT || (all->dialect == CBLAS_DIALECT && type_is_complex(type))) {
+    push(c, (word)&all->scalars[which]);
+  } else if (type == KILN_F16) {
+    push(c, all->scalars[which].cl_half);
+  } else {
+    all->value_type = c->values ? all->value_type : type;
+    all->by_value[c->values++] = all->scalars[which];
+  }
+}
+
+static char *address_of(const prepared_calls *all, const operand *o, int64_t item) {
+  size_t offset = (size_t)(all->problem->is.offset + item * o->batch_stride);
+  return (char *)all->memory->buffers[o->slot] + offset * kiln_type_size(o->view.type);
+}
+
+/* An array on the device with the address of each item. It lasts until the same operand is listed again. */
+static void *list_addresses(const prepared_calls *all, operand_name name) {
+  static void *lists[OPERAND_COUNT];
+  int64_t count = all->problem->is.batch;
+  char **addresses = allocate(count, sizeof *addresses);
+  for (int64_t item = 0; item < count; item++)
+    addresses[item] = address_of(all, &all->problem->operands[name], item);
+  all->memory->destroy(lists[name]);
+  lists[name] = all->memory->create((size_t)count * sizeof *addresses);
+  all->memory->write(lists[name], addresses, (size_t)count * sizeof *addresses);
+  free(addresses);
+  return lists[name];
+}
+
+static void push_operand(const prepared_calls *all, call *c, operand_name name, int64_t item) {
+  const choice *is = &all->problem->is;
+  const operand *o = &all->problem->operands[name];
+  if (all->dialect == CLBLAST_DIALECT) {
+    push(c, (word)all->memory->buffers[o->slot]);
+    push(c, is->offset + item * o->batch_stride);
+  } else if (name == RESULT && all->dialect == CBLAS_DIALECT && !type_is_complex(o->view.type)) {
+    c->result = address_of(all, o, item);
+  } else {
+    push(c, (word)(all->is_listed ? list_addresses(all, name) : address_of(all, o, item)));
+  }
+  if (all->is_mixed)
+    push(c, (word[]){[KILN_F16] = CUDA_R_16F, [KILN_BF16] = CUDA_R_16BF, [KILN_F32] = CUDA_R_32F}[o->view.type]);
+  if (name < RESULT && !(o->view.flags & KILN_PACKED) && !takes(is, 'W'))
+    push(c, o->leading_dimension);
+  if (all->is_strided)
+    push(c, o->batch_stride);
+}
+
+static void push_window(call *c, const problem *p) {
+  const kiln_window_axis *axis = &p->window.width;
+  const word both_axes[] = {axis->size, axis->window, axis->padding, axis->stride, axis->dilation};
+  push(c, CROSS_CORRELATION);
+  push(c, p->is.k);
+  for (int i = 0; i < 2 * LENGTH(both_axes); i++)
+    push(c, both_axes[i / 2]);
+}
+
+static void push_argument(prepared_calls *all, call *c, char letter, int64_t item) {
+  const choice *is = &all->problem->is;
+  switch (letter) {
+  case 't':
+  case 'T': push_choice(all, c, is->transposition[letter == 'T'], "ntc", "ntc", 111); break;
+  case 'u': push_choice(all, c, is->triangle, "lu", "ul", 121); break;
+  case 'd': push_choice(all, c, is->diagonal, "nu", "nu", 131); break;
+  case 's': push_choice(all, c, is->side, "lr", "lr", 141); break;
+  case 'm':
+  case 'K': push(c, is->m); break;
+  case 'n': push(c, is->n); break;
+  case 'k': push(c, is->k); break;
+  case 'w': push(c, is->band); break;
+  case 'N': push(c, is->batch); break;
+  case 'W': push_window(c, all->problem); break;
+  case 'a':
+  case 'b': push_scalar(all, c, letter == 'b', false); break;
+  case 'f':
+  case 'g': push_scalar(all, c, letter == 'g', true); break;
+  default: push_operand(all, c, (operand_name)(strchr(OPERAND_LETTERS, letter) - OPERAND_LETTERS), item);
+  }
+}
+
+static void push_arguments(prepared_calls *all, int64_t item) {
+  const choice *is = &all->problem->is;
+  call *c = &all->calls[item];
+  bool result_comes_first = all->dialect == CLBLAST_DIALECT && takes(is, 'r');
+  if (all->dialect == CUBLAS_DIALECT)
+    push(c, (word)cublas_handle);
+  else if (takes(is, 'A') && !takes(is, 'W'))
+    push(c, COLUMN_MAJOR);
+  for (const char *letter = is->routine->signature; *letter; letter++) {
+    if (*letter == 'x' && result_comes_first)
+      push_operand(all, c, RESULT, item);
+    if (*letter != 'r' || !result_comes_first)
+      push_argument(all, c, *letter, item);
+  }
+  if (all->dialect == CUBLAS_DIALECT && !strcmp(is->routine->name, "trmm")) /* which names its output apart */
+    push_operand(all, c, B, item);
+  if (all->is_strided || all->is_listed)
+    push(c, is->batch);
+  if (all->is_mixed) {
+    push(c, CUBLAS_COMPUTE_32F);
+    push(c, CUBLAS_GEMM_DEFAULT);
+  }
+  if (all->dialect == CLBLAST_DIALECT)
+    push(c, (word)&opencl_queue); /* the event that follows is null */
+}
+
+/* The letters for the types in a BLAS name, as in isamax, dznrm2 and csrot. */
+static const char *type_prefix(const problem *p) {
+  bool is_single = p->is.type == KILN_C32;
+  if (type_is_complex(p->is.type) && p->is.routine->family == &REDUCTION)
+    return is_single ? "sc" : "dz";
+  if (type_is_complex(p->is.type) && !strcmp(p->is.routine->name, "rot"))
+    return is_single ? "cs" : "zd";
+  return (const char *[]){"", "h", "b", "s", "d", "c", "z"}[p->is.type];
+}
+
+static void *find_function(const library *self, const prepared_calls *all) {
+  const problem *p = all->problem;
+  bool is_search = p->is.routine->family == &SEARCH,
+       is_complex_dot = takes(&p->is, 'r') && takes(&p->is, 'y') && type_is_complex(p->is.type);
+  const char *suffix = all->is_strided ? "StridedBatched" : "";
+  char stem[32], name[64];
+  snprintf(stem, sizeof stem, "%s%s%s", is_search ? "i" : "", type_prefix(p), p->is.routine->peer_name);
+  int capital = all->dialect == CLBLAST_DIALECT && is_search;
+  if (all->dialect != CBLAS_DIALECT)
+    stem[capital] = (char)toupper(stem[capital]);
+  if (all->dialect == CBLAS_DIALECT)
+    snprintf(name, sizeof name, "cblas_%s%s", stem, is_complex_dot ? "_sub" : "");
+  else if (all->dialect == CLBLAST_DIALECT)
+    snprintf(name, sizeof name, "CLBlast%s%s", stem, suffix);
+  else if (all->is_mixed)
+    snprintf(name, sizeof name, "cublasGemm%sEx", suffix);
+  else if (all->is_listed)
+    snprintf(name, sizeof name, "cublas%sBatched", stem);
+  else
+    snprintf(name, sizeof name, "cublas%s%s", stem, all->is_strided ? suffix : "_v2");
+  return dlsym(self->handle, name);
+}
+
+static bool prepare(library *self, const problem *p, dialect dialect) {
+  const choice *is = &p->is;
+  const char *name = is->routine->peer_name;
+  bool is_gemm = !strcmp(name, "gemm"), is_cublas = dialect == CUBLAS_DIALECT;
+  prepared_calls form = {.problem = p, .memory = self->memory, .dialect = dialect};
+  form.is_strided = is->batch > 1 && dialect != CBLAS_DIALECT && (is_gemm || (is_cublas && !strcmp(name, "gemv")));
+  form.is_listed = is->batch > 1 && is_cublas && !strcmp(name, "trsm");
+  form.is_mixed = is_cublas && is_gemm && type_is_narrow(is->type);
+  form.count = form.is_strided || form.is_listed || takes(is, 'N') ? 1 : is->batch;
+  /* Other libraries mean something else by the largest of complex numbers. */
+  bool differs = is->routine->family == &SEARCH && type_is_complex(is->type) && !has_trait(is, ABSOLUTE);
+  form.function = CAN_CALL_FOREIGN && *name && !differs ? find_function(self, &form) : NULL;
+  if (!form.function || (is->output_type != is->type && !form.is_mixed))
+    return false;
+  prepared_calls *all = self->prepared = allocate(1, sizeof form + (size_t)form.count * sizeof(call));
+  *all = form;
+  for (int64_t item = 0; item < all->count; item++)
+    push_arguments(all, item);
+  self->loops = all->count > 1;
+  return true;
+}
+
+bool prepare_cblas(library *self, const problem *p) { return prepare(self, p, CBLAS_DIALECT); }
+bool prepare_clblast(library *self, const problem *p) { return prepare(self, p, CLBLAST_DIALECT); }
+
+/* Results stay on the device, as Kiln's do, so that no call waits. */
+bool prepare_cublas(library *self, const problem *p) {
+  int (*set_pointer_mode)(void *, int) = dlsym(self->handle, "cublasSetPointerMode_v2");
+  return !set_pointer_mode(cublas_handle, takes(&p->is, 'r') || takes(&p->is, 'p')) && prepare(self, p, CUBLAS_DIALECT);
+}
+
+static void invoke_for_result(const prepared_calls *all, const call *c) {
+  switch (all->problem->operands[RESULT].view.type) {
+  case KILN_F32: *(float *)c->result = INVOKE(float, cl_float); break;
+  case KILN_F64: *(double *)c->result = INVOKE(double, cl_double); break;
+  default: *(int32_t *)c->result = (int32_t)INVOKE(size_t, cl_float);
+  }
+}
+
+static int invoke(const prepared_calls *all, const call *c) {
+  switch (all->value_type) {
+  case KILN_F64: return INVOKE(int, cl_double);
+  case KILN_C32: return INVOKE(int, cl_float2);
+  case KILN_C64: return INVOKE(int, cl_double2);
+  default: return INVOKE(int, cl_float);
+  }
+}
+
+int call_foreign(library *self) {
+  const prepared_calls *all = self->prepared;
+  for (const call *c = all->calls; c < all->calls + all->count; c++) {
+    int status = 0;
+    if (c->result)
+      invoke_for_result(all, c);
+    else
+      status = invoke(all, c);
+    if (status && all->dialect != CBLAS_DIALECT) /* CBLAS returns no status */
+      return status;
+  }
+  return 0;
+}

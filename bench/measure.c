@@ -1,0 +1,132 @@
+#include "measure.h"
+#include "routines.h"
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { ROUNDS = 4, SAMPLES_PER_ROUND = 256, MOST_DEVICE_CALLS = 100 };
+static const double BURST_SECONDS = 1e-3;
+static const struct timespec HOST_THREADS_SPIN = {.tv_nsec = 15000000}; /* outlasts OPENBLAS_THREAD_TIMEOUT */
+
+typedef struct {
+  measurement *result;
+  library *library;
+  int64_t calls;
+  double spent, samples[ROUNDS * SAMPLES_PER_ROUND];
+  int sample_count;
+} contestant;
+
+typedef struct {
+  double enqueued, finished;
+} duration;
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static bool is_running(const contestant *c) { return c->result->outcome == MEASURED; }
+
+static bool succeeds(contestant *c, const char *step, int error) {
+  if (error && is_running(c)) {
+    c->result->outcome = FAILED;
+    snprintf(c->result->message, sizeof c->result->message, "%s gave error %d", step, error);
+  }
+  return is_running(c);
+}
+
+static duration time_calls(contestant *c, int64_t calls) {
+  int error = 0;
+  double start = now();
+  for (int64_t i = 0; i < calls && !error; i++)
+    error = c->library->call(c->library);
+  double enqueued = now();
+  int wait_error = c->library->memory->finish();
+  duration taken = {enqueued - start, now() - start};
+  if (!succeeds(c, "the call", error) && c->result->library == KILN)
+    snprintf(c->result->message, sizeof c->result->message, "%s", kiln_last_error());
+  succeeds(c, "the wait", wait_error);
+  return taken;
+}
+
+/* A host library's idle threads would take the cores from whoever is timed next. */
+static void let_threads_rest(const contestant *c) {
+  if (c->library->memory == &host_memory)
+    nanosleep(&HOST_THREADS_SPIN, NULL);
+}
+
+static void start(contestant *c, const problem *p) {
+  if (!succeeds(c, "making the operands", load_operands(c->library->memory, p, UPDATED)))
+    return;
+  if (c->library->prepare(c->library, p))
+    c->result->first = time_calls(c, 1).finished;
+  else
+    c->result->outcome = UNAVAILABLE;
+  let_threads_rest(c);
+}
+
+static void run_round(contestant *c, const problem *p, method how) {
+  bool is_slow = c->spent > how.seconds * (c->sample_count < 3 ? 2 * ROUNDS : 2);
+  if (!is_running(c) || is_slow)
+    return;
+  if (has_trait(&p->is, TRIANGULAR)) /* which works in place, so that its data drifts */
+    succeeds(c, "making the operands", load_operands(c->library->memory, p, WRITTEN));
+  double spent = 0, most_calls = c->library->memory == &host_memory ? INFINITY : MOST_DEVICE_CALLS;
+  for (int i = 0; i < SAMPLES_PER_ROUND && is_running(c) && spent < how.seconds / ROUNDS; i++) {
+    duration taken = time_calls(c, c->calls);
+    c->samples[c->sample_count++] = (how.host_only ? taken.enqueued : taken.finished) / (double)c->calls;
+    spent += taken.finished;
+    if (!how.calls)
+      c->calls = (int64_t)fmin(ceil((double)c->calls * BURST_SECONDS / fmax(taken.finished, 1e-8)), most_calls);
+  }
+  c->spent += spent;
+  let_threads_rest(c);
+}
+
+static int compare_seconds(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* One more call, warm as the timed ones were, on fresh outputs. */
+static void check(contestant *c, const problem *p) {
+  if (!succeeds(c, "making the operands", load_operands(c->library->memory, p, WRITTEN)))
+    return;
+  time_calls(c, 1);
+  let_threads_rest(c);
+  if (!succeeds(c, "reading the results", fetch_outputs(c->library->memory, p)))
+    return;
+  if (c->result->library == CUBLAS && p->is.routine->family == &SEARCH) /* its indices start at 1 */
+    for (int64_t i = 0; i < p->operands[RESULT].elements; i++)
+      ((int32_t *)p->operands[RESULT].after)[i]--;
+  if (!check_outputs(p, c->result->message, sizeof c->result->message))
+    c->result->outcome = WRONG;
+}
+
+static void conclude(contestant *c, const problem *p) {
+  qsort(c->samples, (size_t)c->sample_count, sizeof *c->samples, compare_seconds);
+  if (c->sample_count)
+    c->result->seconds = (c->samples[(c->sample_count - 1) / 2] + c->samples[c->sample_count / 2]) / 2;
+  if (is_running(c) && c->result->library < PLAIN_GEMM)
+    check(c, p);
+  free(c->library->prepared);
+  c->library->prepared = NULL;
+}
+
+void measure(const problem *p, method how, measurement *measurements, int count) {
+  contestant *all = allocate(count, sizeof *all);
+  for (int i = 0; i < count; i++) {
+    all[i].result = &measurements[i];
+    all[i].library = &libraries[measurements[i].library];
+    all[i].calls = max64(how.calls, 1);
+    start(&all[i], p);
+  }
+  /* A device runs fastest just after a rest, so the order is reversed from round to round. */
+  for (int round = 0; round < ROUNDS; round++)
+    for (int i = 0; i < count; i++)
+      run_round(&all[round % 2 ? count - 1 - i : i], p, how);
+  for (int i = 0; i < count; i++)
+    conclude(&all[i], p);
+  free(all);
+}

@@ -1,0 +1,22 @@
+/* Times several libraries on one problem, in the same way, and checks what each computes. */
+#pragma once
+#include "library.h"
+
+typedef enum { MEASURED, UNAVAILABLE, FAILED, WRONG } outcome;
+
+typedef struct {
+  library_id library;
+  outcome outcome;
+  char message[256]; /* why it failed, or where it is wrong */
+  double first;      /* the seconds of the first call */
+  double seconds;    /* the median for a warm call */
+} measurement;
+
+typedef struct {
+  double seconds; /* to spend on each library */
+  int64_t calls;  /* between waits, or 0 for as many as take about a millisecond */
+  bool host_only; /* stop the clock before the wait */
+} method;
+
+/* Fills in measurements whose library is set. */
+void measure(const problem *p, method how, measurement *measurements, int count);

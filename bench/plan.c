@@ -1,0 +1,154 @@
+#include "plan.h"
+#include "suites.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ROWS = 1 << 16 };
+
+int dimensions_of(choice *is, int64_t *dimensions[3]) {
+  int count = 0;
+  if (takes(is, 'm') || takes(is, 'K'))
+    dimensions[count++] = &is->m;
+  if (takes(is, 'n') || takes(is, 'W'))
+    dimensions[count++] = &is->n;
+  if (takes(is, 'k') || takes(is, 'W'))
+    dimensions[count++] = &is->k;
+  return count;
+}
+
+/* The last number given stands for the missing ones. */
+static void set_sizes(choice *is, item size) {
+  int64_t *dimensions[3], last = is->routine->family->default_size;
+  int count = dimensions_of(is, dimensions);
+  if (count && count < LENGTH(size.part) && size.part[count])
+    quit(EXIT_BAD_USAGE, "a size for %s has at most %d number%s", is->routine->name, count, count > 1 ? "s" : "");
+  is->n = is->k = 1;
+  for (int i = 0; i < count; i++)
+    *dimensions[i] = last = size.part[i] ? size.part[i] : last;
+  is->m = is->m ? is->m : is->n;
+  is->band = min64(is->band, min64(is->m, is->n) - 1);
+}
+
+static char letter_of(const choice *is, char argument, int64_t given, char otherwise) {
+  return (char)(given && takes(is, argument) ? given : otherwise);
+}
+
+/* False if the routine does not take the type. */
+static bool choose(choice *is, const request *r, const item items[AXIS_COUNT]) {
+  const routine *chosen = &ROUTINES[items[ROUTINE].part[0]];
+  kiln_type usual = chosen->types & 1U << KILN_F32 ? KILN_F32 : KILN_C32;
+  *is = (choice){.routine = chosen, .type = usual, .output_type = usual, .band = r->band, .beta = r->beta};
+  if (items[TYPE].part[0]) {
+    is->type = (kiln_type)items[TYPE].part[0];
+    is->output_type = (kiln_type)items[TYPE].part[1];
+  }
+  is->batch = max64(items[BATCH].part[0], 1);
+  is->offset = items[OFFSET].part[0];
+  is->transposition[0] = letter_of(is, 't', items[TRANSPOSITION].part[0], 'n');
+  is->transposition[1] = letter_of(is, 'T', items[TRANSPOSITION].part[1], 'n');
+  is->side = letter_of(is, 's', items[SIDE].part[0], 'l');
+  is->triangle = letter_of(is, 'u', items[TRIANGLE].part[0], 'l');
+  is->diagonal = letter_of(is, 'd', items[DIAGONAL].part[0], 'n');
+  set_sizes(is, items[SIZE]);
+  return chosen->types & 1U << is->type && (is->type == is->output_type || has_trait(is, WIDENS));
+}
+
+static bool is_same(const choice *a, const choice *b) {
+  return a->routine == b->routine && a->type == b->type && a->output_type == b->output_type && a->m == b->m &&
+         a->n == b->n && a->k == b->k && a->batch == b->batch && a->offset == b->offset && a->side == b->side &&
+         a->triangle == b->triangle && a->diagonal == b->diagonal &&
+         !memcmp(a->transposition, b->transposition, sizeof a->transposition);
+}
+
+/* An empty list allows everything. */
+static bool allows(const list *l, item wanted) {
+  for (int i = 0; i < l->count; i++)
+    if (!memcmp(&l->items[i], &wanted, sizeof wanted))
+      return true;
+  return l->count == 0;
+}
+
+/* Adds each combination of the request's lists, but for repeats and those that the user's own lists leave out. */
+static void add_rows(plan *p, row next, const request *r, const request *user) {
+  double combinations = 1;
+  for (axis a = ROUTINE; a < AXIS_COUNT; a++)
+    combinations *= (double)max64(r->axes[a].count, 1);
+  if (p->count + combinations > MOST_ROWS)
+    quit(EXIT_BAD_USAGE, "the lists make more than %d rows", MOST_ROWS);
+  for (int first = p->count, number = 0; number < combinations; number++) {
+    item items[AXIS_COUNT];
+    for (int a = AXIS_COUNT - 1, rest = number; a >= 0; a--) {
+      int length = r->axes[a].count ? r->axes[a].count : 1;
+      items[a] = r->axes[a].items[rest % length];
+      rest /= length;
+    }
+    bool is_wanted = choose(&next.choice, r, items) && allows(&user->axes[ROUTINE], items[ROUTINE]) &&
+                     allows(&user->axes[TYPE], (item){{next.choice.type, next.choice.output_type}});
+    for (int i = first; i < p->count && is_wanted; i++)
+      is_wanted = !is_same(&p->rows[i].choice, &next.choice);
+    if (is_wanted)
+      p->rows[p->count++] = next;
+  }
+}
+
+static unsigned choose_peers(const request *r, const request *user, device_kind kind) {
+  const unsigned third_parties = 1U << OPENBLAS | 1U << CUBLAS | 1U << CLBLAST;
+  unsigned usual = 1U << CLBLAST | (unsigned)(kind == CPU) << OPENBLAS | (unsigned)(kind == NVIDIA_GPU) << CUBLAS;
+  if (r->subject == KILN_AS_BLAS)
+    usual = 1U << OPENBLAS;
+  unsigned peers = user->has_peers ? user->peers : usual;
+  if (r != user && r->has_peers)
+    peers = r->peers & (peers | ~third_parties);
+  for (library_id id = KILN; id < LIBRARY_COUNT; id++)
+    if (r->targets.ratio[id] > 0 || r->targets.margin[id] > 0)
+      peers |= 1U << id & ~third_parties;
+  return peers & ~(1U << r->subject);
+}
+
+static void add_request(plan *p, const request *r, const request *user, device_kind kind) {
+  row first = {.subject = r->subject, .peers = choose_peers(r, user, kind), .method = r->method, .targets = r->targets};
+  if (user->method.calls)
+    first.method.calls = user->method.calls;
+  first.method.seconds = kind == CPU ? 0.2 : 0.05;
+  if (user->method.seconds > 0)
+    first.method.seconds = user->method.seconds;
+  add_rows(p, first, r, user);
+}
+
+static void add_suite(plan *p, const suite *s, const request *user, device_kind kind) {
+  for (axis a = SIZE; a < AXIS_COUNT; a++)
+    if (user->axes[a].count)
+      quit(EXIT_BAD_USAGE, "the %s suite has its own shapes; name a routine to choose them yourself", s->name);
+  for (const suite_row *line = s->rows; line->arguments; line++) {
+    const char *goals = kind == CPU ? line->cpu_targets : line->gpu_targets;
+    if (!goals)
+      continue;
+    char text[256];
+    snprintf(text, sizeof text, "%s%s%s", line->arguments, *goals ? " --target " : "", goals);
+    request r = parse_line(text);
+    r.beta = user->beta;
+    add_request(p, &r, user, kind);
+  }
+}
+
+cache_state caches_wanted(const request *r) {
+  cache_state coldest = r->caches;
+  for (int i = 0; i < r->suites.count; i++)
+    for (const suite_row *line = SUITES[r->suites.items[i].part[0]].rows; line->arguments; line++)
+      coldest = (cache_state)max64(coldest, parse_line(line->arguments).caches);
+  return coldest;
+}
+
+plan make_plan(const request *r, device_kind kind) {
+  plan p = {.rows = allocate(MOST_ROWS, sizeof(row))};
+  for (int i = 0; i < r->suites.count; i++)
+    add_suite(&p, &SUITES[r->suites.items[i].part[0]], r, kind);
+  if (!r->suites.count && r->axes[ROUTINE].count)
+    add_request(&p, r, r, kind);
+  else if (!r->suites.count)
+    add_suite(&p, &SUITES[find_suite("headline")], r, kind);
+  if (!p.count)
+    quit(EXIT_BAD_USAGE, "nothing to run: no row has those routines with those types on this device");
+  return p;
+}

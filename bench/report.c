@@ -1,0 +1,183 @@
+#include "report.h"
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  char text[96];
+} label;
+
+#define EXTEND(l, ...) snprintf((l).text + strlen((l).text), sizeof(l).text - strlen((l).text), __VA_ARGS__)
+
+static const char *const OUTCOMES[] = {
+    [MEASURED] = "ok", [UNAVAILABLE] = "unavailable", [FAILED] = "failed", [WRONG] = "WRONG"};
+static const char *device_name;
+static bool is_csv;
+
+void report_begin(const char *device, bool csv) {
+  FILE *notes = csv ? stderr : stdout;
+  device_name = device;
+  is_csv = csv;
+  fprintf(notes, "device: %s\n", device);
+  for (const library *l = libraries; l < libraries + PLAIN_GEMM; l++)
+    if (l->is_open || l->is_absent)
+      fprintf(notes, "%s: %s%s\n", l->name, l->is_absent ? "absent: " : "", l->about);
+  if (csv)
+    puts("device,routine,type,size,form,batch,offset,library,check,seconds,first_seconds,rate,unit,speedup,target,met");
+  else
+    printf("\n%-10s %-8s %-17s %-9s %9s %14s %10s  %s\n", "routine", "type", "size", "form", "time", "rate",
+           "first call", "peer, its time, Kiln's speed over it [target]");
+}
+
+static label size_label(choice is) {
+  label l = {""};
+  int64_t *dimensions[3];
+  for (int i = 0, count = dimensions_of(&is, dimensions); i < count; i++)
+    EXTEND(l, "%s%lld", i ? "x" : "", (long long)*dimensions[i]);
+  return l;
+}
+
+/* The letters of BLAS, in the order of its arguments. */
+static label form_label(const row *r, const choice *is) {
+  const char arguments[] = "sutTd";
+  const char chosen[] = {is->side, is->triangle, is->transposition[0], is->transposition[1], is->diagonal};
+  label l = {""};
+  for (int i = 0; i < LENGTH(chosen); i++)
+    if (takes(is, arguments[i]))
+      EXTEND(l, "%c", chosen[i]);
+  if (takes(is, 'w'))
+    EXTEND(l, " band %lld", (long long)is->band);
+  if (r->method.host_only)
+    EXTEND(l, "%shost", *l.text ? " " : "");
+  return l;
+}
+
+static label time_label(double seconds) {
+  static const char *const units[] = {"s", "ms", "us", "ns"};
+  int unit = 0;
+  for (; fabs(seconds) < 0.9995 && unit < LENGTH(units) - 1; unit++)
+    seconds *= 1000;
+  label l = {""};
+  EXTEND(l, "%.*f %s", (fabs(seconds) < 9.995) + (fabs(seconds) < 99.95), seconds, units[unit]);
+  return l;
+}
+
+static double rate_of(const problem *p, const measurement *m) {
+  return (p->flops > 0 ? p->flops : p->bytes) / m->seconds * 1e-9;
+}
+
+static const char *rate_unit(const problem *p) { return p->flops > 0 ? "GFLOP/s" : "GB/s"; }
+
+/* The target that concerns one measurement, or "" for none. Against a peer, either its ratio or its margin will do. */
+static label target_label(const row *r, const problem *p, const measurement *subject, const measurement *m, bool *met) {
+  const targets *t = &r->targets;
+  label l = {""};
+  if (subject->outcome != MEASURED || m->outcome != MEASURED)
+    return l;
+  double ratio = t->ratio[m->library], margin = t->margin[m->library];
+  *met = (ratio > 0 && m->seconds >= ratio * subject->seconds) ||
+         (margin > 0 && subject->seconds <= m->seconds + margin * 1e-6);
+  if (m == subject) {
+    *met = rate_of(p, m) >= t->rate && (t->first == 0 || m->first <= t->first);
+    if (t->rate > 0)
+      EXTEND(l, "%g %s", t->rate, rate_unit(p));
+    if (t->first > 0)
+      EXTEND(l, "%sfirst call %g s", *l.text ? " and " : "", t->first);
+    return l;
+  }
+  if (ratio > 0)
+    EXTEND(l, "%gx", ratio);
+  if (margin > 0)
+    EXTEND(l, "%swithin %g us", *l.text ? " or " : "", margin);
+  return l;
+}
+
+/* Quoted, and behind an apostrophe if a spreadsheet would take it for a formula. */
+static void print_csv_text(const char *text) {
+  printf("\"%s", *text && strchr("=+-@\t\r", *text) ? "'" : "");
+  for (; *text; text++)
+    printf("%s%c", *text == '"' ? "\"" : "", *text);
+  putchar('"');
+}
+
+static void print_record(const row *r, const problem *p, const measurement *subject, const measurement *m) {
+  const choice *is = &p->is;
+  bool met = false, is_yardstick = m->library >= PLAIN_GEMM && m->outcome == MEASURED;
+  print_csv_text(device_name);
+  printf(",%s,%s,%s,%s,%lld,%lld,%s,%s,", is->routine->name, type_label(is->type, is->output_type),
+         size_label(*is).text, form_label(r, is).text, (long long)is->batch, (long long)is->offset,
+         libraries[m->library].name, is_yardstick ? "" : OUTCOMES[m->outcome]);
+  if (m->outcome == MEASURED)
+    printf("%.6g,%.6g,%.6g,%s,", m->seconds, m->first, rate_of(p, m), rate_unit(p));
+  else
+    printf(",,,,");
+  if (m->outcome == MEASURED && subject->outcome == MEASURED)
+    printf("%.4g", m->seconds / subject->seconds);
+  label target = target_label(r, p, subject, m, &met);
+  printf(",%s,%s\n", target.text, (const char *[]){"", "no", "yes"}[*target.text ? 1 + met : 0]);
+}
+
+static void print_subject(const row *r, const problem *p, const measurement *m) {
+  const choice *is = &p->is;
+  label size = size_label(*is), form = form_label(r, is);
+  if (is->batch > 1)
+    EXTEND(size, " *%lld", (long long)is->batch);
+  if (is->offset)
+    EXTEND(size, " +%lld", (long long)is->offset);
+  printf("%-10s %-8s %-17s %-9s ", is->routine->name, type_label(is->type, is->output_type), size.text, form.text);
+  if (m->outcome == MEASURED)
+    printf("%9s %6.*f %-7s %10s", time_label(m->seconds).text, rate_of(p, m) < 100, rate_of(p, m), rate_unit(p),
+           time_label(m->first).text);
+  else
+    printf("%-35s", OUTCOMES[m->outcome]);
+  if (m->library != KILN)
+    printf(" as %s", libraries[m->library].name);
+}
+
+static void print_peer(const row *r, const measurement *subject, const measurement *m) {
+  printf("  %s%s ", libraries[m->library].name, libraries[m->library].loops && m->outcome == MEASURED ? " loop" : "");
+  if (m->outcome != MEASURED) {
+    printf("%s", OUTCOMES[m->outcome]);
+    return;
+  }
+  printf("%7s", time_label(m->seconds).text);
+  if (subject->outcome == MEASURED)
+    printf(" %5.2fx", m->seconds / subject->seconds);
+  if (subject->outcome == MEASURED && r->targets.margin[m->library] > 0)
+    printf(" %+.2f us", (subject->seconds - m->seconds) * 1e6);
+}
+
+static void print_line(const row *r, const problem *p, const measurement *measurements, int count) {
+  for (const measurement *m = measurements; m < measurements + count; m++) {
+    bool met = false;
+    if (m == measurements)
+      print_subject(r, p, m);
+    else
+      print_peer(r, measurements, m);
+    label target = target_label(r, p, measurements, m, &met);
+    if (*target.text)
+      printf(" [%s %s]", target.text, met ? "met" : "MISSED");
+  }
+  putchar('\n');
+}
+
+void report_progress(const row *r, int number, int count) {
+  const choice *is = &r->choice;
+  if (isatty(STDERR_FILENO))
+    fprintf(stderr, "row %d of %d: %s %s %s\r", number, count, is->routine->name, type_label(is->type, is->output_type),
+            size_label(*is).text);
+}
+
+void report_row(const row *r, const problem *p, const measurement *measurements, int count) {
+  if (isatty(STDERR_FILENO))
+    fputs("\033[K", stderr);
+  if (!is_csv)
+    print_line(r, p, measurements, count);
+  for (int i = 0; i < count && is_csv; i++)
+    print_record(r, p, measurements, &measurements[i]);
+  fflush(stdout);
+  for (const measurement *m = measurements; m < measurements + count; m++)
+    if (*m->message)
+      fprintf(stderr, "    %s: %s\n", libraries[m->library].name, m->message);
+}

@@ -23,11 +23,11 @@ typedef struct library {
   bool (*open)(struct library *self);                      /* leaves its version, or why it is absent, in `about` */
   bool (*prepare)(struct library *self, const problem *p); /* false if it has no such routine */
   int (*call)(struct library *self);                       /* 0, or the library's own status */
-  bool is_open, is_absent;
-  char about[256];
   void *handle;
   void *prepared; /* owned; valid until the next problem */
   bool loops;     /* the prepared batch takes a call for each item */
+  bool is_open, is_absent;
+  char about[256];
 } library;
 
 extern library libraries[LIBRARY_COUNT];

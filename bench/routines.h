@@ -61,9 +61,9 @@ typedef struct {
  *   K N     the number of filters and of images */
 typedef struct routine {
   const char *name;
-  unsigned types; /* a bit for each kiln_type */
   const char *signature;
   const family *family;
+  unsigned types; /* a bit for each kiln_type */
   unsigned traits;
   kiln_function kiln;
   const char *peer_name; /* the routine that does this work in other libraries, or "" for none */

@@ -7,6 +7,8 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC kiln_objects PkgConfig::cmocka PkgConfig::openblas m)
 
+set(test_environment KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OPENBLAS_NUM_THREADS=1)
+
 # Each <name>_test.c is one cmocka program.
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
 foreach(source IN LISTS test_sources)
@@ -15,7 +17,7 @@ foreach(source IN LISTS test_sources)
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${program})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;OPENBLAS_NUM_THREADS=1")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
 endforeach()
 
 # A folder with a CMakeLists.txt holds tests that are more than one cmocka program.

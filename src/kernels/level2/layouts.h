@@ -1,0 +1,47 @@
+/* What the level 2 routines pass to their kernels by value. Both compilers read this file. */
+#pragma once
+#include "common/layouts.h"
+
+/* A matrix of any structure as `count` lines of `length` places. The lines are its columns or its rows, whichever run
+ * through memory. Place i of line j is stored if j - before <= i <= j + after, and it lies at
+ *
+ *   offset + i * step + j * stride + curve * j (j + 1) / 2
+ *
+ * The curve is -1 or 1 for a packed triangle, else 0. A `before` or `after` of -1 leaves out the diagonal. */
+typedef struct {
+  int64_t offset, step, stride, curve;
+  int64_t length, count, before, after;
+  batch_layout batch;
+  int64_t flags;
+} lines_layout;
+
+/* How the sums of a product reach y. In all ways but the first two they pass through slots in scratch. */
+enum {
+  WRITE_AT_ONCE,  /* each task has whole sums */
+  WRITE_IN_TURN,  /* y is x: one task per member takes the blocks in an order that overwrites nothing it needs */
+  LAST_OF_BLOCK,  /* the last of a block's tasks to arrive adds up the slots */
+  LAST_OF_MEMBER, /* the last of a member's tasks does so for all blocks */
+  LEAVE_IN_SLOTS, /* the next launch does so */
+  COLLECT_SLOTS   /* this is that launch */
+};
+
+/* A task is a work-group. It sums one slice of the terms of one block of outputs. */
+typedef struct {
+  int64_t block, blocks, slices;
+  int64_t ending;
+  int64_t slots_offset, slots; /* in scratch, each member has `slots` vectors as long as y */
+
+  /* Not 0 if a mirrored matrix is read once. Outputs then form strips of this length, and each strip has a slot for
+   * every strip from `strips_before` before it to `strips_after` after it. Otherwise there is a slot per slice. */
+  int64_t strip, strips_before, strips_after;
+
+  /* On a GPU, logarithms: the work-items that share an output, and the neighbours that read one line side by side. */
+  int32_t log_workers, log_abreast;
+} product_plan;
+
+typedef struct {
+  scalar_layout alpha, beta;
+  lines_layout a;
+  vector_layout x, y;
+  product_plan plan;
+} matrix_vector_layout;

@@ -1,0 +1,128 @@
+/* What the kernels of y = alpha A x + beta y share: the operands, the tasks, and the way from a sum to y.
+ *
+ * A conjugated A is never conjugated itself: x is on the way in, and the sum on the way out. */
+#pragma once
+#include "common/fence.h"
+#include "level2/lines.h"
+
+#define MATRIX_VECTOR_PARAMETERS                                                                                       \
+  global const element *a, global const element *x, global output_element *y, global const void *alpha_times,          \
+      global const void *alpha_over, global const void *beta_times, global const void *beta_over,                      \
+      global uint *scratch, matrix_vector_layout layout
+
+/* The operands of one batch member. */
+typedef struct {
+  global const element *a, *x;
+  global output_element *y;
+  global number *slots;
+  lines_layout lines;
+  long x_stride, y_stride, outputs;
+  bool conjugates_x;
+  number alpha, beta;
+} operands;
+
+#define OPERANDS(member)                                                                                               \
+  ((operands){a + lines_start(layout.a, member), x + vector_start(layout.x, member),                                   \
+              y + vector_start(layout.y, member),                                                                      \
+              (global number *)scratch + layout.plan.slots_offset + (member)*layout.plan.slots * layout.y.length,      \
+              layout.a, layout.x.stride, layout.y.stride, layout.y.length,                                             \
+              IS_COMPLEX && (layout.a.flags ^ layout.x.flags) & LAYOUT_CONJUGATE,                                      \
+              scalar_value(layout.alpha, alpha_times, alpha_over, member),                                             \
+              scalar_value(layout.beta, beta_times, beta_over, member)})
+
+typedef struct {
+  long member, slice, block;
+} task;
+
+/* Neighbouring groups take neighbouring blocks, which share their part of x and often their pages of A. */
+INLINE task own_task(product_plan plan) {
+  ulong group = get_group_id(0), blocks = plan.ending == WRITE_IN_TURN ? 1 : plan.blocks;
+  if (group < blocks)
+    return (task){0, 0, group};
+  ulong sweep = group / blocks, member = sweep / (ulong)plan.slices;
+  return (task){member, sweep - member * plan.slices, group - sweep * blocks};
+}
+
+/* The block to take at some turn. In place, the outputs that no other output needs go first. */
+INLINE long block_at(product_plan plan, lines_layout a, long turn) {
+  if (!BANDED)
+    return turn;
+  if (plan.ending != WRITE_IN_TURN)
+    return IS_CPU ? from_both_ends(turn, plan.blocks) : turn;
+  bool needs_earlier = (ACROSS ? a.after : a.before) > 0;
+  return needs_earlier ? plan.blocks - 1 - turn : turn;
+}
+
+/* A slice of the terms of these outputs. Slices are whole multiples of `granule`, a power of two. */
+INLINE span slice_of_terms(operands p, product_plan plan, span outputs, long slice, long granule) {
+  span terms = is_zero(p.alpha) ? make_span(0, 0) : terms_of(p.lines, outputs);
+  if (plan.slices == 1 || is_empty(terms))
+    return terms;
+  long depth = ((ulong)(terms.end - terms.first - 1) / (ulong)plan.slices + granule) & -granule;
+  return overlap(terms, make_span(terms.first + slice * depth, terms.first + (slice + 1) * depth));
+}
+
+INLINE number load_x(operands p, long i) { return conjugate_if(p.conjugates_x, load(p.x + i * p.x_stride)); }
+
+/* The lines leave out a diagonal that is special, and its term is added on its own. */
+INLINE bool needs_diagonal(operands p) {
+  return BANDED && (MIRRORED || p.lines.flags & LAYOUT_UNIT_DIAGONAL) && !is_zero(p.alpha);
+}
+
+INLINE number diagonal_term(operands p, long i) { return scale(diagonal_element(p.a, p.lines, i), load_x(p, i)); }
+
+INLINE void write_output(operands p, long i, number sum) {
+  global output_element *y = p.y + i * p.y_stride;
+  sum = conjugate_if(p.lines.flags & LAYOUT_CONJUGATE, sum);
+  if (is_zero(p.beta))
+    store_output(y, is_zero(p.alpha) ? (number)0 : scale(p.alpha, sum));
+  else if (!is_zero(p.alpha))
+    store_output(y, scale_add(p.alpha, sum, scale(p.beta, load_output(y))));
+  else if (!is_one(p.beta))
+    store_output(y, scale(p.beta, load_output(y)));
+}
+
+/* ---- Slots ---- */
+
+INLINE volatile global number *slot_of(operands p, long slot, long i) { return p.slots + slot * p.outputs + i; }
+
+/* The slot in which the outputs of one strip get their terms from another. */
+INLINE long slot_between(product_plan plan, long strip, long other) {
+  return other - max(strip - plan.strips_before, 0L);
+}
+
+/* How many slots of output i are filled. */
+INLINE long filled_slots(operands p, product_plan plan, long i) {
+  if (!MIRRORED || plan.strip == 0)
+    return plan.slots;
+  long strip = i / plan.strip;
+  return slot_between(plan, strip, min(strip + plan.strips_after, (p.outputs - 1) / plan.strip)) + 1;
+}
+
+#if FENCED && IS_CPU
+/* A lone work-item needs no barriers, and PoCL cannot compile them among the loops of these kernels. */
+INLINE bool is_last(volatile global uint *counter, uint groups, local int *verdict) {
+  device_fence();
+  if (atomic_inc(counter) != groups - 1)
+    return false;
+  atomic_xchg(counter, 0);
+  device_fence();
+  return true;
+}
+#else
+#define is_last arrives_last
+#endif
+
+/* Called by a whole group once it has filled its slots. Returns the outputs that it must now add up, if any. */
+INLINE span outputs_to_collect(operands p, product_plan plan, task t, span own, global uint *counters,
+                               local int *verdict) {
+#if FENCED
+  if (plan.ending != LEAVE_IN_SLOTS) {
+    bool by_block = plan.ending == LAST_OF_BLOCK;
+    if (is_last(counters + (by_block ? t.member * plan.blocks + t.block : t.member),
+                by_block ? plan.slices : plan.slices * plan.blocks, verdict))
+      return by_block ? own : make_span(0, p.outputs);
+  }
+#endif
+  return make_span(0, 0);
+}

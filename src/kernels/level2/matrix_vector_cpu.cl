@@ -1,0 +1,111 @@
+/* y = alpha A x + beta y on a CPU, for any structure. A lone work-item holds the sums of a block of outputs, and takes
+ * their terms a chunk of x at a time. */
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DFENCED=1 -DLANES=8 -DCHUNK=64 -DPANEL=4
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DFENCED=0 -DLANES=16 -DCHUNK=64 -DPANEL=4
+#include "level2/matrix_vector.h"
+#include "level2/sweep.h"
+
+INLINE void fill_slot(operands p, long slot, span outputs, const private number *sums) {
+  global number *slots = (global number *)slot_of(p, slot, outputs.first);
+  for (int i = 0; i < length_of(outputs); i++)
+    slots[i] = sums[i];
+}
+
+#if MIRRORED
+/* Each rectangle of the stored triangle has terms for two sets of outputs. With strips, the task that owns its lines
+ * reads it and leaves the other set in slots. Without, both owners read it and each drops the other's set. */
+INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, private number *sums) {
+  STRETCH(own_x);
+  STRETCH(other_x);
+  STRETCH(other_sums);
+  bool is_lower = p.lines.before < 0;
+  long strip = outputs.first / plan.block, reach = plan.strips_before + plan.strips_after;
+  if (plan.strip)
+    terms = overlap(make_span(0, p.outputs), is_lower ? make_span(outputs.first, outputs.end + reach * plan.strip)
+                                                      : make_span(outputs.first - reach * plan.strip, outputs.end));
+  if (!is_zero(p.alpha))
+    fill_stretch(own_x, p.x, p.x_stride, p.conjugates_x, outputs);
+  side own = {outputs, own_x, sums};
+  long chunk = CHUNK / plan.block * plan.block;
+  for (long first = terms.first; first < terms.end;) {
+    bool is_own = first == outputs.first;
+    span part = make_span(first, min(first + chunk, first < outputs.first ? outputs.first : terms.end));
+    side other = is_own ? own : (side){part, other_x, other_sums};
+    if (!is_own)
+      clear_stretch(other_sums, length_of(part));
+    if (!is_zero(p.alpha)) {
+      if (!is_own)
+        fill_stretch(other_x, p.x, p.x_stride, p.conjugates_x, part);
+      bool owns_lines = is_lower == (first > outputs.first);
+      sweep(p.a, p.lines, owns_lines ? other : own, owns_lines ? own : other);
+    }
+    for (long i = first; plan.strip && !is_own && i < part.end; i += plan.strip)
+      fill_slot(p, slot_between(plan, i / plan.strip, strip), make_span(i, min(i + plan.strip, part.end)),
+                other_sums + (i - first));
+    first = other.indices.end;
+  }
+}
+#else
+INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, private number *sums) {
+  STRETCH(x);
+  for (long first = terms.first; first < terms.end; first += CHUNK) {
+    side own = {outputs, x, sums}, other = {make_span(first, min(first + CHUNK, terms.end)), x, sums};
+    fill_stretch(x, p.x, p.x_stride, p.conjugates_x, other.indices);
+    sweep(p.a, p.lines, ACROSS ? own : other, ACROSS ? other : own);
+  }
+}
+#endif
+
+INLINE void write_outputs(operands p, span outputs, const private number *sums) {
+  int i = 0, length = length_of(outputs);
+  global output_element *y = p.y + outputs.first;
+  for (; p.y_stride == 1 && !is_zero(p.alpha) && i + LANE_ELEMENTS <= length; i += LANE_ELEMENTS) {
+    lanes old = is_zero(p.beta) ? (lanes)(-(real)0) : scale_lanes(p.beta, load_output_lanes(y + i));
+    lanes sum = conjugate_lanes_if(p.lines.flags & LAYOUT_CONJUGATE, held_lanes(sums + i));
+    store_output_lanes(y + i, scale_add_lanes(p.alpha, sum, old));
+  }
+  NO_UNROLL
+  for (; i < length; i++)
+    write_output(p, outputs.first + i, sums[i]);
+}
+
+INLINE void sum_slots(operands p, product_plan plan, span outputs, private number *sums) {
+  long slots = filled_slots(p, plan, outputs.first);
+  for (long slot = 0; slot < slots; slot++) {
+    global const real *parts = (global const real *)slot_of(p, slot, outputs.first);
+    for (int i = 0; i < length_of(outputs) * PARTS; i++)
+      ((private real *)sums)[i] += parts[i];
+  }
+}
+
+kernel GROUP_OF(1) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
+  local int verdict;
+  STRETCH(sums);
+  product_plan plan = layout.plan;
+  task t = own_task(plan);
+  operands p = OPERANDS(t.member);
+  span outputs = block_of(block_at(plan, p.lines, t.block), plan.block, p.outputs);
+  if (plan.ending != COLLECT_SLOTS) {
+    while (true) {
+      clear_stretch(sums, length_of(outputs));
+      for (int i = 0; t.slice == 0 && needs_diagonal(p) && i < length_of(outputs); i++)
+        sums[i] = diagonal_term(p, outputs.first + i);
+      sum_block(p, plan, outputs, slice_of_terms(p, plan, outputs, t.slice, 16), sums);
+      if (plan.ending > WRITE_IN_TURN)
+        break;
+      write_outputs(p, outputs, sums);
+      if (plan.ending == WRITE_AT_ONCE || ++t.block == plan.blocks)
+        return;
+      outputs = block_of(block_at(plan, p.lines, t.block), plan.block, p.outputs);
+    }
+    long strip = outputs.first / plan.block;
+    fill_slot(p, plan.strip ? slot_between(plan, strip, strip) : t.slice, outputs, sums);
+    outputs = outputs_to_collect(p, plan, t, outputs, scratch, &verdict);
+  }
+  for (long first = outputs.first; first < outputs.end; first += plan.block) {
+    span block = make_span(first, min(first + plan.block, outputs.end));
+    clear_stretch(sums, length_of(block));
+    sum_slots(p, plan, block, sums);
+    write_outputs(p, block, sums);
+  }
+}

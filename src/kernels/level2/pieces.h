@@ -1,0 +1,31 @@
+/* What a GPU work-item loads at once: PIECE adjacent elements, which are either one or 16 aligned bytes. They stay as
+ * they are stored until they are used, so that nothing waits for a load while others could be issued. */
+#pragma once
+#include "common/types.h"
+
+#if PIECE == 1
+typedef element piece;
+INLINE number piece_number(piece p, int e) { return from_element(p); }
+#else
+typedef uint4 piece;
+
+INLINE number piece_number(piece p, int e) {
+#if IS_NARROW
+  uint words[4] = {p.x, p.y, p.z, p.w}, word = words[e / 2];
+  if (TYPE == BF16)
+    return as_float(e % 2 ? word & 0xffff0000 : word << 16);
+  return from_element((ushort)(e % 2 ? word >> 16 : word));
+#else
+  union {
+    piece whole;
+    number numbers[PIECE];
+  } parts = {p};
+  return parts.numbers[e];
+#endif
+}
+#endif
+
+/* Zeros stand for a piece that is not wanted. */
+INLINE piece load_piece_if(bool wanted, global const element *address) {
+  return wanted ? *(global const piece *)address : (piece)0;
+}

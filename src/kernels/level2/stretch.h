@@ -1,0 +1,28 @@
+/* A CPU works on stretches of vectors that it holds in its first cache, contiguous and in the arithmetic type. */
+#pragma once
+#include "common/lanes.h"
+#include "level2/lines.h"
+
+/* Declares room for CHUNK numbers. */
+#define STRETCH(name) number name[CHUNK + LANE_ELEMENTS] __attribute__((aligned(64)))
+
+INLINE lanes held_lanes(const private number *held) { return JOIN(vload, LANES)(0, (const private real *)held); }
+INLINE void hold_lanes(private number *held, lanes v) { JOIN(vstore, LANES)(v, 0, (private real *)held); }
+
+INLINE int length_of(span s) { return s.end - s.first; }
+
+INLINE void clear_stretch(private number *held, int length) {
+  for (int i = 0; i < length; i += LANE_ELEMENTS)
+    hold_lanes(held + i, 0);
+}
+
+/* Copies these elements of a vector to the start of a stretch. */
+INLINE void fill_stretch(private number *held, global const element *x, long stride, bool conjugate, span part) {
+  int i = 0, length = length_of(part);
+  x += part.first * stride;
+  for (; stride == 1 && i + LANE_ELEMENTS <= length; i += LANE_ELEMENTS)
+    hold_lanes(held + i, conjugate_lanes_if(conjugate, load_lanes(x + i)));
+  NO_UNROLL
+  for (; i < length; i++)
+    held[i] = conjugate_if(conjugate, load(x + i * stride));
+}

@@ -1,0 +1,68 @@
+#include "lines.h"
+
+/* An axis that stands still, because of its size or its stride, is the worst to run along. */
+static int64_t distance_along(int64_t size, int64_t stride) {
+  if (size == 1)
+    return INT64_MAX;
+  return stride == 0 ? INT64_MAX - 1 : abs64(stride);
+}
+
+lines lines_of(const kiln_matrix *a, bool without_diagonal) {
+  bool are_rows = distance_along(a->columns, a->column_stride) < distance_along(a->rows, a->row_stride);
+  kiln_matrix by_columns = are_rows ? kiln_transpose(*a) : *a;
+  matrix_layout m = matrix_layout_of(&by_columns);
+  lines_layout l = {.offset = m.offset,
+                    .step = m.row_stride,
+                    .stride = m.column_stride,
+                    .length = m.rows,
+                    .count = m.columns,
+                    .before = m.superdiagonals,
+                    .after = m.subdiagonals,
+                    .batch = m.batch,
+                    .flags = m.flags};
+  bool is_lower = m.flags & KILN_LOWER;
+  if (m.flags & KILN_PACKED) {
+    l.stride = is_lower ? m.rows : 0;
+    l.curve = is_lower ? -1 : 1;
+  }
+  if (without_diagonal)
+    *(is_lower ? &l.before : &l.after) = -1;
+  return (lines){l, are_rows, (m.flags & VIEW_STRUCTURE) != 0};
+}
+
+program lines_program(const routine *r, const lines *a, const char *source, const char *variant, kiln_type output,
+                      int chunk) {
+  program kernel = make_program(source, r->name, variant, r->type, output);
+  define(&kernel, "BANDED", a->is_banded);
+  define(&kernel, "PACKED", a->layout.curve != 0);
+  if (r->device->is_cpu) {
+    define(&kernel, "LANES", r->device->vector_bytes / type_size(type_real(type_arithmetic(r->type))));
+    define(&kernel, "CHUNK", chunk);
+  }
+  return kernel;
+}
+
+/* In each direction, a line of a panel takes a register for each part of a number. */
+void define_directions(program *kernel, const routine *r, bool across, bool along) {
+  define(kernel, "ACROSS", across);
+  define(kernel, "ALONG", along);
+  if (r->device->is_cpu)
+    define(kernel, "PANEL",
+           (int)clamp64(r->device->vector_registers / 2 / (across + along) / type_parts(r->type), 4, 8));
+}
+
+void define_fence(program *kernel, const device *d) {
+  define(kernel, "FENCED", d->fence != FENCE_NONE);
+  use_fence(kernel, d);
+}
+
+int stretch_length(const routine *r, int stretches) {
+  return (1 << log2_floor(min64(r->device->l1_bytes, 64 << 10) / 2 / stretches)) / type_size(type_arithmetic(r->type));
+}
+
+int64_t cores_for(const routine *r, int64_t elements) {
+  enum { BYTES_PER_CORE = 128 << 10 };
+  return clamp64(elements / (BYTES_PER_CORE / type_size(r->type)), 1, r->device->compute_units);
+}
+
+int group_size_up_to(const device *d, int wanted) { return 1 << log2_floor(min64(wanted, d->max_group_size)); }

@@ -1,0 +1,40 @@
+/* What the three families of level 2 share on the host: a matrix as lines, and the options of their programs. */
+#pragma once
+#include "level2/layouts.h"
+#include "routine.h"
+
+/* A matrix as kernels see it. */
+typedef struct {
+  lines_layout layout;
+  bool are_rows;  /* else they are its columns */
+  bool is_banded; /* some places are not stored */
+} lines;
+
+/* The lines of a checked matrix. With `without_diagonal`, a triangle's leave it out. */
+lines lines_of(const kiln_matrix *a, bool without_diagonal);
+
+/* The most places that a line stores, and the most lines that store a place. */
+static inline int64_t longest_line(const lines_layout *a) { return min64(a->length, a->before + a->after + 1); }
+static inline int64_t deepest_place(const lines_layout *a) { return min64(a->count, a->before + a->after + 1); }
+
+/* Starts a program with the options of kernels/level2/lines.h. On a CPU it also gets LANES, and a CHUNK. */
+program lines_program(const routine *r, const lines *a, const char *source, const char *variant, kiln_type output,
+                      int chunk);
+
+/* Adds ACROSS and ALONG and, on a CPU, the PANEL that its registers hold. */
+void define_directions(program *kernel, const routine *r, bool across, bool along);
+
+/* Adds FENCED, and the fence if there is one. */
+void define_fence(program *kernel, const device *d);
+
+/* The numbers in each of this many stretches, if together they are to fill half of a CPU's first cache. */
+int stretch_length(const routine *r, int stretches);
+
+/* How many cores are worth waking for this many elements of a matrix. */
+int64_t cores_for(const routine *r, int64_t elements);
+
+/* The largest size of a work-group that is a power of two and at most `wanted`. */
+int group_size_up_to(const device *d, int wanted);
+
+static inline int log2_floor(int64_t value) { return 63 - __builtin_clzll((uint64_t)max64(value, 1)); }
+static inline int log2_ceiling(int64_t value) { return value <= 1 ? 0 : log2_floor(value - 1) + 1; }

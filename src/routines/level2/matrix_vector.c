@@ -1,0 +1,133 @@
+#include "product_plan.h"
+
+static bool is_mirrored(const product_shape *s) { return s->across && s->along; }
+
+/* Whether a vector or a line starts on a piece and has whole pieces, in every batch member. */
+static bool has_whole_pieces(int64_t offset, int64_t step, int64_t length, batch_layout batch, int64_t piece) {
+  return step == 1 && ((offset | length | batch.inner_stride | batch.outer_stride) & (piece - 1)) == 0;
+}
+
+static bool is_aligned(const routine *r, const product_shape *s, const kiln_vector *x) {
+  const lines_layout *a = &s->a.layout;
+  int64_t piece = 16 / type_size(r->type);
+  return !s->a.is_banded && (a->count == 1 || a->stride % piece == 0) &&
+         has_whole_pieces(a->offset, a->step, a->length, a->batch, piece) &&
+         (s->across || has_whole_pieces(x->offset, x->stride, x->length, vector_layout_of(x).batch, piece));
+}
+
+static product_shape shape_of(const routine *r, const matrix_vector *p) {
+  bool mirrored = p->a.flags & VIEW_MIRRORED;
+  product_shape s = {.a = lines_of(&p->a, p->a.flags & (VIEW_MIRRORED | KILN_UNIT_DIAGONAL)),
+                     .members = p->y.batch[0].count * p->y.batch[1].count,
+                     .outputs = p->y.length};
+  s.across = mirrored || !s.a.are_rows;
+  s.along = mirrored || s.a.are_rows;
+  /* Kernels take the lines of a mirrored matrix for its columns, and the transpose of a Hermitian one is its conjugate.
+   */
+  if (s.a.are_rows && p->a.flags & VIEW_HERMITIAN)
+    s.a.layout.flags ^= KILN_CONJUGATE;
+  s.depth = s.across ? deepest_place(&s.a.layout) : longest_line(&s.a.layout);
+  s.max_slots = routine_scratch_room(r) / type_size(type_arithmetic(r->type)) / s.members / s.outputs;
+  s.is_aligned = is_aligned(r, &s, &p->x);
+  return s;
+}
+
+static int ending_for(const routine *r, const product_shape *s, const product_plan *plan, bool in_place) {
+  /* One group adds up this many slots sooner than another launch could start. */
+  int64_t few_slots = r->device->is_cpu ? 1 << 16 : 1 << 13;
+  bool has_fence = r->device->fence != FENCE_NONE;
+  if (plan->strip || (in_place && plan->blocks > 1)) {
+    if (s->max_slots == 0)
+      return WRITE_IN_TURN;
+    bool is_quick = plan->slots * s->outputs <= few_slots && (r->device->is_cpu || !plan->strip);
+    return has_fence && is_quick && s->members <= SCRATCH_COUNTERS ? LAST_OF_MEMBER : LEAVE_IN_SLOTS;
+  }
+  if (plan->slices == 1)
+    return WRITE_AT_ONCE;
+  return has_fence && plan->blocks * s->members <= SCRATCH_COUNTERS ? LAST_OF_BLOCK : LEAVE_IN_SLOTS;
+}
+
+static void launch_kernel(routine *r, const program *kernel, int group_size, const matrix_vector *p,
+                          const product_shape *s, product_plan plan) {
+  matrix_vector_layout layout = {scalar_layout_of(&p->alpha, r->type),
+                                 scalar_layout_of(&p->beta, r->type),
+                                 s->a.layout,
+                                 vector_layout_of(&p->x),
+                                 vector_layout_of(&p->y),
+                                 plan};
+  grid size = {s->members * plan.slices * (plan.ending == WRITE_IN_TURN ? 1 : plan.blocks), group_size};
+  /* A launch that only fills slots does not count as a write to y, so another path can still take over. */
+  cl_mem y = plan.ending == LEAVE_IN_SLOTS ? NULL : p->y.buffer;
+  ROUTINE_LAUNCH(r, kernel, size, buffer_arg(p->a.buffer), buffer_arg(p->x.buffer), buffer_arg(y),
+                 buffer_arg(p->alpha.times.buffer), buffer_arg(p->alpha.over.buffer), buffer_arg(p->beta.times.buffer),
+                 buffer_arg(p->beta.over.buffer), buffer_arg(plan.slots ? SCRATCH : NULL), STRUCT_ARG(layout));
+}
+
+static void launch_tasks(routine *r, const matrix_vector *p, const product_shape *s, const product_choice *c) {
+  const char *variant = s->across ? "across" : "along";
+  program kernel = lines_program(r, &s->a, r->device->is_cpu ? matrix_vector_cpu_source : matrix_vector_gpu_source,
+                                 is_mirrored(s) ? NULL : variant, p->y.type, c->chunk);
+  define_directions(&kernel, r, s->across, s->along);
+  if (!r->device->is_cpu) {
+    define(&kernel, "GROUP_SIZE", c->group_size);
+    define(&kernel, "PIECE", c->piece);
+    define(&kernel, "IN_FLIGHT", c->in_flight);
+    define(&kernel, "ENDING", (int)c->plan.ending);
+  }
+  define_fence(&kernel, r->device);
+  launch_kernel(r, &kernel, c->group_size, p, s, c->plan);
+}
+
+/* A slice is a strip of lines, and a block is a tile's distance from the diagonal. */
+static void launch_tiles(routine *r, const matrix_vector *p, const product_shape *s, product_plan plan) {
+  program kernel = lines_program(r, &s->a, mirrored_tiles_gpu_source, "tiles", p->y.type, 0);
+  define_directions(&kernel, r, true, true);
+  define(&kernel, "TILE", (int)plan.strip);
+  define(&kernel, "IN_FLIGHT", type_size(r->type) == 16 ? 8 : 16);
+  kernel.relies_on = FEATURE_LARGE_TILES;
+  plan.slices = plan.blocks;
+  plan.blocks = plan.strips_before + 1;
+  launch_kernel(r, &kernel, 256, p, s, plan);
+}
+
+static void launch_collection(routine *r, const matrix_vector *p, const product_shape *s, product_choice c) {
+  enum { SLOTS_PER_ITEM = 8, WARP = 32 };
+  c.plan.ending = COLLECT_SLOTS;
+  c.plan.slices = 1;
+  if (!r->device->is_cpu) {
+    c.plan.block = max64(c.group_size >> log2_floor(c.plan.slots / SLOTS_PER_ITEM), min64(WARP, c.group_size));
+    c.plan.blocks = divide_up(s->outputs, c.plan.block);
+  }
+  launch_tasks(r, p, s, &c);
+}
+
+static void launch_product(routine *r, const matrix_vector *p) {
+  product_shape s = shape_of(r, p);
+  product_choice c = r->device->is_cpu ? choose_for_cpu(r, &s) : choose_for_gpu(r, &s);
+  product_plan *plan = &c.plan;
+  plan->slots = plan->strip ? plan->slots : plan->slices;
+  plan->ending = ending_for(r, &s, plan, p->in_place);
+  int64_t scratch_used = r->scratch_used;
+  if (plan->ending > WRITE_IN_TURN)
+    plan->slots_offset = routine_scratch(r, type_arithmetic(r->type), s.members * plan->slots * s.outputs).offset;
+  else
+    plan->slots = 0;
+
+  if (plan->strip && !r->device->is_cpu)
+    launch_tiles(r, p, &s, *plan);
+  else
+    launch_tasks(r, p, &s, &c);
+  if (plan->ending == LEAVE_IN_SLOTS)
+    launch_collection(r, p, &s, c);
+  r->scratch_used = scratch_used;
+}
+
+void multiply_vector(routine *r, const matrix_vector *p) {
+  if (p->x.length > 0 && !scalar_equals(&p->alpha, 0)) {
+    launch_product(r, p);
+  } else if (!scalar_equals(&p->beta, 1)) {
+    kiln_matrix no_columns = kiln_col_major(NULL, r->type, p->y.length, 0, p->y.length);
+    launch_product(
+        r, &(matrix_vector){.beta = p->beta, .a = no_columns, .x = kiln_contiguous(NULL, r->type, 0), .y = p->y});
+  }
+}

@@ -1,0 +1,32 @@
+/* How a matrix-vector product is cut into tasks: a pure function of its shape, its type and the device. */
+#pragma once
+#include "lines.h"
+#include "matrix_vector.h"
+
+/* A product in the terms of kernels/level2/lines.h. */
+typedef struct {
+  lines a;
+  bool across, along;
+  int64_t members, outputs;
+  int64_t depth;     /* the most terms that an output has in one direction */
+  int64_t max_slots; /* what the scratch has room for */
+  bool is_aligned;   /* a GPU can load A 16 bytes at a time, and x too if the sums run along the lines */
+} product_shape;
+
+/* The cut, without the ending, and the options of the kernel. */
+typedef struct {
+  product_plan plan;
+  int chunk;                        /* on a CPU */
+  int group_size, piece, in_flight; /* on a GPU */
+} product_choice;
+
+product_choice choose_for_cpu(const routine *r, const product_shape *s);
+product_choice choose_for_gpu(const routine *r, const product_shape *s);
+
+/* Tests set this to reach every path with small operands. A field of 0 leaves the usual choice. */
+typedef struct {
+  int slices;
+  int workers, abreast; /* on a GPU */
+  bool reads_once;      /* a mirrored matrix of any size */
+} forced_cut;
+extern forced_cut forced_product_cut;

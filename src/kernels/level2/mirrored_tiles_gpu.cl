@@ -11,7 +11,7 @@
 /* A work-item's share of a tile. The sums of its places stay in registers, and its share of each line's sum goes to
  * local memory. A whole tile, unlike one at an edge of the triangle, needs no masks. */
 INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, const local number *line_x,
-                     number place_sums[PLACES], local number line_shares[TILE][ABREAST + 1]) {
+                     number *place_sums, local number (*line_shares)[ABREAST + 1]) {
   int lane = get_local_id(0) % ABREAST, team = get_local_id(0) / ABREAST;
   bool is_hermitian = p.lines.flags & LAYOUT_HERMITIAN;
   long i = places.first + lane;

@@ -39,7 +39,7 @@ enum {
   KILN_SIZE_OVERFLOW = 8,     /* a view whose extent does not fit 63 bits */
   KILN_OUT_OF_BOUNDS = 9,     /* a view that reaches outside its buffer */
   KILN_WRONG_CONTEXT = 10,    /* a buffer or event from another context than the queue's */
-  KILN_ACCESS_DENIED = 11,    /* an output in a read-only buffer, or an input in a write-only one */
+  KILN_ACCESS_DENIED = 11,    /* an output in a read-only buffer, or a write-only one that must be read */
   KILN_OVERLAP = 12,          /* an output that shares elements with another operand */
   KILN_OUT_OF_MEMORY = 13,    /* on the host or on the device */
   KILN_BUILD_FAILED = 14,     /* the driver rejected a kernel; kiln_last_error() holds its log */
@@ -280,7 +280,7 @@ kiln_status kiln_axpy(kiln_scalar alpha, kiln_vector x, kiln_vector y, cl_comman
 kiln_status kiln_axpby(kiln_scalar alpha, kiln_vector x, kiln_scalar beta, kiln_vector y, cl_command_queue queue,
                        cl_uint wait_count, const cl_event *wait_list, cl_event *done);
 
-/* z = alpha x y + beta z, element by element. */
+/* z = alpha x y + beta z, element by element. With F16 or BF16 x and y, z may be F32. */
 kiln_status kiln_had(kiln_scalar alpha, kiln_vector x, kiln_vector y, kiln_scalar beta, kiln_vector z,
                      cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done);
 
@@ -591,6 +591,10 @@ const char *kiln_version(void);
 /* The device that the KILN_DEVICE variable names: gpu, cpu, an index, or part of a name. Without it, the first GPU, or
  * else the first device. If nothing matches, kiln_last_error() lists the devices. */
 kiln_status kiln_default_device(cl_device_id *device);
+
+/* Stands in for a buffer, to compile ahead of time. A call whose output is in it checks its arguments and builds the
+ * programs that the same call on real buffers would run, but enqueues no work. Its inputs may be in it too. */
+cl_mem kiln_placeholder(void);
 
 /* Counts since the process began, over all contexts. */
 typedef struct kiln_statistics {

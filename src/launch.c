@@ -30,11 +30,9 @@ cl_mem routine_upload(routine *r, const void *data, size_t bytes) {
 
 static launch *add_launch(routine *r) {
   if (r->launch_count == r->launch_capacity) {
-    launch *larger = malloc(2 * (size_t)r->launch_capacity * sizeof *larger);
-    if (!larger) {
-      routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "there is no host memory for the list of launches");
+    launch *larger = routine_allocate(r, INT64_C(2) * r->launch_capacity, sizeof *larger);
+    if (!larger)
       return NULL;
-    }
     memcpy(larger, r->launches, (size_t)r->launch_count * sizeof *larger);
     if (r->launches != r->inline_launches)
       free(r->launches);
@@ -69,23 +67,23 @@ static void set_arguments(routine *r, launch *l, const argument *arguments, size
   }
 }
 
-/* Each launch gets a kernel object of its own, since setting arguments is the one OpenCL call that is not thread-safe.
- */
 void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
   if (!routine_ok(r) || size.groups == 0)
     return;
-  build_result built = program_cache_get(&r->target->programs, p);
-  if (!built.handle) {
-    routine_fail(r, reason_for(built.error), KILN_OPERAND_NONE, "building %s with %s gave OpenCL error %d\n%s", p->name,
-                 p->options, built.error, built.log ? built.log : "");
+  build_result failed;
+  cached_program *built = program_cache_get(&r->target->programs, p, &failed);
+  if (!built) {
+    routine_fail(r, reason_for(failed.error), KILN_OPERAND_NONE, "building %s with %s gave OpenCL error %d\n%s",
+                 p->name, p->options, failed.error, failed.log ? failed.log : "");
     r->failed_feature = p->relies_on;
     return;
   }
-  launch *l = add_launch(r);
+  launch *l = r->compiles_only ? NULL : add_launch(r);
   if (!l)
     return;
   cl_int error;
-  *l = (launch){.kernel = clCreateKernel(built.handle, p->name, &error),
+  *l = (launch){.kernel = borrow_kernel(built, &error),
+                .program = built,
                 .global_size = (size_t)size.groups * (size_t)size.group_size,
                 .group_size = (size_t)size.group_size,
                 .relies_on = p->relies_on};
@@ -151,7 +149,7 @@ void submit_launches(routine *r) {
     bool is_last = i == r->launch_count - 1;
     enqueue(r, &r->launches[i], scratch, !r->queue.in_order || (is_last && (scratch || r->done)));
     if (r->launches[i].kernel)
-      clReleaseKernel(r->launches[i].kernel);
+      return_kernel(r->launches[i].program, r->launches[i].kernel);
   }
   if (scratch)
     scratch_return(scratch, routine_ok(r) ? r->last_event : NULL);

@@ -1,5 +1,5 @@
 /* The checks on a routine's operands, in order: the view itself, its fit with the call, its buffer, and overlap. */
-#include "routine.h"
+#include "operand.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -27,10 +27,11 @@ static void check_fields(routine *r, kiln_operand name, const kiln_matrix *a) {
     routine_fail(r, KILN_INVALID_VALUE, name, "has an unknown flag, or a reserved field that is not zero");
 }
 
+/* If the routine's own type is wrong, the blame goes to the operand that gave it. */
 static void check_type(routine *r, kiln_operand name, kiln_type actual, kiln_type expected) {
   if (actual == r->type && !type_is_floating(actual))
     routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s; it must be of a floating-point type", type_name(actual));
-  else if (actual != expected || type_size(actual) == 0)
+  else if (type_size(actual) == 0 || (actual != expected && type_is_floating(r->type)))
     routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s, which does not go with %s; expected %s", type_name(actual),
                  type_name(r->type), type_name(expected));
   else if (type_is_double(actual) && !r->device->has_f64)
@@ -64,6 +65,7 @@ static void check_structure(routine *r, kiln_operand name, const kiln_matrix *a,
 static void adopt_batch(routine *r, kiln_operand name, const kiln_matrix *output) {
   r->has_output = true;
   r->output_type = output->type;
+  r->compiles_only = output->buffer == kiln_placeholder();
   r->batch_counts[0] = output->batch[0].count;
   r->batch_counts[1] = output->batch[1].count;
   if (__builtin_mul_overflow(r->batch_counts[0], r->batch_counts[1], &r->batches))
@@ -80,16 +82,22 @@ static void fit_batch(routine *r, kiln_operand name, kiln_matrix *a, bool writte
   }
 }
 
-/* Checks a view against its buffer, and finds the allocation behind it. */
+cl_mem kiln_placeholder(void) {
+  static char stand_in;
+  return (cl_mem)&stand_in;
+}
+
+/* Checks an operand's buffer, and finds its size and the allocation behind it. */
 static void check_buffer(routine *r, operand *o) {
   cl_mem buffer = o->view.buffer, parent = NULL;
   cl_context context;
-  cl_mem_flags access;
+  cl_mem_flags access = 0;
   cl_mem_object_type kind;
-  size_t bytes, origin = 0;
-  extent reach;
+  size_t bytes = 0, origin = 0;
   if (!buffer)
     routine_fail(r, KILN_INVALID_HANDLE, o->name, "has a null buffer");
+  else if (buffer == kiln_placeholder())
+    routine_fail(r, KILN_INVALID_HANDLE, o->name, "is in kiln_placeholder(), but the output is in a real buffer");
   else if (clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof kind, &kind, NULL) || kind != CL_MEM_OBJECT_BUFFER ||
            clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL) ||
            clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof access, &access, NULL) ||
@@ -99,19 +107,23 @@ static void check_buffer(routine *r, operand *o) {
     routine_fail(r, KILN_INVALID_HANDLE, o->name, "does not have a valid buffer");
   else if (context != r->queue.context)
     routine_fail(r, KILN_WRONG_CONTEXT, o->name, "has a buffer of another context than the queue's");
-  else if (access & (o->written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
-    routine_fail(r, KILN_ACCESS_DENIED, o->name,
-                 o->written ? "is an output in a read-only buffer" : "is an input in a write-only buffer");
-  else if (!measure_extent(&o->view, &reach))
-    routine_fail(r, KILN_SIZE_OVERFLOW, o->name, "has sizes and strides that overflow");
-  else if (reach.first < 0)
-    routine_fail(r, KILN_OUT_OF_BOUNDS, o->name, "reaches element %" PRId64 ", before the start of its buffer",
-                 reach.first);
-  else if ((uint64_t)reach.last >= bytes / kiln_type_size(o->view.type))
-    routine_fail(r, KILN_OUT_OF_BOUNDS, o->name, "needs %" PRId64 " elements, its buffer holds %zu", reach.last + 1,
-                 bytes / kiln_type_size(o->view.type));
+  else if (o->written && access & CL_MEM_READ_ONLY)
+    routine_fail(r, KILN_ACCESS_DENIED, o->name, "is an output in a read-only buffer");
+  o->write_only = access & CL_MEM_WRITE_ONLY;
+  o->capacity = (int64_t)bytes / type_size(o->view.type);
   o->allocation = parent ? parent : buffer;
   o->origin = (int64_t)origin;
+}
+
+static void check_extent(routine *r, operand *o) {
+  if (!measure_extent(&o->view, &o->reach))
+    routine_fail(r, KILN_SIZE_OVERFLOW, o->name, "has sizes and strides that overflow");
+  else if (!r->listed && o->reach.first < 0)
+    routine_fail(r, KILN_OUT_OF_BOUNDS, o->name, "reaches element %" PRId64 ", before the start of its buffer",
+                 o->reach.first);
+  else if (!r->listed && o->reach.last >= o->capacity)
+    routine_fail(r, KILN_OUT_OF_BOUNDS, o->name, "needs %" PRId64 " elements, its buffer holds %" PRId64,
+                 o->reach.last + 1, o->capacity);
 }
 
 static bool same_elements(const operand *first, const operand *second) {
@@ -122,15 +134,23 @@ static bool same_elements(const operand *first, const operand *second) {
          (a->columns == 1 || a->column_stride == b->column_stride) && memcmp(a->batch, b->batch, sizeof a->batch) == 0;
 }
 
-static void check_overlap(routine *r, const operand *o) {
+bool operands_clash(const routine *r, const operand *first, const operand *second) {
+  bool at_risk = (first->written || second->written) && first->allocation && first->allocation == second->allocation;
+  return at_risk && !(r->elementwise && same_elements(first, second)) &&
+         views_overlap(&first->view, first->origin, &second->view, second->origin);
+}
+
+void check_repeats(routine *r, const operand *o) {
   if (o->written && repeats_elements(&o->view))
     routine_fail(r, KILN_INVALID_STRIDE, o->name, "is an output whose strides name an element twice");
-  for (const operand *earlier = r->operands; earlier < o; earlier++) {
-    bool at_risk = (o->written || earlier->written) && o->allocation == earlier->allocation;
-    if (at_risk && !(r->elementwise && same_elements(o, earlier)) &&
-        views_overlap(&o->view, o->origin, &earlier->view, earlier->origin))
-      routine_fail(r, KILN_OVERLAP, o->name, "overlaps the output %s", operand_name(earlier->name));
-  }
+}
+
+static void check_overlap(routine *r, const operand *o) {
+  check_repeats(r, o);
+  for (const operand *earlier = r->operands; earlier < o; earlier++)
+    if (operands_clash(r, o, earlier))
+      routine_fail(r, KILN_OVERLAP, o->name, "overlaps the %s %s", earlier->written ? "output" : "input",
+                   operand_name(earlier->name));
 }
 
 /* The checks that matrices and vectors share, before their sizes are compared. */
@@ -157,9 +177,13 @@ static void admit(routine *r, kiln_operand name, kiln_matrix *a, bool written) {
     return;
   r->has_work |= written;
   operand *o = &r->operands[r->operand_count++];
-  *o = (operand){.name = name, .written = written, .view = *a};
-  check_buffer(r, o);
-  if (routine_ok(r))
+  *o = (operand){.name = name, .written = written, .read = true, .view = *a};
+  if (r->compiles_only && a->buffer == kiln_placeholder())
+    o->capacity = INT64_MAX / type_size(a->type) / 4; /* leaves room for sums of offsets in bytes */
+  else
+    check_buffer(r, o);
+  check_extent(r, o);
+  if (routine_ok(r) && !r->listed)
     check_overlap(r, o);
 }
 
@@ -218,10 +242,37 @@ static void check_scalar(routine *r, kiln_operand name, kiln_scalar *s, kiln_typ
     routine_fail(r, KILN_TYPE_MISMATCH, name, "must be real, but has the imaginary part %g", s->imaginary);
   check_factor(r, name, &s->times, type);
   check_factor(r, name, &s->over, type);
+  if (name == KILN_OPERAND_BETA && scalar_equals(s, 0) && r->operand_count > 0)
+    routine_overwrites(r, r->operands[0].name);
 }
 
 void routine_reads_scalar(routine *r, kiln_operand name, kiln_scalar *s) { check_scalar(r, name, s, r->type); }
 
 void routine_reads_real_scalar(routine *r, kiln_operand name, kiln_scalar *s) {
   check_scalar(r, name, s, type_real(r->type));
+}
+
+void routine_needs_real(routine *r, kiln_operand name) {
+  if (type_is_complex(r->type))
+    routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s; it must be of a real type", type_name(r->type));
+}
+
+operand *find_operand(routine *r, kiln_operand name) {
+  for (operand *o = r->operands; o < r->operands + r->operand_count; o++)
+    if (o->name == name)
+      return o;
+  return NULL;
+}
+
+void routine_overwrites(routine *r, kiln_operand name) {
+  operand *o = find_operand(r, name);
+  if (o && o->written)
+    o->read = false;
+}
+
+void check_reading(routine *r) {
+  for (const operand *o = r->operands; o < r->operands + r->operand_count; o++)
+    if (o->read && o->write_only)
+      routine_fail(r, KILN_ACCESS_DENIED, o->name, "is %s in a write-only buffer",
+                   o->written ? "read as well as written, but is" : "an input");
 }

@@ -11,7 +11,7 @@ static void append(program *p, const char *text) {
   p->options[p->options_length] = '\0';
 }
 
-void define(program *p, const char *name, int value) {
+static void append_setting(program *p, const char *prefix, const char *name, int value) {
   char text[16], *start = text + sizeof text;
   unsigned rest = value < 0 ? 0U - (unsigned)value : (unsigned)value;
   *--start = '\0';
@@ -21,10 +21,13 @@ void define(program *p, const char *name, int value) {
   if (value < 0)
     *--start = '-';
   *--start = '=';
-  append(p, " -D");
+  append(p, prefix);
   append(p, name);
   append(p, start);
 }
+
+void define(program *p, const char *name, int value) { append_setting(p, " -D", name, value); }
+void add_option(program *p, const char *name, int value) { append_setting(p, " ", name, value); }
 
 program make_program(const char *source, const char *routine, const char *variant, kiln_type type, kiln_type output) {
   program p = {.source = source};

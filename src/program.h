@@ -18,5 +18,8 @@ program make_program(const char *source, const char *routine, const char *varian
 /* Adds -Dname=value. Sizes belong in kernel arguments, or a sweep over sizes would keep compiling. */
 void define(program *p, const char *name, int value);
 
+/* Adds a compiler option name=value. */
+void add_option(program *p, const char *name, int value);
+
 /* Lets the kernel use common/fence.h, on a device that has a fence. */
 void use_fence(program *p, const device *d);

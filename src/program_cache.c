@@ -5,13 +5,15 @@
 
 typedef enum { UNBUILT, BUILDING, SETTLED } build_state;
 
-typedef struct cached_program {
-  struct cached_program *next;
+enum { SPARE_KERNELS = 8 };
+
+struct cached_program {
+  cached_program *next;
+  program description;
   build_state state;
   build_result result;
-  const char *source;
-  char options[];
-} cached_program;
+  _Atomic(cl_kernel) spare_kernels[SPARE_KERNELS];
+};
 
 void program_cache_init(program_cache *cache, cl_context context, cl_device_id id, const device *d) {
   *cache = (program_cache){.context = context, .id = id, .device = d};
@@ -23,6 +25,9 @@ void program_cache_destroy(program_cache *cache) {
   for (int b = 0; b < PROGRAM_BUCKETS; b++)
     for (cached_program *entry = cache->buckets[b], *next; entry; entry = next) {
       next = entry->next;
+      for (int k = 0; k < SPARE_KERNELS; k++)
+        if (entry->spare_kernels[k])
+          clReleaseKernel(entry->spare_kernels[k]);
       if (entry->result.handle)
         clReleaseProgram(entry->result.handle);
       free(entry->result.log);
@@ -32,22 +37,24 @@ void program_cache_destroy(program_cache *cache) {
   pthread_mutex_destroy(&cache->lock);
 }
 
+/* A word at a time, since every launch pays for it. The options are padded with zeros. */
 static unsigned bucket_of(const program *p) {
-  unsigned hash = 0;
-  for (size_t i = 0; i < p->options_length; i++)
-    hash = hash * 33 + (unsigned char)p->options[i];
-  return (hash ^ hash >> 16) % PROGRAM_BUCKETS;
+  uint64_t hash = 0, word;
+  for (size_t i = 0; i < p->options_length; i += sizeof word) {
+    memcpy(&word, p->options + i, sizeof word);
+    hash = ((hash >> 32 | hash << 32) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+  }
+  return (unsigned)(hash >> 48) % PROGRAM_BUCKETS;
 }
 
 static cached_program *find_or_add(cached_program **bucket, const program *p) {
   for (cached_program *entry = *bucket; entry; entry = entry->next)
-    if (entry->source == p->source && strcmp(entry->options, p->options) == 0)
+    if (entry->description.source == p->source && strcmp(entry->description.options, p->options) == 0)
       return entry;
-  cached_program *entry = calloc(1, sizeof *entry + p->options_length + 1);
+  cached_program *entry = calloc(1, sizeof *entry);
   if (entry) {
     entry->next = *bucket;
-    entry->source = p->source;
-    memcpy(entry->options, p->options, p->options_length);
+    entry->description = *p;
     *bucket = entry;
   }
   return entry;
@@ -70,7 +77,7 @@ static void build_entry(program_cache *cache, cached_program *entry, const progr
   pthread_cond_broadcast(&cache->build_ended);
 }
 
-build_result program_cache_get(program_cache *cache, const program *p) {
+cached_program *program_cache_get(program_cache *cache, const program *p, build_result *failure) {
   build_result result = {.error = CL_OUT_OF_HOST_MEMORY};
   cached_program **bucket = &cache->buckets[bucket_of(p)];
   pthread_mutex_lock(&cache->lock);
@@ -80,10 +87,30 @@ build_result program_cache_get(program_cache *cache, const program *p) {
       pthread_cond_wait(&cache->build_ended, &cache->lock);
     if (entry->state == UNBUILT)
       build_entry(cache, entry, p);
-    else
+    else if (entry->result.handle)
       statistics.memory_hits++;
     result = entry->result;
   }
   pthread_mutex_unlock(&cache->lock);
-  return result;
+  *failure = result;
+  return result.handle ? entry : NULL;
+}
+
+cl_kernel borrow_kernel(cached_program *entry, cl_int *error) {
+  *error = CL_SUCCESS;
+  for (int k = 0; k < SPARE_KERNELS; k++) {
+    cl_kernel kernel = entry->spare_kernels[k] ? atomic_exchange(&entry->spare_kernels[k], NULL) : NULL;
+    if (kernel)
+      return kernel;
+  }
+  return clCreateKernel(entry->result.handle, entry->description.name, error);
+}
+
+void return_kernel(cached_program *entry, cl_kernel kernel) {
+  for (int k = 0; k < SPARE_KERNELS; k++) {
+    cl_kernel vacant = NULL;
+    if (atomic_compare_exchange_strong(&entry->spare_kernels[k], &vacant, kernel))
+      return;
+  }
+  clReleaseKernel(kernel);
 }

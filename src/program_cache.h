@@ -8,17 +8,24 @@
 
 enum { PROGRAM_BUCKETS = 256 };
 
+typedef struct cached_program cached_program;
+
 typedef struct {
   cl_context context;
   cl_device_id id;
   const device *device;
   pthread_mutex_t lock;
   pthread_cond_t build_ended;
-  struct cached_program *buckets[PROGRAM_BUCKETS];
+  cached_program *buckets[PROGRAM_BUCKETS];
 } program_cache;
 
 void program_cache_init(program_cache *cache, cl_context context, cl_device_id id, const device *d);
 void program_cache_destroy(program_cache *cache);
 
-/* Finds or builds a program. The handle and the log stay the cache's. */
-build_result program_cache_get(program_cache *cache, const program *p);
+/* Finds or builds a program. Returns null after a failure, which it describes. The log stays the cache's. */
+cached_program *program_cache_get(program_cache *cache, const program *p, build_result *failure);
+
+/* Setting arguments is the one OpenCL call that is not thread-safe, so each launch borrows a kernel object of its own.
+ */
+cl_kernel borrow_kernel(cached_program *entry, cl_int *error);
+void return_kernel(cached_program *entry, cl_kernel kernel);

@@ -1,5 +1,6 @@
 #include "launch.h"
 #include "log.h"
+#include "operand.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,14 @@ bool routine_check(routine *r, cl_int error, const char *opencl_call) {
     routine_fail(r, reason_for(error), KILN_OPERAND_NONE, "%s gave OpenCL error %d%s", opencl_call, error,
                  r->output_touched ? " after part of the work was enqueued, so the output is undefined" : "");
   return error == CL_SUCCESS;
+}
+
+void *routine_allocate(routine *r, int64_t count, size_t size) {
+  void *memory = calloc((size_t)count, size);
+  if (!memory)
+    routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "there is no host memory for %" PRId64 " times %zu bytes",
+                 count, size);
+  return memory;
 }
 
 static void read_queue(routine *r, cl_command_queue queue) {
@@ -94,6 +103,7 @@ bool routine_attempt(routine *r) {
     submit_launches(r);
     r->planning = !routine_ok(r) && fall_back(r);
   } else {
+    check_reading(r);
     r->planning = routine_ok(r) && r->has_work;
   }
   r->scratch_used = SCRATCH_HEADER_BYTES;

@@ -15,7 +15,7 @@
  * ends, so every program exists and the scratch is in place before an output is written. If the plan fails before then,
  * and it relied on an optional feature or on scratch, the body runs again with less. So it must not alter its inputs.
  *
- * routine.c has the life cycle, operand.c the checks, and launch.c the launches. */
+ * routine.c has the life cycle, operand.c and items.c the checks, and launch.c the launches. */
 #pragma once
 #include "argument.h"
 #include "footprint.h"
@@ -38,14 +38,18 @@ typedef enum {
 /* A checked operand, kept to find overlaps. */
 typedef struct {
   kiln_operand name;
-  bool written;
+  bool written, read;
+  bool write_only; /* the buffer */
   kiln_matrix view;
+  extent reach;
+  int64_t capacity;  /* of the buffer, in elements */
   cl_mem allocation; /* the buffer, or the one that it is a sub-buffer of */
   int64_t origin;    /* the buffer's first byte within the allocation */
 } operand;
 
 typedef struct {
-  cl_kernel kernel;
+  cl_kernel kernel; /* borrowed from the program */
+  cached_program *program;
   size_t global_size, group_size;
   uint64_t scratch_arguments; /* a bit for each argument that is the scratch buffer */
   bool touches_output;
@@ -64,6 +68,7 @@ typedef struct {
 
   /* For routines to set. */
   bool elementwise;     /* before the checks: an output may be the very same view as another operand */
+  bool listed;          /* before the checks: routine_check_items() will say where the views lie */
   int64_t scratch_used; /* put back an earlier value to reuse what was reserved since */
 
   /* The core's own. */
@@ -74,6 +79,7 @@ typedef struct {
   cl_event last_event, *done;
   int64_t batch_counts[2];
   bool has_output, has_work, planning, output_touched;
+  bool compiles_only; /* the output is in kiln_placeholder() */
   unsigned features;
   feature failed_feature;
   int64_t scratch_budget, scratch_peak;
@@ -104,6 +110,9 @@ static inline bool routine_ok(const routine *r) { return r->failure.status == KI
 void routine_fail(routine *r, kiln_reason reason, kiln_operand name, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
+/* Zeroed host memory for the caller to free. Fails the call and returns null if there is none. */
+void *routine_allocate(routine *r, int64_t count, size_t size);
+
 /* Fails the call if an OpenCL call did, and returns whether that one succeeded. */
 bool routine_check(routine *r, cl_int error, const char *opencl_call);
 
@@ -120,6 +129,22 @@ void routine_reads_vector(routine *r, kiln_operand name, kiln_vector *x, kiln_ty
 void routine_writes_vector(routine *r, kiln_operand name, kiln_vector *x, kiln_type type, int64_t length);
 void routine_reads_scalar(routine *r, kiln_operand name, kiln_scalar *s);
 void routine_reads_real_scalar(routine *r, kiln_operand name, kiln_scalar *s);
+
+/* Says that a checked output is not read, so that it may be in a write-only buffer. A host beta of 0 implies it. */
+void routine_overwrites(routine *r, kiln_operand name);
+
+/* Refuses complex types, in the name of this operand. */
+void routine_needs_real(routine *r, kiln_operand name);
+
+/* Where in an item an int64_t moves an operand. */
+typedef struct {
+  kiln_operand name;
+  size_t field;
+} listed_offset;
+
+/* Completes the checks of a listed routine, whose views each item moves. The first offset is the output's. */
+void routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
+                         size_t offset_count);
 
 /* ---- Launches ---- */
 

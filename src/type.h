@@ -27,6 +27,9 @@ static inline kiln_type type_or_wider(kiln_type inputs, kiln_type output) {
   return output == type_arithmetic(inputs) ? output : inputs;
 }
 
+/* The type to expect of indices, which may be I32 or I64. */
+static inline kiln_type index_type(kiln_type given) { return given == KILN_I64 ? KILN_I64 : KILN_I32; }
+
 /* In bytes, or 0 for an unknown type. */
 int type_size(kiln_type type);
 

@@ -28,7 +28,7 @@ INLINE lanes load_lanes_as(global const void *address, int type) {
   if (type == F32)
     return READ_LANES(lanes, real, address);
   narrow_lanes bits = READ_LANES(narrow_lanes, ushort, address);
-  if (type == BF16)
+  if (type == BF16 || KEEPS_BITS)
     return JOIN(as_float, LANES)(JOIN(convert_uint, LANES)(bits) << 16);
   return JOIN(vload_half, LANES)(0, (const private half *)&bits);
 }
@@ -41,7 +41,9 @@ INLINE void store_lanes_as(global void *address, lanes v, int type) {
   }
   narrow_lanes bits;
   JOIN(uint, LANES) whole = JOIN(as_uint, LANES)(v);
-  if (type == BF16)
+  if (KEEPS_BITS)
+    bits = JOIN(convert_ushort, LANES)(whole >> 16);
+  else if (type == BF16)
     bits = JOIN(convert_ushort, LANES)(select(whole + 0x7fff + (whole >> 16 & 1), whole | 0x400000, isnan(v)) >> 16);
   else
     JOIN(JOIN(vstore_half, LANES), _rte)(v, 0, (private half *)&bits);

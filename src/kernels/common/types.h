@@ -59,13 +59,20 @@ typedef ushort output_element;
 typedef number output_element;
 #endif
 
+/* A kernel that only moves elements defines KEEPS_BITS as 1. F16 and BF16 then ride in the high half of a float. */
+#ifndef KEEPS_BITS
+#define KEEPS_BITS 0
+#endif
+
 INLINE float widen(ushort bits, int type) {
-  return type == BF16 ? as_float((uint)bits << 16) : vload_half(0, (const private half *)&bits);
+  return type == BF16 || KEEPS_BITS ? as_float((uint)bits << 16) : vload_half(0, (const private half *)&bits);
 }
 
 /* Rounds to the nearest F16 or BF16, ties to even. */
 INLINE ushort narrow(float value, int type) {
   ushort bits;
+  if (KEEPS_BITS)
+    return as_uint(value) >> 16;
   if (type == F16) {
     vstore_half_rte(value, 0, (private half *)&bits);
     return bits;

@@ -1,0 +1,104 @@
+/* The checks on a list of items, each of which moves the operands' views by offsets of its own. */
+#include "operand.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  const char *items;
+  size_t item_size;
+  int64_t count;
+} item_list;
+
+static int64_t offset_in(const item_list *list, int64_t index, listed_offset where) {
+  int64_t offset;
+  memcpy(&offset, list->items + (size_t)index * list->item_size + where.field, sizeof offset);
+  return offset;
+}
+
+static operand moved(operand o, int64_t distance) {
+  o.view.offset += distance;
+  return o;
+}
+
+static void check_bounds(routine *r, const operand *o, const item_list *list, listed_offset where) {
+  for (int64_t i = 0; i < list->count; i++) {
+    int64_t distance = offset_in(list, i, where), first, last;
+    if (__builtin_add_overflow(o->reach.first, distance, &first) || first < 0 ||
+        __builtin_add_overflow(o->reach.last, distance, &last) || last >= o->capacity) {
+      routine_fail(r, KILN_OUT_OF_BOUNDS, o->name,
+                   "lies outside its buffer of %" PRId64 " elements at the offset %" PRId64 " of item %" PRId64,
+                   o->capacity, distance, i);
+      return;
+    }
+  }
+}
+
+static void check_input(routine *r, const operand *output, const operand *input, const item_list *list,
+                        listed_offset of_output, listed_offset of_input) {
+  for (int64_t i = 0; i < list->count && routine_ok(r) && input->allocation == output->allocation; i++) {
+    operand written = moved(*output, offset_in(list, i, of_output)), read = moved(*input, offset_in(list, i, of_input));
+    if (operands_clash(r, &written, &read))
+      routine_fail(r, KILN_OVERLAP, input->name, "overlaps the output %s in item %" PRId64, operand_name(output->name),
+                   i);
+  }
+}
+
+static int compare_offsets(const void *a, const void *b) {
+  int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+  return (first > second) - (first < second);
+}
+
+/* Each output is compared with the next in memory. Evenly spaced ones need only one comparison. */
+static void check_outputs(routine *r, const operand *o, const item_list *list, listed_offset where) {
+  int64_t *offsets = routine_allocate(r, list->count, sizeof *offsets);
+  if (!offsets)
+    return;
+  bool ascending = true;
+  for (int64_t i = 0; i < list->count; i++) {
+    offsets[i] = offset_in(list, i, where);
+    ascending = ascending && (i == 0 || offsets[i - 1] <= offsets[i]);
+  }
+  if (!ascending)
+    qsort(offsets, (size_t)list->count, sizeof *offsets, compare_offsets);
+  for (int64_t i = 1, cleared_gap = -1; i < list->count && routine_ok(r); i++) {
+    int64_t gap = offsets[i] - offsets[i - 1];
+    if (gap == cleared_gap || gap > o->reach.last - o->reach.first)
+      continue;
+    operand lower = moved(*o, offsets[i - 1]), upper = moved(*o, offsets[i]);
+    if (views_overlap(&lower.view, 0, &upper.view, 0))
+      routine_fail(r, KILN_OVERLAP, o->name,
+                   "is written by two items that overlap, at offsets %" PRId64 " and %" PRId64, offsets[i - 1],
+                   offsets[i]);
+    cleared_gap = gap;
+  }
+  free(offsets);
+}
+
+void routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
+                         size_t offset_count) {
+  if (count < 0)
+    routine_fail(r, KILN_INVALID_VALUE, KILN_OPERAND_ITEMS, "has a negative count, %" PRId64, count);
+  else if (count > 0 && !items)
+    routine_fail(r, KILN_INVALID_HANDLE, KILN_OPERAND_ITEMS, "is null, but count is %" PRId64, count);
+  else if (r->batch_counts[0] != 1 || r->batch_counts[1] != 1)
+    routine_fail(r, KILN_SIZE_MISMATCH, offsets[0].name, "must not be batched: the items are the batch");
+  r->has_work = r->has_work && count > 0;
+  if (!routine_ok(r) || !r->has_work || !items || r->compiles_only)
+    return;
+
+  item_list list = {items, item_size, count};
+  const operand *output = find_operand(r, offsets[0].name);
+  for (size_t n = 0; n < offset_count && routine_ok(r); n++) {
+    const operand *o = find_operand(r, offsets[n].name);
+    if (o)
+      check_bounds(r, o, &list, offsets[n]);
+    if (o && n > 0)
+      check_input(r, output, o, &list, offsets[0], offsets[n]);
+  }
+  if (routine_ok(r)) {
+    operand first = moved(*output, offset_in(&list, 0, offsets[0]));
+    check_repeats(r, &first);
+    check_outputs(r, output, &list, offsets[0]);
+  }
+}

@@ -1,0 +1,12 @@
+/* y = alpha x + beta y. */
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
+#include "level1/map.h"
+
+INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
+  int reads = (is_zero(alpha) ? 0 : X) | (is_zero(beta) ? 0 : Y);
+  return (recipe){reads, .writes = Y, .idle = is_zero(alpha) && is_one(beta), .alpha = alpha, .beta = beta};
+}
+
+INLINE values apply(recipe k, values v) {
+  return (values){.y = scale_add_lanes(k.alpha, v.x, scale_lanes(k.beta, v.y))};
+}

@@ -1,0 +1,18 @@
+/* alpha + the sum of x[i] y[i]. */
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=4 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DSUMS_IN_F64=1
+#define INPUTS 2
+#define SUMS PARTS
+#include "level1/sums.h"
+
+INLINE tally add(tally t, lanes x, lanes y, int position) {
+#if IS_COMPLEX
+  t.sums[0] = fma(x * alternate(1, -1), y, t.sums[0]);
+  t.sums[1] = fma(x, swap_parts(y), t.sums[1]);
+#else
+  t.sums[0] = fma(TO_SUM_LANES(x), TO_SUM_LANES(y), t.sums[0]);
+#endif
+  return t;
+}
+
+INLINE outcome conclude(const sum *sums, number alpha) { return (outcome){sums[0] + real_part(alpha), sums[SUMS - 1]}; }

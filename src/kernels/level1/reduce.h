@@ -1,0 +1,145 @@
+/* The reduce family: routines that boil each vector of a batch down to one result, in an order that never varies.
+ *
+ * A work-item adds a block of elements to a tally, which works lane by lane, and turns that into a partial result.
+ * Partials merge within the work-item, then within its team, and then across the pieces of the vector. The work-group
+ * that finishes last does that, or a second launch on a device without a fence.
+ *
+ * sums.h and search.cl define, before they include this file:
+ *
+ *   INPUTS, CHAINS, BLOCK_STEPS   the vectors read, a CPU's independent tallies, and the most steps that one takes
+ *   tally, new_tally(), add()     `position` counts elements from the start of the block
+ *   partial, no_partial(), partial_of(), merge(), finish() */
+#pragma once
+#include "common/fence.h"
+#include "level1/walk.h"
+
+/* Enough independent chains of arithmetic to hide its latency. Returns where they stopped. */
+INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long end, bool wide) {
+  int step = wide ? LANE_ELEMENTS : 1;
+  int length = (int)min(end - first, (long)CHAINS * BLOCK_STEPS * step) / (CHAINS * step) * (CHAINS * step);
+  tally chains[CHAINS];
+  UNROLL
+  for (int c = 0; c < CHAINS; c++)
+    chains[c] = new_tally();
+  NO_UNROLL
+  for (long base = 0; base < length; base += CHAINS * step) {
+    UNROLL
+    for (int c = 0; c < CHAINS; c++) {
+      long position = base + c * step;
+      lanes of_y = INPUTS > 1 ? conjugate_lanes_if(y.conjugate, read_input(y, first + position, wide)) : 0;
+      chains[c] =
+          add(chains[c], conjugate_lanes_if(x.conjugate, read_input(x, first + position, wide)), of_y, position);
+    }
+  }
+  UNROLL
+  for (int c = 0; c < CHAINS; c++)
+    *total = merge(*total, partial_of(chains[c], first, wide));
+  return first + length;
+}
+
+/* One block, with the loads of several steps issued together. Returns where it stopped. */
+INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end, int step, bool wide) {
+  int length = min(end - first, (long)BLOCK_STEPS * step);
+  tally t = new_tally();
+  NO_UNROLL
+  for (int base = 0; base < length; base += IN_FLIGHT(wide) * step) {
+    lanes of_x[MOST_IN_FLIGHT], of_y[MOST_IN_FLIGHT];
+    UNROLL
+    for (int d = 0; d < IN_FLIGHT(wide); d++) {
+      int position = base + d * step;
+      of_x[d] = position < length ? read_input(x, first + position, wide) : 0;
+      of_y[d] = position < length && INPUTS > 1 ? read_input(y, first + position, wide) : 0;
+    }
+    UNROLL
+    for (int d = 0; d < IN_FLIGHT(wide); d++)
+      if (base + d * step < length)
+        t = add(t, conjugate_lanes_if(x.conjugate, of_x[d]), conjugate_lanes_if(y.conjugate, of_y[d]), base + d * step);
+  }
+  *total = merge(*total, partial_of(t, first, wide));
+  return first + length;
+}
+
+INLINE void scan_range(partial *total, cursor x, cursor y, long first, long end, post p, bool wide) {
+  int width = wide ? LANE_ELEMENTS : 1;
+  first += p.rank * width;
+  while (IS_CPU && end - first >= 8 * CHAINS * width)
+    first = scan_in_chains(total, x, y, first, end, wide);
+  while (first < end)
+    first = scan_block(total, x, y, first, end, p.team * width, wide);
+}
+
+INLINE partial scan_piece(cursor x, cursor y, division d, post p) {
+  int head = head_of(x, d);
+  piece_bounds b = bounds_of(d, p.piece, head, loads_in_lanes(x, head) && (INPUTS < 2 || loads_in_lanes(y, head)));
+  partial total = no_partial();
+  scan_range(&total, x, y, b.body, b.tail, p, true);
+  NO_UNROLL
+  for (int is_tail = b.first == b.body; is_tail < 2; is_tail++)
+    scan_range(&total, x, y, is_tail ? b.tail : b.first, is_tail ? b.end : b.body, p, false);
+  return total;
+}
+
+/* Leaves the team's result with its work-item of rank 0. */
+INLINE partial merge_team(partial own, post p, local partial *shared) {
+#if !IS_CPU
+  int item = get_local_id(0);
+  shared[item] = own;
+  for (int half_team = p.team / 2; half_team > 0; half_team /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (p.rank < half_team)
+      shared[item] = own = merge(own, shared[item + half_team]);
+  }
+#endif
+  return own;
+}
+
+typedef union {
+  partial whole;
+  ulong words[sizeof(partial) / sizeof(ulong)];
+} partial_words;
+
+INLINE partial merge_pieces(volatile global const partial_words *partials, int pieces, post p) {
+  partial total = no_partial();
+  for (int piece = p.rank; piece < pieces; piece += p.team) {
+    partial_words copy;
+    UNROLL
+    for (size_t w = 0; w < sizeof copy / sizeof(ulong); w++)
+      copy.words[w] = partials[piece].words[w];
+    total = merge(total, copy.whole);
+  }
+  return total;
+}
+
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x, global void *y, global void *result, global char *scratch,
+                                        global const void *alpha_times, global const void *alpha_over,
+                                        reduce_layout layout) {
+  local partial shared[GROUP_SIZE];
+#if HAS_FENCE
+  local int verdict;
+#endif
+  division d = layout.division;
+  bool only_merges = !HAS_FENCE && layout.only_merges;
+  post p = post_of(d, get_group_id(0), only_merges ? 1 : d.pieces);
+  long member = p.first_member;
+  global partial_words *partials = (global partial_words *)(scratch + layout.partials_offset) + member * d.pieces;
+  do {
+    bool is_real = member < p.end_member, is_whole = only_merges || d.pieces == 1;
+    partial total = no_partial();
+    if (is_real && only_merges)
+      total = merge_pieces(partials, d.pieces, p);
+    else if (is_real)
+      total = scan_piece(cursor_of(x, layout.x, member), cursor_of(y, layout.y, member), d, p);
+    total = merge_team(total, p, shared);
+    if (!is_whole && is_real && p.rank == 0)
+      partials[p.piece].whole = total;
+#if HAS_FENCE
+    if (!is_whole && arrives_last((global uint *)scratch + get_group_id(0) / d.pieces, d.pieces, &verdict)) {
+      total = merge_team(merge_pieces(partials, is_real ? d.pieces : 0, p), p, shared);
+      is_whole = true;
+    }
+#endif
+    if (is_whole && is_real && p.rank == 0)
+      finish(total, scalar_value(layout.alpha, alpha_times, alpha_over, member), result,
+             vector_start(layout.result, member));
+  } while (IS_CPU && ++member < p.end_member);
+}

@@ -1,0 +1,70 @@
+/* The index of the first NaN, or else of the first greatest key. The key is the magnitude with BY_MAGNITUDE and else
+ * the real part, times SIGN.
+ *
+ * A search starts from index 0 with a key of minus infinity, which is also the answer if nothing beats it. */
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=7 -DBY_MAGNITUDE=1 -DSIGN=1 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1
+#include "level1/walk.h"
+
+#define INPUTS 1
+#define CHAINS 4
+#define BLOCK_STEPS (1 << 16)
+
+#if IS_DOUBLE
+#define POSITION long
+#else
+#define POSITION int
+#endif
+typedef JOIN(POSITION, LANES) position_lanes;
+
+/* For complex numbers only the even lanes count. */
+typedef struct {
+  lanes keys;
+  position_lanes positions;
+} tally;
+
+typedef struct {
+  long index;
+  real key;
+} partial;
+
+INLINE tally new_tally(void) { return (tally){(lanes)(-INFINITY), (position_lanes)0}; }
+INLINE partial no_partial(void) { return (partial){0, -INFINITY}; }
+
+INLINE tally add(tally t, lanes x, lanes y, int position) {
+  lanes keys = BY_MAGNITUDE ? fabs(x) : x;
+  keys = SIGN * (BY_MAGNITUDE && IS_COMPLEX ? keys + swap_parts(keys) : keys);
+  position_lanes wins = !(keys <= t.keys) & (t.keys == t.keys);
+  return (tally){wins ? keys : t.keys, wins ? (position_lanes)position : t.positions};
+}
+
+INLINE partial merge(partial a, partial b) {
+  bool tied = a.key == b.key || (isnan(a.key) && isnan(b.key));
+  bool b_wins = tied ? b.index < a.index : b.key > a.key || isnan(b.key);
+  return (partial){b_wins ? b.index : a.index, b_wins ? b.key : a.key};
+}
+
+INLINE partial partial_of(tally t, long first, bool wide) {
+  lane_parts keys = {t.keys};
+  union {
+    position_lanes whole;
+    POSITION parts[LANES];
+  } positions = {t.positions};
+  partial best = no_partial();
+#if IS_CPU
+  NO_UNROLL
+#else
+  UNROLL
+#endif
+  for (int e = 0; e < (wide ? LANE_ELEMENTS : 1); e++)
+    best = merge(best, (partial){first + positions.parts[e * PARTS] + e, keys.reals[e * PARTS]});
+  return best;
+}
+
+INLINE void finish(partial p, number alpha, global void *result, long index) {
+  if (OUTPUT_TYPE == I32)
+    ((global int *)result)[index] = p.index;
+  else
+    ((global long *)result)[index] = p.index;
+}
+
+#include "level1/reduce.h"

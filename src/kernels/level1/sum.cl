@@ -1,0 +1,17 @@
+/* The sum of x[i]. For a real result, the sum of all the parts. */
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1
+#define INPUTS 1
+#define SUMS (OUTPUT_TYPE == TYPE ? PARTS : 1)
+#include "level1/sums.h"
+
+INLINE tally add(tally t, lanes x, lanes y, int position) {
+#if SUMS == 2
+  t.sums[0].even += x.even;
+  t.sums[1].odd += x.odd;
+#else
+  t.sums[0] += x;
+#endif
+  return t;
+}
+
+INLINE outcome conclude(const sum *sums, number alpha) { return (outcome){sums[0], sums[SUMS - 1]}; }

@@ -1,0 +1,84 @@
+/* Reductions that keep SUMS real sums. A routine's kernel sets SUMS and INPUTS, includes this file, and defines add()
+ * and conclude().
+ *
+ * A lane takes at most BLOCK_STEPS plain additions. Beyond that each addition's rounding error is kept, so the error of
+ * a sum does not grow with its length. */
+#pragma once
+#include "level1/walk.h"
+
+#define CHAINS (SUMS == 1 ? 4 : 2)
+#define BLOCK_STEPS 64
+
+#ifdef SUMS_IN_F64
+#define SUM double
+#else
+#define SUM REAL
+#endif
+typedef SUM sum;
+typedef JOIN(SUM, LANES) sum_lanes;
+#define TO_SUM_LANES JOIN(JOIN(convert_, SUM), LANES)
+
+typedef struct {
+  sum_lanes sums[SUMS];
+} tally;
+
+typedef struct {
+  sum sums[SUMS], errors[SUMS];
+} partial;
+
+/* The parts of a result. */
+typedef struct {
+  sum re, im;
+} outcome;
+
+INLINE tally add(tally t, lanes x, lanes y, int position);
+INLINE outcome conclude(const sum *sums, number alpha);
+
+INLINE tally new_tally(void) { return (tally){{0}}; }
+INLINE partial no_partial(void) { return (partial){{0}, {0}}; }
+
+INLINE sum add_lanes(sum_lanes v) {
+#if LANES > 8
+  v.lo += v.hi;
+#endif
+#if LANES > 4
+  v.s0123 += v.s4567;
+#endif
+#if LANES > 2
+  v.s01 += v.s23;
+#endif
+  return v.s0 + v.s1;
+}
+
+INLINE partial partial_of(tally t, long first, bool wide) {
+  partial p = no_partial();
+  UNROLL
+  for (int s = 0; s < SUMS; s++)
+    p.sums[s] = wide ? add_lanes(t.sums[s]) : IS_COMPLEX ? t.sums[s].s0 + t.sums[s].s1 : t.sums[s].s0;
+  return p;
+}
+
+/* Knuth's two-sum finds the rounding error exactly. */
+INLINE partial merge(partial a, partial b) {
+  UNROLL
+  for (int s = 0; s < SUMS; s++) {
+    sum total = a.sums[s] + b.sums[s], from_b = total - a.sums[s];
+    a.errors[s] += b.errors[s] + ((a.sums[s] - (total - from_b)) + (b.sums[s] - from_b));
+    a.sums[s] = total;
+  }
+  return a;
+}
+
+/* An infinite sum has NaN for its error. */
+INLINE void finish(partial p, number alpha, global void *result, long index) {
+  UNROLL
+  for (int s = 0; s < SUMS; s++)
+    p.sums[s] += isfinite(p.errors[s]) ? p.errors[s] : 0;
+  outcome o = conclude(p.sums, alpha);
+  if (OUTPUT_TYPE == TYPE || IS_NARROW)
+    store_output((global output_element *)result + index, make_number(o.re, o.im));
+  else
+    ((global sum *)result)[index] = o.re;
+}
+
+#include "level1/reduce.h"

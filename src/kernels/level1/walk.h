@@ -1,0 +1,84 @@
+/* The walk over a batch of vectors that the map and reduce families share.
+ *
+ * A piece of a vector is a body that is walked in whole lanes, between a head and a tail that are walked an element at
+ * a time. The head ends at a cache line, so any offset runs at full speed. Operands that cannot be loaded in lanes,
+ * being strided or out of step with each other on a GPU, are all tail.
+ *
+ * A routine's arithmetic is written once, on lanes: a single element is repeated across them. */
+#pragma once
+#define ALIGNED (!IS_CPU)
+#include "common/lanes.h"
+#include "common/views.h"
+#include "level1/walk_layout.h"
+
+#define LINE_ELEMENTS (128 / (int)sizeof(element))
+#define SHORTEST_WITH_HEAD 4096
+
+/* What a work-item works on. It has rank `rank` in its team. */
+typedef struct {
+  long first_member, end_member;
+  int piece, rank, team;
+} post;
+
+INLINE post post_of(division d, uint group, uint pieces) {
+  uint block = pieces == 1 ? group : d.members <= d.members_per_group ? 0 : group / pieces;
+  int item = IS_CPU ? 0 : get_local_id(0), team = IS_CPU ? 1 : 1 << d.team_log2;
+  long member = (long)block * d.members_per_group + (item >> d.team_log2);
+  long end = min(d.members, member + (IS_CPU ? d.members_per_group : 1));
+  return (post){member, end, group - block * pieces, item & (team - 1), team};
+}
+
+/* One batch member of an operand. */
+typedef struct {
+  global void *buffer;
+  long start, stride;
+  bool conjugate;
+} cursor;
+
+INLINE cursor cursor_of(global void *buffer, vector_layout layout, long member) {
+  return (cursor){buffer, vector_start(layout, member), layout.stride, layout.flags & LAYOUT_CONJUGATE};
+}
+
+INLINE int head_of(cursor c, division d) {
+  return c.stride == 1 && d.length >= SHORTEST_WITH_HEAD ? -c.start & (LINE_ELEMENTS - 1) : 0;
+}
+
+INLINE bool loads_in_lanes(cursor c, int head) {
+  return c.stride == 1 && (!ALIGNED || ((c.start + head) & (LANE_ELEMENTS - 1)) == 0);
+}
+
+/* The head is from `first` to `body`, and the tail from `tail` to `end`. */
+typedef struct {
+  long first, body, tail, end;
+} piece_bounds;
+
+INLINE piece_bounds bounds_of(division d, int piece, int head, bool in_lanes) {
+  long body = min(head + piece * d.span, d.length), end = min(body + d.span, d.length);
+  return (piece_bounds){piece ? body : 0, body, in_lanes ? body + ((end - body) & -LANE_ELEMENTS) : body, end};
+}
+
+INLINE lanes repeat(number n) { return IS_COMPLEX ? alternate(real_part(n), imaginary_part(n)) : (lanes)real_part(n); }
+INLINE number first_number(lanes v) { return make_number(v.s0, v.s1); }
+
+/* Each of these takes the lanes that start at element i if `wide`, and else element i alone. */
+INLINE lanes read_input(cursor c, long i, bool wide) {
+  global const element *start = (global const element *)c.buffer + c.start;
+  return wide ? load_lanes(start + i) : repeat(load(start + i * c.stride));
+}
+
+INLINE lanes read_output(cursor c, long i, bool wide) {
+  global const output_element *start = (global const output_element *)c.buffer + c.start;
+  return wide ? load_output_lanes(start + i) : repeat(load_output(start + i * c.stride));
+}
+
+INLINE void write_output(cursor c, long i, bool wide, lanes v) {
+  global output_element *start = (global output_element *)c.buffer + c.start;
+  if (wide)
+    store_output_lanes(start + i, v);
+  else
+    store_output(start + i * c.stride, first_number(v));
+}
+
+/* A GPU work-item issues this many loads of each operand before it uses one, to keep the memory busy. */
+#define MOST_IN_FLIGHT (IS_CPU ? 1 : DEPTH * LANE_ELEMENTS < 16 ? DEPTH * LANE_ELEMENTS : 16)
+#define IN_FLIGHT(wide) ((wide) && !IS_CPU ? DEPTH : MOST_IN_FLIGHT)

@@ -1,0 +1,75 @@
+#include "walk.h"
+
+enum {
+  LARGEST_GROUP = 256,
+  CPU_GROUPS_PER_CORE = 4,    /* so that a core that starts late holds up little */
+  CPU_LEAST_BYTES = 64 << 10, /* less is not worth waking another core for */
+  CPU_SPAN_MULTIPLE = 64,     /* whole cache lines and whole lanes, in any type */
+  CPU_MEMBER_ELEMENTS = 32,   /* starting on a member costs as much as this many elements */
+};
+
+int walk_group_size(const device *d) {
+  int size = d->is_cpu ? 1 : LARGEST_GROUP;
+  while (size > 1 && size > d->max_group_size)
+    size /= 2;
+  return size;
+}
+
+/* A CPU fills a register with what it computes on, and a GPU fills its widest load with what is stored. */
+static int lanes_of(const routine *r) {
+  return r->device->vector_bytes / type_size(type_real(r->device->is_cpu ? type_arithmetic(r->type) : r->type));
+}
+
+program walk_program(const routine *r, const char *source, const walk *w) {
+  program p = routine_program(r, source, NULL);
+  define(&p, "LANES", lanes_of(r));
+  define(&p, "DEPTH", w->depth);
+  define(&p, "GROUP_SIZE", walk_group_size(r->device));
+  return p;
+}
+
+static void cut_members(division *d, int64_t most_pieces, int64_t multiple) {
+  d->span = round_up(divide_up(max64(d->length, 1), clamp64(most_pieces, 1, INT32_MAX)), multiple);
+  d->pieces = (int32_t)divide_up(max64(d->length, 1), d->span);
+}
+
+static division divide_on_cpu(const routine *r, const walk *w) {
+  int64_t work = saturating_product(w->members, min64(w->length, INT32_MAX) + CPU_MEMBER_ELEMENTS);
+  int64_t groups = clamp64(work / (CPU_LEAST_BYTES / type_size(r->type)), 1,
+                           (int64_t)CPU_GROUPS_PER_CORE * r->device->compute_units);
+  division d = {w->members, w->length, .members_per_group = (int32_t)min64(divide_up(w->members, groups), INT32_MAX)};
+  cut_members(&d, min64(groups, w->most_groups) / w->members, CPU_SPAN_MULTIPLE);
+  return d;
+}
+
+static division divide_on_gpu(const routine *r, const walk *w) {
+  int group_size = walk_group_size(r->device);
+  int64_t width = lanes_of(r) / type_parts(r->type), per_item = width * w->depth;
+  /* A lone vector is done soonest by many work-items, and a large batch by work-items that have enough to do. */
+  bool fills_device = w->members >= (int64_t)4 * r->device->compute_units;
+  int64_t wanted_team = divide_up(w->length, fills_device ? per_item * w->least_steps : width);
+  if (w->interleaved)
+    wanted_team = min64(wanted_team, group_size / w->members);
+  division d = {w->members, w->length, .members_per_group = group_size};
+  while (d.members_per_group > 1 && INT64_C(1) << d.team_log2 < wanted_team) {
+    d.team_log2++;
+    d.members_per_group /= 2;
+  }
+  int64_t round = per_item << d.team_log2;
+  int64_t most_pieces = w->most_groups / divide_up(w->members, d.members_per_group);
+  cut_members(&d, w->length <= round * w->least_steps ? 1 : most_pieces, round);
+  return d;
+}
+
+division divide_walk(const routine *r, const walk *w) {
+  return r->device->is_cpu ? divide_on_cpu(r, w) : divide_on_gpu(r, w);
+}
+
+grid walk_grid(const routine *r, const division *d, int64_t pieces) {
+  return (grid){divide_up(d->members, d->members_per_group) * pieces, walk_group_size(r->device)};
+}
+
+grid grid_of_items(const routine *r, int64_t items) {
+  int group_size = (int)min64(32, walk_group_size(r->device));
+  return (grid){divide_up(items, group_size), group_size};
+}

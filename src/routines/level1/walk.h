@@ -1,0 +1,29 @@
+/* Shares a batch of vectors out among work-groups, for the kernels built on kernels/level1/walk.h. */
+#pragma once
+#include "level1/walk_layout.h"
+#include "routine.h"
+
+/* What a family asks of the walk. */
+typedef struct {
+  int64_t members, length;
+  int depth;           /* the loads of each operand that a GPU work-item has in flight */
+  int64_t most_groups; /* members are not cut into more pieces than give this many work-groups */
+  int64_t least_steps; /* the rounds of loads that make it worth cutting a member on a GPU */
+  bool interleaved;    /* neighbouring members lie closer together than neighbouring elements */
+} walk;
+
+/* The work-items in a group: one on a CPU, and a power of two on a GPU. */
+int walk_group_size(const device *d);
+
+program walk_program(const routine *r, const char *source, const walk *w);
+division divide_walk(const routine *r, const walk *w);
+
+/* The launch for a division, or for one piece of each member. */
+grid walk_grid(const routine *r, const division *d, int64_t pieces);
+
+/* The launch of a kernel whose work-items work alone. */
+grid grid_of_items(const routine *r, int64_t items);
+
+static inline bool is_interleaved(const kiln_vector *x) {
+  return x->length > 1 && x->batch[0].stride != 0 && abs64(x->batch[0].stride) < abs64(x->stride);
+}

@@ -3,7 +3,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(kiln-bench ${sources} ${PROJECT_SOURCE_DIR}/test/support/number.c)
 target_include_directories(kiln-bench PRIVATE ${PROJECT_SOURCE_DIR}/test/support ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(kiln-bench PRIVATE kiln ${CMAKE_DL_LIBS} m)
-install(TARGETS kiln-bench)
 
 # Routines that the library does not define yet are null.
 file(STRINGS ${PROJECT_SOURCE_DIR}/include/kiln.h prototypes REGEX "^kiln_status kiln_")

@@ -11,11 +11,22 @@ target_compile_options(kiln_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(kiln_objects PUBLIC OpenCL::OpenCL Threads::Threads)
 
 add_library(kiln SHARED $<TARGET_OBJECTS:kiln_objects>)
-add_library(Kiln::kiln ALIAS kiln)
-target_include_directories(kiln PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(kiln PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
 target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-install(TARGETS kiln)
-install(FILES ${PROJECT_SOURCE_DIR}/include/kiln.h TYPE INCLUDE)
+# An archive's hidden names still clash with a program's own. Merged into one object, they can be made local.
+add_custom_command(
+  OUTPUT kiln.o
+  COMMAND ${CMAKE_LINKER} -r -o kiln.o $<TARGET_OBJECTS:kiln_objects>
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=kiln_* kiln.o
+  DEPENDS kiln_objects $<TARGET_OBJECTS:kiln_objects>
+  COMMENT "Merging the static library's objects"
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(kiln_static STATIC kiln.o)
+set_target_properties(kiln_static PROPERTIES OUTPUT_NAME kiln LINKER_LANGUAGE C)
+
+foreach(library kiln kiln_static)
+  add_library(Kiln::${library} ALIAS ${library})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+endforeach()

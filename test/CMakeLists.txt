@@ -7,8 +7,6 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC kiln_objects PkgConfig::cmocka PkgConfig::openblas m)
 
-set(test_environment KILN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OPENBLAS_NUM_THREADS=1)
-
 # Each <name>_test.c is one cmocka program.
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
 foreach(source IN LISTS test_sources)

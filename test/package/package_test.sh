@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Builds and runs the GEMM example outside the tree, with Kiln from `cmake --install`, from the .deb, or from git.
+set -euxo pipefail
+route=$1 source=$2 build=$3 libdir=$4
+example=$source/examples/gemm.c
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+use_cmake() {
+  cmake -S "$source/test/package/consumer" -B consumer -G Ninja -DEXAMPLE="$example" "$@"
+  cmake --build consumer
+  consumer/with_shared
+  consumer/with_static
+  [[ $(ldd consumer/with_static) != *libkiln* ]]
+}
+
+use_pkg_config() {
+  local flags
+  read -ra flags < <(PKG_CONFIG_PATH=$1/pkgconfig pkg-config --cflags --libs kiln)
+  cc -std=c99 -pedantic-errors -Wall -Werror "$example" "${flags[@]}" -o as_c99
+  c++ -x c++ -std=c++11 -pedantic-errors -Wall -Werror "$example" "${flags[@]}" -o as_cpp
+  LD_LIBRARY_PATH=$1 ./as_c99
+  LD_LIBRARY_PATH=$1 ./as_cpp
+}
+
+exported() { nm --defined-only --extern-only --format=just-symbols "$@" | grep -Ev '^$|:$' | sort; }
+
+check_exports() {
+  grep -Eo '^[a-z].*\bkiln_[a-z0-9_]+\(' "$source/include/kiln.h" | grep -Eo 'kiln_[a-z0-9_]+\($' | tr -d '(' | sort >declared
+  exported -D "$1/libkiln.so" | comm -13 declared - | diff /dev/null -
+  exported "$1/libkiln.a" | diff <(exported -D "$1/libkiln.so") -
+}
+
+use_prefix() {
+  use_cmake -DCMAKE_PREFIX_PATH="$1"
+  use_pkg_config "$1/$libdir"
+  "$1/bin/kiln-bench" axpy --size 8 --time 0.001 --peers none
+}
+
+case $route in
+install)
+  cmake --install "$build" --prefix first
+  mv first moved
+  check_exports "moved/$libdir"
+  use_prefix "$work/moved"
+  ;;
+deb)
+  command -v dpkg-deb || { echo "skipped: this system has no dpkg-deb" && exit 77; }
+  cpack --config "$build/CPackConfig.cmake" -B "$work"
+  dpkg-deb --extract kiln_*.deb root
+  use_prefix "$work/root/usr"
+  ;;
+fetch)
+  git init --quiet --initial-branch=main origin
+  cp -r "$source"/{CMakeLists.txt,cmake,include,src} origin
+  git -C origin add .
+  git -C origin -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Kiln
+  use_cmake -DKILN_GIT_URL="file://$work/origin"
+  ;;
+esac

@@ -15,6 +15,12 @@ typedef JOIN(ushort, LANES) narrow_lanes;
 #if ALIGNED
 #define READ_LANES(vector, part, address) (*(global const vector *)(address))
 #define WRITE_LANES(vector, part, address, value) (*(global vector *)(address) = (value))
+#elif IS_CPU && defined(__clang__)
+/* PoCL's vload and vstore come apart into smaller moves. A type with less alignment gives one unaligned move. */
+typedef lanes loose_lanes __attribute__((aligned(sizeof(real))));
+typedef narrow_lanes loose_narrow_lanes __attribute__((aligned(sizeof(ushort))));
+#define READ_LANES(vector, part, address) (*(global const loose_##vector *)(address))
+#define WRITE_LANES(vector, part, address, value) (*(global loose_##vector *)(address) = (value))
 #else
 #define READ_LANES(vector, part, address) JOIN(vload, LANES)(0, (global const part *)(address))
 #define WRITE_LANES(vector, part, address, value) JOIN(vstore, LANES)(value, 0, (global part *)(address))

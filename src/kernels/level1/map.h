@@ -5,6 +5,8 @@
 #pragma once
 #include "level1/walk.h"
 
+#define MOST_IN_FLIGHT 4
+
 enum { X = 1, W = 2, Y = 4 };
 
 /* What to do with one batch member. */
@@ -22,29 +24,38 @@ typedef struct {
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters);
 INLINE values apply(recipe k, values v);
 
-INLINE void map_range(recipe k, cursor x, cursor w, cursor y, long first, long end, post p, bool wide) {
-  int width = wide ? LANE_ELEMENTS : 1, step = p.team * width;
+/* Maps `count` steps from element `first`, as far as they lie before `end`. */
+INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long end, int step, int count, bool wide) {
   const lanes unread = -(real)0;
+  int left = IS_CPU ? 1 : end - first;
+  values v[ELEMENTS_IN_FLIGHT];
+  UNROLL
+  for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
+    bool inside = d < count && d * step < left;
+    v[d].x = inside && k.reads & X ? read_input(x, first + d * step, wide) : unread;
+    v[d].w = inside && k.reads & W ? read_input(w, first + d * step, wide) : unread;
+    v[d].y = inside && k.reads & Y ? read_output(y, first + d * step, wide) : unread;
+  }
+  UNROLL
+  for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
+    bool inside = d < count && d * step < left;
+    values result =
+        apply(k, (values){conjugate_lanes_if(x.conjugate, v[d].x), conjugate_lanes_if(w.conjugate, v[d].w), v[d].y});
+    if (inside && k.writes & Y)
+      write_output(y, first + d * step, wide, result.y);
+    if (inside && k.writes & X)
+      write_output(x, first + d * step, wide, result.x);
+  }
+}
+
+/* On a GPU a body in lanes is a single round. A loop there would cost more registers than all the rest. */
+INLINE void map_body(recipe k, cursor x, cursor w, cursor y, piece_bounds b, post p, bool wide) {
+  int width = wide ? LANE_ELEMENTS : 1, count = wide ? LANES_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
   NO_UNROLL
-  for (long base = first + p.rank * width; base < end; base += IN_FLIGHT(wide) * step) {
-    values v[MOST_IN_FLIGHT];
-    UNROLL
-    for (int d = 0; d < IN_FLIGHT(wide); d++) {
-      long i = base + d * step;
-      v[d].x = i < end && k.reads & X ? read_input(x, i, wide) : unread;
-      v[d].w = i < end && k.reads & W ? read_input(w, i, wide) : unread;
-      v[d].y = i < end && k.reads & Y ? read_output(y, i, wide) : unread;
-    }
-    UNROLL
-    for (int d = 0; d < IN_FLIGHT(wide); d++) {
-      long i = base + d * step;
-      values result =
-          apply(k, (values){conjugate_lanes_if(x.conjugate, v[d].x), conjugate_lanes_if(w.conjugate, v[d].w), v[d].y});
-      if (i < end && k.writes & Y)
-        write_output(y, i, wide, result.y);
-      if (i < end && k.writes & X)
-        write_output(x, i, wide, result.x);
-    }
+  for (long i = b.body + p.rank * width; i < b.tail; i += count * p.team * width) {
+    map_round(k, x, w, y, i, b.tail, p.team * width, count, wide);
+    if (!IS_CPU && count * width == DEPTH * LANE_ELEMENTS)
+      break;
   }
 }
 
@@ -53,10 +64,13 @@ INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p
   bool in_lanes = loads_in_lanes(y, head) && (!(k.reads & X) || loads_in_lanes(x, head)) &&
                   (!(k.reads & W) || loads_in_lanes(w, head));
   piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
-  map_range(k, x, w, y, b.body, b.tail, p, true);
+  if (in_lanes)
+    map_body(k, x, w, y, b, p, true);
+  else
+    map_body(k, x, w, y, b, p, false);
   NO_UNROLL
-  for (int is_tail = b.first == b.body; is_tail < 2; is_tail++)
-    map_range(k, x, w, y, is_tail ? b.tail : b.first, is_tail ? b.end : b.body, p, false);
+  for (int n = p.rank; n < edge_count(b); n += p.team)
+    map_round(k, x, w, y, edge_element(b, n), edge_element(b, n) + 1, 1, 1, false);
 }
 
 /* With LISTED, `table` holds a map_item for each member. Otherwise it is the buffer of the parameters. */

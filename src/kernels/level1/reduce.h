@@ -13,6 +13,12 @@
 #include "common/fence.h"
 #include "level1/walk.h"
 
+#define MOST_IN_FLIGHT 8
+
+INLINE tally add_read(tally t, cursor x, cursor y, lanes of_x, lanes of_y, int position) {
+  return add(t, conjugate_lanes_if(x.conjugate, of_x), conjugate_lanes_if(y.conjugate, of_y), position);
+}
+
 /* Enough independent chains of arithmetic to hide its latency. Returns where they stopped. */
 INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long end, bool wide) {
   int step = wide ? LANE_ELEMENTS : 1;
@@ -26,9 +32,8 @@ INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long 
     UNROLL
     for (int c = 0; c < CHAINS; c++) {
       long position = base + c * step;
-      lanes of_y = INPUTS > 1 ? conjugate_lanes_if(y.conjugate, read_input(y, first + position, wide)) : 0;
-      chains[c] =
-          add(chains[c], conjugate_lanes_if(x.conjugate, read_input(x, first + position, wide)), of_y, position);
+      lanes of_y = INPUTS > 1 ? read_input(y, first + position, wide) : 0;
+      chains[c] = add_read(chains[c], x, y, read_input(x, first + position, wide), of_y, position);
     }
   }
   UNROLL
@@ -40,42 +45,50 @@ INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long 
 /* One block, with the loads of several steps issued together. Returns where it stopped. */
 INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end, int step, bool wide) {
   int length = min(end - first, (long)BLOCK_STEPS * step);
+  int count = wide ? LANES_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
   tally t = new_tally();
   NO_UNROLL
-  for (int base = 0; base < length; base += IN_FLIGHT(wide) * step) {
-    lanes of_x[MOST_IN_FLIGHT], of_y[MOST_IN_FLIGHT];
+  for (int base = 0; base < length; base += count * step) {
+    lanes of_x[ELEMENTS_IN_FLIGHT], of_y[ELEMENTS_IN_FLIGHT];
     UNROLL
-    for (int d = 0; d < IN_FLIGHT(wide); d++) {
+    for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
       int position = base + d * step;
-      of_x[d] = position < length ? read_input(x, first + position, wide) : 0;
-      of_y[d] = position < length && INPUTS > 1 ? read_input(y, first + position, wide) : 0;
+      of_x[d] = d < count && position < length ? read_input(x, first + position, wide) : 0;
+      of_y[d] = d < count && position < length && INPUTS > 1 ? read_input(y, first + position, wide) : 0;
     }
     UNROLL
-    for (int d = 0; d < IN_FLIGHT(wide); d++)
-      if (base + d * step < length)
-        t = add(t, conjugate_lanes_if(x.conjugate, of_x[d]), conjugate_lanes_if(y.conjugate, of_y[d]), base + d * step);
+    for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++)
+      if (d < count && base + d * step < length)
+        t = add_read(t, x, y, of_x[d], of_y[d], base + d * step);
   }
   *total = merge(*total, partial_of(t, first, wide));
   return first + length;
 }
 
-INLINE void scan_range(partial *total, cursor x, cursor y, long first, long end, post p, bool wide) {
+INLINE void scan_body(partial *total, cursor x, cursor y, piece_bounds b, post p, bool wide) {
   int width = wide ? LANE_ELEMENTS : 1;
-  first += p.rank * width;
-  while (IS_CPU && end - first >= 8 * CHAINS * width)
-    first = scan_in_chains(total, x, y, first, end, wide);
-  while (first < end)
-    first = scan_block(total, x, y, first, end, p.team * width, wide);
+  long first = b.body + p.rank * width;
+  while (IS_CPU && b.tail - first >= 8 * CHAINS * width)
+    first = scan_in_chains(total, x, y, first, b.tail, wide);
+  while (first < b.tail)
+    first = scan_block(total, x, y, first, b.tail, p.team * width, wide);
 }
 
 INLINE partial scan_piece(cursor x, cursor y, division d, post p) {
   int head = head_of(x, d);
-  piece_bounds b = bounds_of(d, p.piece, head, loads_in_lanes(x, head) && (INPUTS < 2 || loads_in_lanes(y, head)));
+  bool in_lanes = loads_in_lanes(x, head) && (INPUTS < 2 || loads_in_lanes(y, head));
+  piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
   partial total = no_partial();
-  scan_range(&total, x, y, b.body, b.tail, p, true);
   NO_UNROLL
-  for (int is_tail = b.first == b.body; is_tail < 2; is_tail++)
-    scan_range(&total, x, y, is_tail ? b.tail : b.first, is_tail ? b.end : b.body, p, false);
+  for (int n = p.rank; n < edge_count(b); n += p.team) {
+    long i = edge_element(b, n);
+    tally t = add_read(new_tally(), x, y, read_input(x, i, false), INPUTS > 1 ? read_input(y, i, false) : 0, 0);
+    total = merge(total, partial_of(t, i, false));
+  }
+  if (in_lanes)
+    scan_body(&total, x, y, b, p, true);
+  else
+    scan_body(&total, x, y, b, p, false);
   return total;
 }
 

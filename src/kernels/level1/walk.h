@@ -1,8 +1,8 @@
 /* The walk over a batch of vectors that the map and reduce families share.
  *
  * A piece of a vector is a body that is walked in whole lanes, between a head and a tail that are walked an element at
- * a time. The head ends at a cache line, so any offset runs at full speed. Operands that cannot be loaded in lanes,
- * being strided or out of step with each other on a GPU, are all tail.
+ * a time. The head ends at a cache line, so any offset runs at full speed. If the operands cannot be loaded in lanes,
+ * being strided or out of step with each other on a GPU, the body too goes by elements.
  *
  * A routine's arithmetic is written once, on lanes: a single element is repeated across them. */
 #pragma once
@@ -54,7 +54,13 @@ typedef struct {
 
 INLINE piece_bounds bounds_of(division d, int piece, int head, bool in_lanes) {
   long body = min(head + piece * d.span, d.length), end = min(body + d.span, d.length);
-  return (piece_bounds){piece ? body : 0, body, in_lanes ? body + ((end - body) & -LANE_ELEMENTS) : body, end};
+  return (piece_bounds){piece ? body : 0, body, in_lanes ? body + ((end - body) & -LANE_ELEMENTS) : end, end};
+}
+
+/* The elements of the head and then of the tail. */
+INLINE int edge_count(piece_bounds b) { return (int)(b.body - b.first) + (int)(b.end - b.tail); }
+INLINE long edge_element(piece_bounds b, int n) {
+  return b.first + n < b.body ? b.first + n : b.first + n + (b.tail - b.body);
 }
 
 INLINE lanes repeat(number n) { return IS_COMPLEX ? alternate(real_part(n), imaginary_part(n)) : (lanes)real_part(n); }
@@ -80,5 +86,6 @@ INLINE void write_output(cursor c, long i, bool wide, lanes v) {
 }
 
 /* A GPU work-item issues this many loads of each operand before it uses one, to keep the memory busy. */
-#define MOST_IN_FLIGHT (IS_CPU ? 1 : DEPTH * LANE_ELEMENTS < 16 ? DEPTH * LANE_ELEMENTS : 16)
-#define IN_FLIGHT(wide) ((wide) && !IS_CPU ? DEPTH : MOST_IN_FLIGHT)
+#define LANES_IN_FLIGHT (IS_CPU ? 1 : DEPTH)
+#define ELEMENTS_IN_FLIGHT                                                                                             \
+  (IS_CPU ? 1 : DEPTH * LANE_ELEMENTS < MOST_IN_FLIGHT ? DEPTH * LANE_ELEMENTS : MOST_IN_FLIGHT)

@@ -26,17 +26,19 @@ static const product_routine gbmv = {"gbmv", AS_BAND, GENERAL, kiln_gbmv, NULL},
 
 static kiln_status call(const product_routine *f, kiln_scalar alpha, kiln_matrix a, kiln_vector x, kiln_scalar beta,
                         kiln_vector y) {
-  return f->add ? f->add(alpha, a, x, beta, y, ON_QUEUE) : f->in_place(a, y, ON_QUEUE);
+  return f->kind == TRIANGULAR ? f->in_place(a, y, ON_QUEUE) : f->add(alpha, a, x, beta, y, ON_QUEUE);
 }
 
 /* Returns the launches that the call took. */
 static uint64_t check_product_of(const product_routine *f, kiln_type type, structure form, filling fill) {
   bool batched = form.where.inner > 1;
-  value alpha = f->add ? rounded(type, 2 - I) : 1, beta = f->add ? rounded(type, -1 + 2 * I) : 0;
+  value alpha = f->kind != TRIANGULAR ? rounded(type, 2 - I) : 1,
+        beta = f->kind != TRIANGULAR ? rounded(type, -1 + 2 * I) : 0;
   structured a = make_structured(INPUT, type, form, fill);
-  sample x = make_vector(INPUT, type, form.columns, random_placement(f->add ? INPUT : OUTPUT, batched), fill);
+  sample x =
+      make_vector(INPUT, type, form.columns, random_placement(f->kind != TRIANGULAR ? INPUT : OUTPUT, batched), fill);
   sample y = make_vector(OUTPUT, type, form.rows, random_placement(OUTPUT, batched), fill);
-  for (int64_t member = 0; f->in_place && member < members_of(&y); member++)
+  for (int64_t member = 0; f->kind == TRIANGULAR && member < members_of(&y); member++)
     for (int64_t i = 0; i < form.rows; i++)
       set_at(&x, member, i, 0, value_at(&y, member, i, 0));
   describe_structured(f->name, &a);
@@ -110,13 +112,13 @@ static void check_reach_of_infinity(const product_routine *f, kiln_type type, st
          y = make_vector(OUTPUT, type, n, (placement){0}, ALL_NAN);
   describe_structured(f->name, &a);
   for (int64_t j = 0; j < n; j++) {
-    set_at(f->add ? &x : &y, 0, j, 0, j == infinite ? INFINITY : 0);
+    set_at(f->kind != TRIANGULAR ? &x : &y, 0, j, 0, j == infinite ? INFINITY : 0);
     for (int64_t i = 0; i < n; i++)
       if (is_stored(&a.form, i, j))
         set_structured(&a, 0, i, j, 1);
   }
   upload_sample(&a.stored);
-  upload_sample(f->add ? &x : &y);
+  upload_sample(f->kind != TRIANGULAR ? &x : &y);
   assert_succeeds(call(f, kiln_real(1), a.view, vector_of(&x), kiln_real(0), vector_of(&y)));
   for (int64_t i = 0; i < n; i++)
     expect_at(&y, 0, i, 0, value_at(&a.whole, 0, i, infinite) == 0 ? 0 : INFINITY, 0);
@@ -179,7 +181,7 @@ static void refuses_other_structures(void **state) {
                    KILN_OPERAND_A, "expected 2");
     assert_refused(call(f, one, kiln_at(a.view, 1000), vector_of(&x), one, vector_of(&y)), KILN_OUT_OF_BOUNDS,
                    KILN_OPERAND_A, f->name);
-    if (f->add)
+    if (f->kind != TRIANGULAR)
       assert_refused(call(f, one, kiln_unit_diagonal(a.view), vector_of(&x), one, vector_of(&y)),
                      KILN_INVALID_STRUCTURE, KILN_OPERAND_A, "unit diagonal");
     free_structured(&a);

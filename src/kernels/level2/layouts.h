@@ -45,3 +45,24 @@ typedef struct {
   vector_layout x, y;
   product_plan plan;
 } matrix_vector_layout;
+
+/* Place i of line j gains alpha * place_factors[i] * line_factors[j]. A task takes a tile of places and lines. */
+typedef struct {
+  scalar_layout alpha;
+  lines_layout a;
+  vector_layout place_factors, line_factors;
+  int64_t tile_places, tile_lines;
+  int64_t strips;      /* of tile_lines lines */
+  int64_t runs, tiles; /* a member has `runs` of at most `tiles` tiles: a strip each, or two strips of a triangle */
+} update_layout;
+
+/* The unknowns form blocks, which are numbered here by their turn to be solved. A launch takes the turns from
+ * first_turn to end_turn - 1, and x already holds the terms of the turns before first_term. */
+typedef struct {
+  lines_layout a; /* without the diagonal */
+  vector_layout x;
+  int64_t is_forward;
+  int64_t block, blocks;
+  int64_t first_term, first_turn, end_turn;
+  int64_t groups; /* for each member */
+} solve_layout;

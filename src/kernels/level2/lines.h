@@ -13,6 +13,10 @@
 #include "common/views.h"
 #include "level2/layouts.h"
 
+#ifndef ACROSS
+#define ACROSS 0
+#define ALONG 0
+#endif
 #define MIRRORED (ACROSS && ALONG)
 
 /* The indices from first to end - 1. It is empty if end <= first. */

@@ -1,7 +1,7 @@
 /* y = alpha A x + beta y on a CPU, for any structure. A lone work-item holds the sums of a block of outputs, and takes
  * their terms a chunk of x at a time. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DFENCED=1 -DLANES=8 -DCHUNK=64 -DPANEL=4
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DFENCED=0 -DLANES=16 -DCHUNK=64 -DPANEL=4
+// lint-options: -DIS_CPU=1 -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DFENCED=1 -DLANES=8 -DCHUNK=64 -DPANEL=4
+// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DFENCED=0 -DLANES=16 -DCHUNK=64 -DPANEL=4
 #include "level2/matrix_vector.h"
 #include "level2/sweep.h"
 
@@ -72,9 +72,9 @@ INLINE void write_outputs(operands p, span outputs, const private number *sums) 
 INLINE void sum_slots(operands p, product_plan plan, span outputs, private number *sums) {
   long slots = filled_slots(p, plan, outputs.first);
   for (long slot = 0; slot < slots; slot++) {
-    global const real *parts = (global const real *)slot_of(p, slot, outputs.first);
-    for (int i = 0; i < length_of(outputs) * PARTS; i++)
-      ((private real *)sums)[i] += parts[i];
+    global const number *parts = (global const number *)slot_of(p, slot, outputs.first);
+    for (int i = 0; i < length_of(outputs); i++)
+      sums[i] = slot == 0 ? parts[i] : sums[i] + parts[i];
   }
 }
 
@@ -104,7 +104,6 @@ kernel GROUP_OF(1) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
   }
   for (long first = outputs.first; first < outputs.end; first += plan.block) {
     span block = make_span(first, min(first + plan.block, outputs.end));
-    clear_stretch(sums, length_of(block));
     sum_slots(p, plan, block, sums);
     write_outputs(p, block, sums);
   }

@@ -29,8 +29,7 @@ INLINE int turns_until(long end, long first, int log_pace) {
 }
 
 /* Adds a worker's terms of the PIECE places from i. It idles through the lines that only its neighbours need. */
-INLINE void sum_across(operands p, span terms, long i, long first_abreast, int worker, int log_workers,
-                       number *sums) {
+INLINE void sum_across(operands p, span terms, long i, long first_abreast, int worker, int log_workers, number *sums) {
   span own = overlap(terms, lines_through(p.lines, only(i)));
   long j = max(terms.first, lines_through(p.lines, only(first_abreast)).first) + worker, workers = 1 << log_workers;
   int idle = BANDED ? turns_until(own.first, j, log_workers) : 0, turns = turns_until(own.end, j, log_workers);

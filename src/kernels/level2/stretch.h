@@ -6,8 +6,9 @@
 /* Declares room for CHUNK numbers. */
 #define STRETCH(name) number name[CHUNK + LANE_ELEMENTS] __attribute__((aligned(64)))
 
-INLINE lanes held_lanes(const private number *held) { return JOIN(vload, LANES)(0, (const private real *)held); }
-INLINE void hold_lanes(private number *held, lanes v) { JOIN(vstore, LANES)(v, 0, (private real *)held); }
+typedef lanes held_vector __attribute__((aligned(sizeof(real))));
+INLINE lanes held_lanes(const private number *held) { return *(const private held_vector *)held; }
+INLINE void hold_lanes(private number *held, lanes v) { *(private held_vector *)held = v; }
 
 INLINE int length_of(span s) { return s.end - s.first; }
 

@@ -1,5 +1,10 @@
 #include "lines.h"
 
+void check_triangular(routine *r, kiln_matrix *a, kiln_vector *x, unsigned storage) {
+  routine_writes_vector(r, KILN_OPERAND_X, x, r->type, x->length);
+  routine_reads_matrix(r, KILN_OPERAND_A, a, r->type, x->length, x->length, WANT_TRIANGULAR | storage);
+}
+
 /* An axis that stands still, because of its size or its stride, is the worst to run along. */
 static int64_t distance_along(int64_t size, int64_t stride) {
   if (size == 1)

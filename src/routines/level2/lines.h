@@ -3,6 +3,14 @@
 #include "level2/layouts.h"
 #include "routine.h"
 
+/* What to ask of a matrix whose wanted structure may hold VIEW_SYMMETRIC or VIEW_HERMITIAN in place of a triangle. */
+static inline unsigned without_mirror(unsigned wanted) {
+  return wanted & VIEW_MIRRORED ? (wanted & ~(unsigned)VIEW_MIRRORED) | WANT_TRIANGLE : wanted;
+}
+
+/* Checks a triangular A in this storage, and an x that is overwritten. */
+void check_triangular(routine *r, kiln_matrix *a, kiln_vector *x, unsigned storage);
+
 /* A matrix as kernels see it. */
 typedef struct {
   lines_layout layout;

@@ -1,4 +1,5 @@
 /* The matrix-vector products, which differ only in the structure that they want of A. */
+#include "lines.h"
 #include "matrix_vector.h"
 
 /* `wanted` may also hold VIEW_SYMMETRIC or VIEW_HERMITIAN, for what a triangle stands for. */
@@ -6,14 +7,12 @@ static kiln_status add_product(const char *name, unsigned wanted, matrix_vector 
                                cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
   routine r;
   routine_begin(&r, name, p.a.type, queue, wait_count, wait_list, done);
-  unsigned mirror = wanted & VIEW_MIRRORED;
   routine_writes_vector(&r, KILN_OPERAND_Y, &p.y, type_or_wider(r.type, p.y.type), p.y.length);
-  routine_reads_matrix(&r, KILN_OPERAND_A, &p.a, r.type, p.y.length, p.a.columns,
-                       mirror ? (wanted ^ mirror) | WANT_TRIANGLE : wanted);
+  routine_reads_matrix(&r, KILN_OPERAND_A, &p.a, r.type, p.y.length, p.a.columns, without_mirror(wanted));
   routine_reads_vector(&r, KILN_OPERAND_X, &p.x, r.type, p.a.columns);
   routine_reads_scalar(&r, KILN_OPERAND_ALPHA, &p.alpha);
   routine_reads_scalar(&r, KILN_OPERAND_BETA, &p.beta);
-  p.a.flags |= mirror;
+  p.a.flags |= wanted & VIEW_MIRRORED;
   while (routine_attempt(&r))
     multiply_vector(&r, &p);
   return routine_end(&r);
@@ -24,8 +23,7 @@ static kiln_status multiply_in_place(const char *name, unsigned storage, kiln_ma
                                      cl_event *done) {
   routine r;
   routine_begin(&r, name, a.type, queue, wait_count, wait_list, done);
-  routine_writes_vector(&r, KILN_OPERAND_X, &x, r.type, x.length);
-  routine_reads_matrix(&r, KILN_OPERAND_A, &a, r.type, x.length, x.length, WANT_TRIANGULAR | storage);
+  check_triangular(&r, &a, &x, storage);
   while (routine_attempt(&r))
     multiply_vector(&r, &(matrix_vector){.alpha = kiln_real(1), .a = a, .x = x, .y = x, .in_place = true});
   return routine_end(&r);

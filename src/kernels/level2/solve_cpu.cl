@@ -1,0 +1,67 @@
+/* A triangular solve on a CPU. A lone work-item holds a block of unknowns. It sums their terms from the blocks before,
+ * and then substitutes a panel at a time. */
+// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=0 -DBANDED=1 -DPACKED=1 -DTICKETS=1 -DLANES=8 -DCHUNK=64 -DPANEL=4
+#include "level2/solve.h"
+#include "level2/sweep.h"
+
+/* Adds the terms of known values to the sums of some equations. */
+INLINE void add_terms(system s, lines_layout a, span equations, private number *sums, span known,
+                      const private number *values) {
+  side of_equations = {equations, values, sums}, of_known = {known, values, sums};
+  sweep(s.a, a, ACROSS ? of_equations : of_known, ACROSS ? of_known : of_equations);
+}
+
+/* Replaces the right-hand sides of a panel with its unknowns. `sums` has their terms from outside the panel. */
+INLINE void substitute(system s, solve_layout layout, span panel, const private number *sums, private number *values) {
+  int length = length_of(panel), pace = layout.is_forward ? 1 : -1, start = layout.is_forward ? 0 : length - 1;
+  int reach = min(reach_of(layout.a), (long)PANEL);
+  for (int solved = 0; solved < length; solved++) {
+    int i = start + solved * pace;
+    number rest = values[i] - sums[i];
+    NO_UNROLL
+    for (int distance = min(solved, reach); distance > 0; distance--) {
+      int j = i - distance * pace;
+      rest = multiply_add(-load(s.a + coefficient_offset(layout.a, panel.first + i, panel.first + j)), values[j], rest);
+    }
+    bool is_unit = layout.a.flags & LAYOUT_UNIT_DIAGONAL;
+    values[i] = is_unit ? rest : divide(rest, diagonal_element(s.a, layout.a, panel.first + i));
+  }
+}
+
+/* Lines are read whole: across them a panel's terms go to all later equations, and along them it gathers its own. */
+INLINE void solve_block(system s, solve_layout layout, span block, private number *sums, private number *values) {
+  int panels = (length_of(block) + PANEL - 1) / PANEL;
+  for (int turn = 0; turn < panels; turn++) {
+    int at = (layout.is_forward ? turn : panels - 1 - turn) * PANEL;
+    span panel = make_span(block.first + at, min(block.first + at + PANEL, block.end));
+    span others = layout.is_forward == ACROSS ? make_span(panel.end, block.end) : make_span(block.first, panel.first);
+    int others_at = others.first - block.first;
+    if (ALONG)
+      add_terms(s, layout.a, panel, sums + at, others, values + others_at);
+    substitute(s, layout, panel, sums + at, values + at);
+    if (ACROSS)
+      add_terms(s, layout.a, others, sums + others_at, panel, values + at);
+  }
+}
+
+kernel GROUP_OF(1) void KERNEL(SOLVE_PARAMETERS) {
+  STRETCH(sums);
+  STRETCH(values);
+  system s = own_system(a, x, scratch, layout);
+  for (long turn = next_turn(s, layout, -1); turn < layout.end_turn; turn = next_turn(s, layout, turn)) {
+    span block = unknowns_at(layout, turn);
+    clear_stretch(sums, length_of(block));
+    for (long earlier = first_term_of(layout, block); earlier < turn; earlier++) {
+      span known = overlap(unknowns_at(layout, earlier), terms_of(layout.a, block));
+      await_turn(s, earlier);
+      fill_stretch(values, s.x, layout.x.stride, s.conjugate, known);
+      add_terms(s, layout.a, block, sums, known, values);
+    }
+    fill_stretch(values, s.x, layout.x.stride, s.conjugate, block);
+    solve_block(s, layout, block, sums, values);
+    NO_UNROLL
+    for (int i = 0; i < length_of(block); i++)
+      store(s.x + (block.first + i) * layout.x.stride, conjugate_if(s.conjugate, values[i]));
+    announce_turn(s, turn);
+  }
+}

@@ -596,6 +596,23 @@ kiln_status kiln_default_device(cl_device_id *device);
  * programs that the same call on real buffers would run, but enqueues no work. Its inputs may be in it too. */
 cl_mem kiln_placeholder(void);
 
+/* Releases the scratch buffers whose work is complete. */
+void kiln_trim_scratch(void);
+
+/* Releases all that Kiln holds for a context: programs, scratch, and its references to the context and its queues.
+ * Calls on other threads and work in flight are not disturbed, and the context can still be used. */
+void kiln_release_context(cl_context context);
+
+/* kiln_release_context() for every context. */
+void kiln_release_all(void);
+
+/* Saves new programs to the disk cache now, and not in the next pause between calls or at exit. One whose first launch
+ * is still in flight is left for later. */
+void kiln_flush_disk_cache(void);
+
+/* Deletes this user's entries from the disk cache, and nothing else in its folder. */
+kiln_status kiln_clear_disk_cache(void);
+
 /* Counts since the process began, over all contexts. */
 typedef struct kiln_statistics {
   uint64_t builds;        /* programs compiled from source */

@@ -1,15 +1,10 @@
 #include "build.h"
+#include "clock.h"
+#include "disk_cache.h"
 #include "log.h"
 #include "retarget.h"
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-
-static double milliseconds_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
-}
 
 static char *read_log(cl_program handle, cl_device_id id) {
   size_t size = 0;
@@ -59,34 +54,88 @@ cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, s
   return CL_SUCCESS;
 }
 
-static build_result rebuild_for_sm90a(cl_context context, cl_device_id id, cl_program plain, const char *options) {
-  unsigned char *ptx = NULL;
-  size_t size = 0;
-  cl_int error = read_binary(plain, id, &ptx, &size);
-  clReleaseProgram(plain);
-  if (error == CL_SUCCESS && !retarget_to_sm90a((char *)ptx))
-    error = CL_BUILD_PROGRAM_FAILURE;
-  cl_program handle = NULL;
-  if (error == CL_SUCCESS)
-    handle = clCreateProgramWithBinary(context, 1, &id, &size, (const unsigned char **)&ptx, NULL, &error);
-  free(ptx);
+static build_result build_binary(cl_context context, cl_device_id id, byte_span binary, const char *options) {
+  cl_int error;
+  cl_program handle = clCreateProgramWithBinary(context, 1, &id, &binary.size, &binary.data, NULL, &error);
   return finish_build(handle, error, id, options);
 }
 
-build_result build_program(cl_context context, cl_device_id id, const device *d, const program *p) {
+static build_result rebuild_for_sm90a(cl_context context, cl_device_id id, cl_program plain, const char *options) {
+  unsigned char *ptx = NULL;
+  size_t size = 0;
+  build_result result = {.error = read_binary(plain, id, &ptx, &size)};
+  clReleaseProgram(plain);
+  if (result.error == CL_SUCCESS && !retarget_to_sm90a((char *)ptx))
+    result.error = CL_BUILD_PROGRAM_FAILURE;
+  if (result.error == CL_SUCCESS)
+    result = build_binary(context, id, (byte_span){ptx, size}, options);
+  free(ptx);
+  return result;
+}
+
+static build_result build_source(cl_context context, cl_device_id id, const program *p, const char *options) {
+  const char *source = p->source;
+  cl_int error;
+  cl_program handle = clCreateProgramWithSource(context, 1, &source, NULL, &error);
+  build_result result = finish_build(handle, error, id, options);
+  statistics.builds++;
+  return result.handle && p->needs_sm90a ? rebuild_for_sm90a(context, id, result.handle, options) : result;
+}
+
+/* Everything that the binary depends on, or null if the disk cache is not in use. */
+static char *make_key(const device *d, const program *p, const char *options) {
+  char *key;
+  bool wanted = d->features & FEATURE_DISK_CACHE && *current_settings()->cache_folder;
+  if (!wanted ||
+      asprintf(&key, "%s\n%s\n%s%s\n%s", d->name, d->versions, options, p->needs_sm90a ? " sm_90a" : "", p->source) < 0)
+    return NULL;
+  return key;
+}
+
+static bool has_kernel(cl_program handle, const char *name) {
+  cl_kernel kernel = clCreateKernel(handle, name, NULL);
+  if (kernel)
+    clReleaseKernel(kernel);
+  return kernel != NULL;
+}
+
+static cl_program load_saved(cl_context context, cl_device_id id, const program *p, const char *key,
+                             const char *options) {
+  byte_span binary;
+  void *memory = disk_cache_load(current_settings()->cache_folder, key, &binary);
+  if (!memory)
+    return NULL;
+  build_result loaded = build_binary(context, id, binary, options);
+  free(memory);
+  free(loaded.log);
+  if (loaded.handle && has_kernel(loaded.handle, p->name)) {
+    statistics.disk_hits++;
+    return loaded.handle;
+  }
+  if (loaded.handle)
+    clReleaseProgram(loaded.handle);
+  log_line(LOG_BUILDS, "the driver rejected the saved binary of %s", p->name);
+  return NULL;
+}
+
+build_result build_program(cl_context context, cl_device_id id, const device *d, const program *p, char **unsaved_key) {
   /* -w, because some compilers print their warnings to the application's standard error. */
   char options[sizeof p->options + 128];
   snprintf(options, sizeof options, "%s -DIS_CPU=%d -DNVIDIA_SM=%d -w%s", p->options, d->is_cpu, d->nvidia_sm,
            d->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
   double start = milliseconds_now();
-  const char *source = p->source;
-  cl_int error;
-  cl_program handle = clCreateProgramWithSource(context, 1, &source, NULL, &error);
-  build_result result = finish_build(handle, error, id, options);
-  if (result.handle && p->needs_sm90a)
-    result = rebuild_for_sm90a(context, id, result.handle, options);
-  statistics.builds++;
-  log_line(LOG_BUILDS, "%s %s for %s in %.0f ms with %s", result.handle ? "built" : "failed to build", p->name, d->name,
-           milliseconds_now() - start, options);
+  char *key = make_key(d, p, options);
+  build_result result = {.handle = key ? load_saved(context, id, p, key, options) : NULL};
+  const char *outcome = "loaded";
+  *unsaved_key = NULL;
+  if (!result.handle) {
+    result = build_source(context, id, p, options);
+    outcome = result.handle ? "built" : "failed to build";
+    *unsaved_key = result.handle ? key : NULL;
+  }
+  if (!*unsaved_key)
+    free(key);
+  log_line(LOG_BUILDS, "%s %s for %s in %.0f ms with %s", outcome, p->name, d->name, milliseconds_now() - start,
+           options);
   return result;
 }

@@ -56,14 +56,25 @@ static void describe_cpu(inquiry *q, device *d) {
   d->l2_bytes = max64(sysconf(_SC_LEVEL2_CACHE_SIZE), INT64_C(256) * KIB);
 }
 
-/* Inline PTX needs NVIDIA's own compiler, so the platform counts and not the card's maker. */
-static bool has_nvidia_driver(inquiry *q) {
+static void ask_platform(inquiry *q, cl_platform_info name, size_t size, void *value) {
   cl_platform_id platform = NULL;
-  char name[1024] = "";
   ask(q, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform);
   if (q->error == CL_SUCCESS)
-    q->error = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
-  return q->error == CL_SUCCESS && strcmp(name, "NVIDIA CUDA") == 0;
+    q->error = clGetPlatformInfo(platform, name, size, value, NULL);
+}
+
+static bool is_platform(inquiry *q, const char *wanted) {
+  char name[1024] = "";
+  ask_platform(q, CL_PLATFORM_NAME, sizeof name, name);
+  return strcmp(name, wanted) == 0;
+}
+
+static void describe_versions(inquiry *q, device *d) {
+  char of_device[1024] = "", of_driver[1024] = "", of_platform[1024] = "";
+  ask(q, CL_DEVICE_VERSION, sizeof of_device, of_device);
+  ask(q, CL_DRIVER_VERSION, sizeof of_driver, of_driver);
+  ask_platform(q, CL_PLATFORM_VERSION, sizeof of_platform, of_platform);
+  snprintf(d->versions, sizeof d->versions, "%.160s\n%.128s\n%.220s", of_device, of_driver, of_platform);
 }
 
 static void describe_nvidia(inquiry *q, device *d) {
@@ -100,9 +111,11 @@ cl_int describe_device(cl_device_id id, device *result) {
   d.local_bytes = ask_ulong(&q, CL_DEVICE_LOCAL_MEM_SIZE);
   d.max_allocation = ask_ulong(&q, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   d.scratch_limit = min64(DEFAULT_SCRATCH_LIMIT, ask_ulong(&q, CL_DEVICE_GLOBAL_MEM_SIZE) / 8);
+  d.compiles_at_launch = is_platform(&q, "Portable Computing Language");
+  describe_versions(&q, &d);
   if (d.is_cpu)
     describe_cpu(&q, &d);
-  else if (has_nvidia_driver(&q))
+  else if (is_platform(&q, "NVIDIA CUDA")) /* inline PTX needs NVIDIA's own compiler, whoever made the card */
     describe_nvidia(&q, &d);
 
   const settings *s = current_settings();

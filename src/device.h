@@ -8,7 +8,9 @@ typedef enum { FENCE_NONE, FENCE_PTX, FENCE_OPENCL_2, FENCE_OPENCL_3 } fence_kin
 
 typedef struct {
   char name[128];
+  char versions[512]; /* of the device, the driver and the platform */
   bool is_cpu;
+  bool compiles_at_launch;
   bool has_f64;
   bool has_exact_division; /* correctly rounded F32 division and square root */
   bool has_fast_f64_mma;   /* FP64 tensor cores that outrun the FMA units */

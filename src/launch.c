@@ -131,13 +131,16 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
       routine_check(r, clSetKernelArg(l->kernel, index, sizeof(cl_mem), &scratch->buffer), "clSetKernelArg");
   if (!routine_ok(r))
     return;
+  bool is_first = !has_launched(l->program);
   cl_event event = NULL;
   cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel, 1, NULL, &l->global_size, &l->group_size,
-                                        r->wait_count, r->wait_list, needs_event ? &event : NULL);
+                                        r->wait_count, r->wait_list, needs_event || is_first ? &event : NULL);
   if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
     r->failed_feature = l->relies_on;
     return;
   }
+  if (is_first)
+    note_first_launch(l->program, event);
   follow_command(r, event);
   r->output_touched |= l->touches_output;
   statistics.launches++;

@@ -1,5 +1,6 @@
 #include "program_cache.h"
 #include "log.h"
+#include "saver.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ struct cached_program {
   program description;
   build_state state;
   build_result result;
+  atomic_bool has_launched;
   _Atomic(cl_kernel) spare_kernels[SPARE_KERNELS];
 };
 
@@ -65,7 +67,10 @@ static cached_program *find_or_add(cached_program **bucket, const program *p) {
 static void build_entry(program_cache *cache, cached_program *entry, const program *p) {
   entry->state = BUILDING;
   pthread_mutex_unlock(&cache->lock);
-  build_result result = build_program(cache->context, cache->id, cache->device, p);
+  char *unsaved_key;
+  build_result result = build_program(cache->context, cache->id, cache->device, p, &unsaved_key);
+  if (result.handle && (unsaved_key || cache->device->compiles_at_launch))
+    saver_adopt(cache->context, cache->id, result.handle, unsaved_key);
   bool settled = result.handle || result.error == CL_BUILD_PROGRAM_FAILURE;
   if (!settled) {
     free(result.log);
@@ -113,4 +118,11 @@ void return_kernel(cached_program *entry, cl_kernel kernel) {
       return;
   }
   clReleaseKernel(kernel);
+}
+
+bool has_launched(const cached_program *entry) { return entry->has_launched; }
+
+void note_first_launch(cached_program *entry, cl_event launch) {
+  entry->has_launched = true;
+  saver_note_first_launch(entry->result.handle, launch);
 }

@@ -29,3 +29,7 @@ cached_program *program_cache_get(program_cache *cache, const program *p, build_
  */
 cl_kernel borrow_kernel(cached_program *entry, cl_int *error);
 void return_kernel(cached_program *entry, cl_kernel kernel);
+
+/* The saver follows the event of a program's first launch. */
+bool has_launched(const cached_program *entry);
+void note_first_launch(cached_program *entry, cl_event launch);

@@ -133,14 +133,19 @@ void scratch_return(scratch_block *block, cl_event last_use) {
   pthread_mutex_unlock(&lock);
 }
 
-void scratch_forget(cl_context context, cl_device_id id) {
+/* Releases the blocks that are not borrowed: those of one target, or with no context all whose work is over. */
+static void release_idle(cl_context context, cl_device_id id) {
   pthread_mutex_lock(&lock);
   for (scratch_block **link = &blocks; *link;) {
     const scratch_block *block = *link;
-    if (!block->borrowed && block->user.context == context && block->user.id == id)
+    if (!block->borrowed &&
+        (context ? block->user.context == context && block->user.id == id : work_status(block) <= CL_COMPLETE))
       release_block(link);
     else
       link = &(*link)->next;
   }
   pthread_mutex_unlock(&lock);
 }
+
+void scratch_forget(cl_context context, cl_device_id id) { release_idle(context, id); }
+void scratch_trim(void) { release_idle(NULL, NULL); }

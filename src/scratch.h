@@ -35,3 +35,6 @@ void scratch_return(scratch_block *block, cl_event last_use);
 
 /* Releases the blocks of a device in a context, but for those that are borrowed. */
 void scratch_forget(cl_context context, cl_device_id id);
+
+/* Releases every block whose work is over. */
+void scratch_trim(void);

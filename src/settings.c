@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define SEPARATORS ", \t\r\n"
 
-enum { LONGEST_VALUE = 128 };
+enum { LONGEST_VALUE = 1024 };
 
 typedef struct {
   const char *word;
@@ -36,7 +37,7 @@ const char *feature_name(feature f) {
 }
 
 const char *trimmed_variable(const char *name, char *buffer, size_t size) {
-  const char *value = getenv(name);
+  const char *value = secure_getenv(name);
   snprintf(buffer, size, "%s", value ? value + strspn(value, " \t\r\n") : "");
   for (size_t end = strlen(buffer); end > 0 && isspace((unsigned char)buffer[end - 1]); end--)
     buffer[end - 1] = '\0';
@@ -82,10 +83,32 @@ static int64_t read_size(settings *s, const char *name) {
   return -1;
 }
 
+/* A variable's folder, or else kiln under one of the XDG folders. It is made absolute, so that it stays put. */
+static void read_folder(settings *s, char folder[PATH_MAX], const char *name, const char *xdg_name,
+                        const char *in_home) {
+  char given[PATH_MAX], home[PATH_MAX], base[PATH_MAX];
+  trimmed_variable(name, given, sizeof given);
+  trimmed_variable("HOME", home, sizeof home);
+  int length = 0;
+  if (*given == '/')
+    length = snprintf(folder, PATH_MAX, "%s", given);
+  else if (*home && *given == '~' && (given[1] == '/' || !given[1]))
+    length = snprintf(folder, PATH_MAX, "%s%s", home, given + 1);
+  else if (*given)
+    length = getcwd(base, sizeof base) ? snprintf(folder, PATH_MAX, "%s/%s", base, given) : 0;
+  else if (*trimmed_variable(xdg_name, base, sizeof base) == '/')
+    length = snprintf(folder, PATH_MAX, "%s/kiln", base);
+  else if (*home == '/')
+    length = snprintf(folder, PATH_MAX, "%s/%s/kiln", home, in_home);
+  if (length >= PATH_MAX - 1)
+    complain(s, name, folder, "a shorter path");
+}
+
 settings read_settings(void) {
   settings s = {0};
   s.disabled = read_list(&s, "KILN_DISABLE", switches, "a comma list of disk-cache, images, split, wgmma, mma or all");
   s.scratch_limit = read_size(&s, "KILN_SCRATCH_LIMIT");
+  read_folder(&s, s.cache_folder, "KILN_CACHE_DIR", "XDG_CACHE_HOME", ".cache");
   unsigned topics = read_list(&s, "KILN_LOG", log_topics, "builds or calls");
   if (topics)
     s.log = topics & 1U << LOG_CALLS ? LOG_CALLS : LOG_BUILDS;

@@ -1,4 +1,5 @@
 #include "target.h"
+#include "saver.h"
 #include "scratch.h"
 #include <stdlib.h>
 
@@ -28,6 +29,7 @@ static cl_int create_target(cl_context context, cl_device_id id, target **result
 static void destroy_targets(target *list) {
   for (target *next; list; list = next) {
     next = list->next;
+    saver_flush(list->context);
     scratch_forget(list->context, list->id);
     program_cache_destroy(&list->programs);
     clReleaseContext(list->context);
@@ -81,8 +83,34 @@ cl_int target_acquire(cl_context context, cl_device_id id, target **result) {
 
 void target_release(target *t) {
   pthread_mutex_lock(&lock);
-  t->users--;
+  bool is_orphan = --t->users == 0 && t->forgotten;
   target *surplus = unlink_surplus();
+  if (is_orphan) {
+    t->next = surplus;
+    surplus = t;
+  }
   pthread_mutex_unlock(&lock);
   destroy_targets(surplus);
+}
+
+void target_forget(cl_context context) {
+  target *idle = NULL;
+  pthread_mutex_lock(&lock);
+  for (target **link = &targets; *link;) {
+    target *t = *link;
+    if (context && t->context != context) {
+      link = &t->next;
+      continue;
+    }
+    *link = t->next;
+    t->forgotten = true;
+    if (t->users == 0) {
+      t->next = idle;
+      idle = t;
+    }
+  }
+  pthread_mutex_unlock(&lock);
+  destroy_targets(idle);
+  /* The saver may hold programs of targets that are long gone. */
+  saver_flush(context);
 }

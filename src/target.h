@@ -12,8 +12,12 @@ typedef struct target {
   program_cache programs;
   struct target *next; /* this and the rest are guarded by the list's lock */
   int users;
+  bool forgotten; /* no longer listed; its last user destroys it */
 } target;
 
 /* Finds or makes a target, and holds it until target_release(). */
 cl_int target_acquire(cl_context context, cl_device_id id, target **result);
 void target_release(target *t);
+
+/* Destroys the targets of a context, or of all for null. One that is in use goes when its calls end. */
+void target_forget(cl_context context);

@@ -15,6 +15,16 @@ static struct {
 static int made_count;
 static char case_description[256];
 
+/* Saving a program costs PoCL a second compile, and a test must not touch the user's cache. So the disk cache is off
+ * in every test program unless KILN_TEST_USES_DISK is set. */
+__attribute__((constructor)) static void keep_off_the_disk(void) {
+  if (getenv("KILN_TEST_USES_DISK"))
+    return;
+  char list[256];
+  snprintf(list, sizeof list, "disk-cache,%s", getenv("KILN_DISABLE") ? getenv("KILN_DISABLE") : "");
+  setenv("KILN_DISABLE", list, 1);
+}
+
 static fixture make_fixture(void) {
   fixture f;
   assert_succeeds(kiln_default_device(&f.id));

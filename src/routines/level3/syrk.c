@@ -1,0 +1,122 @@
+/* SYRK, HERK, SYR2K and HER2K: one or two products into a triangle. */
+#include "product.h"
+
+/* Checks the operands of C = alpha A B^T + beta C, or of alpha A B^H + beta C. Without a B, A stands for it. */
+static product check_update(routine *r, uint32_t mirror, kiln_scalar alpha, kiln_matrix a, kiln_matrix *b,
+                            kiln_scalar beta, kiln_matrix c) {
+  bool is_hermitian = mirror == VIEW_HERMITIAN;
+  routine_writes_matrix(r, KILN_OPERAND_C, &c, type_or_wider(r->type, c.type), c.rows, c.columns, WANT_TRIANGLE);
+  routine_reads_matrix(r, KILN_OPERAND_A, &a, r->type, c.rows, a.columns, WANT_DENSE);
+  if (b)
+    routine_reads_matrix(r, KILN_OPERAND_B, b, r->type, c.rows, a.columns, WANT_DENSE);
+  (is_hermitian && !b ? routine_reads_real_scalar : routine_reads_scalar)(r, KILN_OPERAND_ALPHA, &alpha);
+  (is_hermitian ? routine_reads_real_scalar : routine_reads_scalar)(r, KILN_OPERAND_BETA, &beta);
+  product p = {.alpha = alpha, .beta = beta, .a = a, .b = kiln_transpose(b ? *b : a), .c = c};
+  if (is_hermitian && type_is_complex(r->type)) {
+    p.b = kiln_conjugate(p.b);
+    p.c.flags |= VIEW_HERMITIAN;
+  }
+  return p;
+}
+
+static kiln_status update_rank_k(routine *r, product p) {
+  while (routine_attempt(r))
+    multiply(r, &p);
+  return routine_end(r);
+}
+
+/* The product that adds the transpose, or the adjoint, of what this one adds. */
+static product counterpart(const product *p) {
+  product other = {.alpha = p->alpha, .beta = kiln_real(1), .c = p->c};
+  bool is_hermitian = p->c.flags & VIEW_HERMITIAN;
+  other.a = is_hermitian ? kiln_adjoint(p->b) : kiln_transpose(p->b);
+  other.b = is_hermitian ? kiln_adjoint(p->a) : kiln_transpose(p->a);
+  if (is_hermitian)
+    other.alpha = scalar_conjugate(p->alpha);
+  return other;
+}
+
+/* The part of a product that gives one block of its triangle. */
+static product part_of(const product *p, int64_t row, int64_t column, int64_t size) {
+  product part = *p;
+  int64_t rows = min64(size, p->c.rows - row), columns = min64(size, p->c.columns - column);
+  part.a = kiln_block(p->a, row, 0, rows, product_depth(p));
+  part.b = kiln_block(p->b, 0, column, product_depth(p), columns);
+  part.c.flags = 0;
+  part.c = kiln_block(part.c, row, column, rows, columns);
+  part.c.flags = row == column ? p->c.flags : 0;
+  return part;
+}
+
+/* Treats two products as the slices of one that is twice as deep, so that their sum is rounded once. */
+static void add_as_slices(routine *r, const product terms[2]) {
+  int64_t scratch_used = r->scratch_used, depth = product_depth(terms);
+  product joined = terms[0];
+  joined.a.columns = 2 * depth;
+  product sliced = slice_product(r, &joined, 2, depth);
+  for (int t = 0; t < 2; t++) {
+    kiln_matrix sums = kiln_at(sliced.c, t * product_members(terms) * joined.c.rows * joined.c.columns);
+    multiply(r, &(product){.alpha = kiln_real(1), .a = terms[t].a, .b = terms[t].b, .c = sums});
+  }
+  finish_slices(r, terms, &sliced);
+  r->scratch_used = scratch_used;
+}
+
+/* The order of the blocks of C whose two F32 sums fit half the scratch, or 0 if too little does. */
+static int64_t order_that_fits(const routine *r, const product *p) {
+  enum { LEAST_ORDER = 32 };
+  int64_t elements = routine_scratch_room(r) / (4 * type_size(KILN_F32)) / product_members(p), order = p->c.rows;
+  while (order * order > elements && order > LEAST_ORDER)
+    order = divide_up(order, 2);
+  return order * order <= elements ? order : 0;
+}
+
+static void add_both_terms(routine *r, const product *p) {
+  product other = counterpart(p);
+  bool has_sums = product_depth(p) > 0 && !scalar_equals(&p->alpha, 0);
+  int64_t order = has_sums && type_is_narrow(p->c.type) ? order_that_fits(r, p) : 0;
+  if (order == 0) {
+    multiply(r, p);
+    if (has_sums)
+      multiply(r, &other);
+    return;
+  }
+  for (int64_t row = 0; row < p->c.rows; row += order)
+    for (int64_t column = 0; column < p->c.columns; column += order)
+      if (p->c.flags & KILN_LOWER ? column <= row : row <= column)
+        add_as_slices(r, (product[]){part_of(p, row, column, order), part_of(&other, row, column, order)});
+}
+
+static kiln_status update_rank_2k(routine *r, product p) {
+  while (routine_attempt(r))
+    add_both_terms(r, &p);
+  return routine_end(r);
+}
+
+kiln_status kiln_syrk(kiln_scalar alpha, kiln_matrix a, kiln_scalar beta, kiln_matrix c, cl_command_queue queue,
+                      cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
+  routine r;
+  routine_begin(&r, "syrk", a.type, queue, wait_count, wait_list, done);
+  return update_rank_k(&r, check_update(&r, VIEW_SYMMETRIC, alpha, a, NULL, beta, c));
+}
+
+kiln_status kiln_herk(kiln_scalar alpha, kiln_matrix a, kiln_scalar beta, kiln_matrix c, cl_command_queue queue,
+                      cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
+  routine r;
+  routine_begin(&r, "herk", a.type, queue, wait_count, wait_list, done);
+  return update_rank_k(&r, check_update(&r, VIEW_HERMITIAN, alpha, a, NULL, beta, c));
+}
+
+kiln_status kiln_syr2k(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_scalar beta, kiln_matrix c,
+                       cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
+  routine r;
+  routine_begin(&r, "syr2k", a.type, queue, wait_count, wait_list, done);
+  return update_rank_2k(&r, check_update(&r, VIEW_SYMMETRIC, alpha, a, &b, beta, c));
+}
+
+kiln_status kiln_her2k(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_scalar beta, kiln_matrix c,
+                       cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
+  routine r;
+  routine_begin(&r, "her2k", a.type, queue, wait_count, wait_list, done);
+  return update_rank_2k(&r, check_update(&r, VIEW_HERMITIAN, alpha, a, &b, beta, c));
+}

@@ -1,0 +1,48 @@
+/* B = alpha A on a GPU. A group passes one tile through local memory, so that it reads A and writes B each in the order
+ * in which it lies. B lies by columns. */
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=2 -DGROUP_SIZE=256 -DTILE_SIZE=1024
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=6 -DGROUP_SIZE=64 -DTILE_SIZE=1024
+#include "common/views.h"
+#include "level3/transfer.h"
+
+#define SHARE (TILE_SIZE / GROUP_SIZE)
+
+/* The gaps spread a row of the tile over the banks. */
+#define GAP_EVERY (TILE_SIZE > 1024 ? 64 : 32)
+INLINE int padded(uint index) { return index + index / GAP_EVERY; }
+
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(SCALAR(alpha), global const element *a_buffer, matrix_layout a,
+                                        global target_element *b_buffer, matrix_layout b, long members, int row_bits,
+                                        int column_bits) {
+  local number tile[TILE_SIZE + TILE_SIZE / GAP_EVERY];
+  int tile_rows = 1 << row_bits, tile_columns = 1 << column_bits;
+  uint down = (b.rows + tile_rows - 1) >> row_bits, across = (b.columns + tile_columns - 1) >> column_bits;
+  uint group = get_group_id(0), member = group / down / across;
+  long row = (long)(group % down) << row_bits, column = (long)(group / down % across) << column_bits;
+  int rows = min(b.rows - row, (long)tile_rows), columns = min(b.columns - column, (long)tile_columns);
+  a_buffer += matrix_start(a, member) + row * a.row_stride + column * a.column_stride;
+  b_buffer += matrix_start(b, member) + row * b.row_stride + column * b.column_stride;
+  number factor = SCALAR_VALUE(alpha, member);
+
+  bool by_rows = abs(a.column_stride) < abs(a.row_stride);
+  number held[SHARE];
+  int places[SHARE];
+  UNROLL
+  for (int s = 0; s < SHARE; s++) {
+    int index = get_local_id(0) + s * GROUP_SIZE;
+    int i = by_rows ? index >> column_bits : index & (tile_rows - 1);
+    int j = by_rows ? index & (tile_columns - 1) : index >> row_bits;
+    held[s] = i < rows && j < columns && !is_zero(factor) ? load(a_buffer + i * a.row_stride + j * a.column_stride) : 0;
+    places[s] = padded(i + (j << row_bits));
+  }
+  UNROLL
+  for (int s = 0; s < SHARE; s++)
+    tile[places[s]] = scale(factor, conjugate_if(a.flags & LAYOUT_CONJUGATE, held[s]));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL
+  for (int s = 0; s < SHARE; s++) {
+    int index = get_local_id(0) + s * GROUP_SIZE, i = index & (tile_rows - 1), j = index >> row_bits;
+    if (i < rows && j < columns)
+      store_target(b_buffer + i * b.row_stride + j * b.column_stride, tile[padded(index)]);
+  }
+}

@@ -1,0 +1,70 @@
+#include "omatcopy.h"
+#include "routines/level3/cpu.h"
+
+static bool lies_by_rows(const kiln_matrix *a) {
+  return a->columns > 1 && (a->rows == 1 || abs64(a->column_stride) < abs64(a->row_stride));
+}
+
+kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like) {
+  bool by_rows = lies_by_rows(like);
+  int64_t length = by_rows ? like->columns : like->rows, lines = by_rows ? like->rows : like->columns;
+  int64_t stride = round_up(length, SCRATCH_LINE), inner = like->batch[0].count, outer = like->batch[1].count;
+  kiln_matrix m = kiln_col_major(SCRATCH, type, length, lines, stride);
+  m = kiln_at(m, routine_scratch(r, type, stride * lines * inner * outer).offset);
+  m = kiln_batched(m, inner, inner > 1 ? stride * lines : 0);
+  m = kiln_batched_outer(m, outer, outer > 1 ? stride * lines * inner : 0);
+  return by_rows ? kiln_transpose(m) : m;
+}
+
+/* The exponent of the least power of two that reaches a size, up to a limit. */
+static int bits_for(int64_t size, int limit) {
+  int bits = 0;
+  while (bits < limit && INT64_C(1) << bits < size)
+    bits++;
+  return bits;
+}
+
+void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln_matrix a, kiln_matrix b) {
+  enum { GPU_GROUP_SIZE = 256, SQUARE_BITS = 4 };
+  if (lies_by_rows(&b)) {
+    a = kiln_transpose(a);
+    b = kiln_transpose(b);
+  }
+  const device *d = r->device;
+  int group_size = 1 << bits_for(min64(d->max_group_size, GPU_GROUP_SIZE) / 2 + 1, 16);
+  bool has_large_tiles = type_size(a.type) <= 4 && group_size == GPU_GROUP_SIZE && d->local_bytes >= 32 << 10;
+  int tile_bits = d->is_cpu || has_large_tiles ? 12 : type_size(a.type) <= 8 ? 10 : 8;
+
+  /* A tile is square if it is transposed, else tall; and what a thin matrix leaves of one side goes to the other. */
+  int column_bits = bits_for(b.columns, lies_by_rows(&a) ? tile_bits / 2 : d->is_cpu ? SQUARE_BITS : 0);
+  int row_bits = bits_for(b.rows, tile_bits - column_bits);
+  column_bits = tile_bits - row_bits;
+  int64_t members = b.batch[0].count * b.batch[1].count;
+  grid size = {members * divide_up(b.rows, 1 << row_bits) * divide_up(b.columns, 1 << column_bits), group_size};
+
+  program kernel = make_program(d->is_cpu ? omatcopy_cpu_source : omatcopy_source, r->name, variant, a.type, b.type);
+  if (d->is_cpu) {
+    define(&kernel, "LANES", lanes_of(d, a.type));
+    size = (grid){min64(size.groups, cores_for(d, (double)(members * b.rows * b.columns) / 2)), 1};
+  } else {
+    define(&kernel, "GROUP_SIZE", group_size);
+    define(&kernel, "TILE_SIZE", 1 << tile_bits);
+  }
+  ROUTINE_LAUNCH(r, &kernel, size, scalar_arg(alpha, a.type), matrix_arg(&a), matrix_arg(&b), long_arg(members),
+                 int_arg(row_bits), int_arg(column_bits));
+}
+
+kiln_status kiln_omatcopy(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, cl_command_queue queue, cl_uint wait_count,
+                          const cl_event *wait_list, cl_event *done) {
+  routine r;
+  routine_begin(&r, "omatcopy", a.type, queue, wait_count, wait_list, done);
+  bool converts = type_is_floating(b.type) && type_is_complex(b.type) == type_is_complex(a.type);
+  r.elementwise = true;
+  routine_writes_matrix(&r, KILN_OPERAND_B, &b, converts ? b.type : a.type, b.rows, b.columns, WANT_DENSE);
+  routine_reads_matrix(&r, KILN_OPERAND_A, &a, a.type, b.rows, b.columns, WANT_DENSE);
+  routine_reads_scalar(&r, KILN_OPERAND_ALPHA, &alpha);
+  routine_overwrites(&r, KILN_OPERAND_B);
+  while (routine_attempt(&r))
+    copy_matrix(&r, NULL, &alpha, a, b);
+  return routine_end(&r);
+}

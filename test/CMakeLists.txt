@@ -15,7 +15,7 @@ foreach(source IN LISTS test_sources)
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${program})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${cmocka_environment}")
 endforeach()
 
 # A folder with a CMakeLists.txt holds tests that are more than one cmocka program.

@@ -5,6 +5,7 @@
 #include "retarget.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char *read_log(cl_program handle, cl_device_id id) {
   size_t size = 0;
@@ -84,11 +85,12 @@ static build_result build_source(cl_context context, cl_device_id id, const prog
 
 /* Everything that the binary depends on, or null if the disk cache is not in use. */
 static char *make_key(const device *d, const program *p, const char *options) {
-  char *key;
-  bool wanted = d->features & FEATURE_DISK_CACHE && *current_settings()->cache_folder;
-  if (!wanted ||
-      asprintf(&key, "%s\n%s\n%s%s\n%s", d->name, d->versions, options, p->needs_sm90a ? " sm_90a" : "", p->source) < 0)
+  if (!(d->features & FEATURE_DISK_CACHE) || !*current_settings()->cache_folder)
     return NULL;
+  size_t size = sizeof d->name + sizeof d->versions + strlen(options) + strlen(p->source) + sizeof "\n\n sm_90a\n";
+  char *key = malloc(size);
+  if (key)
+    snprintf(key, size, "%s\n%s\n%s%s\n%s", d->name, d->versions, options, p->needs_sm90a ? " sm_90a" : "", p->source);
   return key;
 }
 

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char *root;
@@ -211,23 +212,24 @@ static void an_unusable_folder_costs_only_time(void **state) {
   write_file(cache.text, "in the way", 10);
   assert_true(first_call_builds());
   assert_true(first_call_builds());
-  assert_refused(kiln_clear_disk_cache(), KILN_ACCESS_DENIED, KILN_OPERAND_NONE, "could not be emptied: Not a directory");
+  assert_refused(kiln_clear_disk_cache(), KILN_ACCESS_DENIED, KILN_OPERAND_NONE,
+                 "could not be emptied: Not a directory");
   unlink(cache.text);
 }
 
 int main(int argc, char **argv) {
-root = make_temporary_folder();
-cache = path_in(root, "a cache");
-use_disk_cache(cache.text);
-const struct CMUnitTest tests[] = {
-cmocka_unit_test(any_damage_to_an_entry_is_seen),
-cmocka_unit_test(only_private_entries_are_trusted),
-cmocka_unit_test(shrinking_deletes_the_least_recently_used_and_nothing_foreign),
-cmocka_unit_test(a_full_disk_leaves_nothing_behind),
-cmocka_unit_test(bad_entries_are_rebuilt_and_replaced),
-cmocka_unit_test(another_driver_has_entries_of_its_own),
-cmocka_unit_test(programs_are_saved_unasked_once_calls_pause),
-cmocka_unit_test(an_unusable_folder_costs_only_time),
-};
-return RUN_TESTS(tests, argc, argv);
+  root = make_temporary_folder();
+  cache = path_in(root, "a cache");
+  use_disk_cache(cache.text);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(any_damage_to_an_entry_is_seen),
+      cmocka_unit_test(only_private_entries_are_trusted),
+      cmocka_unit_test(shrinking_deletes_the_least_recently_used_and_nothing_foreign),
+      cmocka_unit_test(a_full_disk_leaves_nothing_behind),
+      cmocka_unit_test(bad_entries_are_rebuilt_and_replaced),
+      cmocka_unit_test(another_driver_has_entries_of_its_own),
+      cmocka_unit_test(programs_are_saved_unasked_once_calls_pause),
+      cmocka_unit_test(an_unusable_folder_costs_only_time),
+  };
+  return RUN_TESTS(tests, argc, argv);
 }

@@ -1,5 +1,6 @@
 /* Fails each OpenCL call and host allocation of a routine in turn. */
 #include "folder.h"
+#include "settings.h"
 #include "shim.h"
 #include "support/fixture.h"
 #include "support/workload.h"
@@ -88,12 +89,12 @@ static void a_call_of_two_launches_survives_every_fault(void **state) {
 }
 
 int main(int argc, char **argv) {
-use_disk_cache(make_temporary_folder());
-const struct CMUnitTest tests[] = {
-cmocka_unit_test(a_first_call_survives_every_fault),
-cmocka_unit_test(a_call_that_loads_its_program_survives_every_fault),
-cmocka_unit_test(warm_calls_survive_every_fault),
-cmocka_unit_test(a_call_of_two_launches_survives_every_fault),
-};
-return RUN_TESTS(tests, argc, argv);
+  use_disk_cache(make_temporary_folder());
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_first_call_survives_every_fault),
+      cmocka_unit_test(a_call_that_loads_its_program_survives_every_fault),
+      cmocka_unit_test(warm_calls_survive_every_fault),
+      cmocka_unit_test(a_call_of_two_launches_survives_every_fault),
+  };
+  return RUN_TESTS(tests, argc, argv);
 }

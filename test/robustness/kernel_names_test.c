@@ -26,7 +26,8 @@ static void check_call(kiln_status status) {
 }
 
 #define PLAN(routine, ...)                                                                                             \
-  (snprintf(expected, sizeof expected, "%c" #routine, type_letter(type)), check_call(kiln_##routine(__VA_ARGS__, ON_QUEUE)))
+  (snprintf(expected, sizeof expected, "%c" #routine, type_letter(type)),                                              \
+   check_call(kiln_##routine(__VA_ARGS__, ON_QUEUE)))
 
 static void plan_routines(kiln_type type, int64_t n, int64_t depth) {
   cl_mem none = kiln_placeholder();
@@ -70,8 +71,8 @@ static void names_are_short_and_name_their_routine(void **state) {
 }
 
 int main(int argc, char **argv) {
-const struct CMUnitTest tests[] = {
-cmocka_unit_test(names_are_short_and_name_their_routine),
-};
-return RUN_TESTS(tests, argc, argv);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(names_are_short_and_name_their_routine),
+  };
+  return RUN_TESTS(tests, argc, argv);
 }

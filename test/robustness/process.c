@@ -1,4 +1,5 @@
-/* The program that processes_test runs. Its argument names one of the scenes at the end, which gives the exit status. */
+/* The program that processes_test runs. Its argument names one of the scenes at the end, which gives the exit status.
+ */
 #include "integer.h"
 #include "support/workload.h"
 #include <dlfcn.h>
@@ -49,8 +50,8 @@ static void *load_call_and_unload(void *succeeded) {
   void *library = dlopen(LIBRARY, RTLD_NOW);
   __typeof__(kiln_axpy) *axpy = library ? (__typeof__(kiln_axpy) *)dlsym(library, "kiln_axpy") : NULL;
   workload w = make_workload(AXPY, queue);
-  w.calls = axpy && axpy(kiln_real(1), kiln_contiguous(w.input, KILN_F32, 1000), kiln_contiguous(w.output, KILN_F32, 1000),
-                         queue, 0, NULL, NULL) == KILN_SUCCESS;
+  w.calls = axpy && axpy(kiln_real(1), kiln_contiguous(w.input, KILN_F32, 1000),
+                         kiln_contiguous(w.output, KILN_F32, 1000), queue, 0, NULL, NULL) == KILN_SUCCESS;
   *(bool *)succeeded = w.calls == 1 && dlclose(library) == 0 && workload_is_right(&w, NULL);
   return NULL;
 }
@@ -109,23 +110,33 @@ static bool call_a_thousand_times(void) {
   return w.calls % 1000 == 0 && workload_is_right(&w, NULL);
 }
 
-/* A GPU's context takes a tenth of a second to make. */
+/* A GPU's context takes a tenth of a second to make. PoCL itself keeps about 2 KiB of each; one that Kiln kept would
+ * hold over a MiB. */
 static bool goes_through_contexts(void) {
   cl_device_type kind;
   clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof kind, &kind, NULL);
-  return stays_flat(call_in_new_context, kind & CL_DEVICE_TYPE_CPU ? 1000 : 100, 2048) && kiln_get_statistics().scratch_bytes <= 8 << 20;
+  return stays_flat(call_in_new_context, kind & CL_DEVICE_TYPE_CPU ? 1000 : 100, 8192) &&
+         kiln_get_statistics().scratch_bytes <= 8 << 20;
 }
 
 static bool makes_a_million_calls(void) { return stays_flat(call_a_thousand_times, 1000, 1000); }
 
-#define SCENE(name) {#name, name}
+#define SCENE(name)                                                                                                    \
+  { #name, name }
 
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
     bool (*play)(void);
-  } scenes[] = {SCENE(builds), SCENE(loads), SCENE(refuses), SCENE(leaves_work_in_flight), SCENE(leaves_work_held),
-                SCENE(forks_a_child_that_exits), SCENE(unloads_the_library), SCENE(races), SCENE(goes_through_contexts),
+  } scenes[] = {SCENE(builds),
+                SCENE(loads),
+                SCENE(refuses),
+                SCENE(leaves_work_in_flight),
+                SCENE(leaves_work_held),
+                SCENE(forks_a_child_that_exits),
+                SCENE(unloads_the_library),
+                SCENE(races),
+                SCENE(goes_through_contexts),
                 SCENE(makes_a_million_calls)};
   if (argc != 2 || kiln_default_device(&id) != KILN_SUCCESS)
     return EXIT_FAILURE;

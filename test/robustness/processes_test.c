@@ -133,14 +133,14 @@ int main(int argc, char **argv) {
   if (argc > 1)
     cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {
-cmocka_unit_test_setup(exit_is_clean_while_the_driver_compiles, start_afresh),
-cmocka_unit_test_setup(a_process_that_ends_at_once_leaves_its_programs_to_the_next, start_afresh),
-cmocka_unit_test_setup(exit_does_not_hang, start_afresh),
-cmocka_unit_test_setup(unloading_is_clean, start_afresh),
-cmocka_unit_test_setup(a_bad_setting_fails_each_call, start_afresh),
-cmocka_unit_test_setup(processes_race_while_writers_are_killed, start_afresh),
-cmocka_unit_test_setup(memory_stays_flat_over_many_contexts, start_afresh),
-cmocka_unit_test_setup(memory_stays_flat_over_a_million_calls, start_afresh),
-};
-return cmocka_run_group_tests(tests, NULL, NULL);
+      cmocka_unit_test_setup(exit_is_clean_while_the_driver_compiles, start_afresh),
+      cmocka_unit_test_setup(a_process_that_ends_at_once_leaves_its_programs_to_the_next, start_afresh),
+      cmocka_unit_test_setup(exit_does_not_hang, start_afresh),
+      cmocka_unit_test_setup(unloading_is_clean, start_afresh),
+      cmocka_unit_test_setup(a_bad_setting_fails_each_call, start_afresh),
+      cmocka_unit_test_setup(processes_race_while_writers_are_killed, start_afresh),
+      cmocka_unit_test_setup(memory_stays_flat_over_many_contexts, start_afresh),
+      cmocka_unit_test_setup(memory_stays_flat_over_a_million_calls, start_afresh),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
 }

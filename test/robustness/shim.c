@@ -38,6 +38,11 @@ static void *made(void *thing, atomic_int *count) {
   return thing;
 }
 
+static void *given_back(void *memory) {
+  allocations -= memory != NULL;
+  return memory;
+}
+
 static cl_int changed(cl_int error, int change) {
   objects += error == CL_SUCCESS ? change : 0;
   return error;
@@ -98,6 +103,6 @@ WRAP(cl_int, clReleaseMemObject, (cl_mem o), changed(real_clReleaseMemObject(o),
 WRAP(void *, malloc, (size_t size), fails("malloc") ? NULL : made(real_malloc(size), &allocations))
 WRAP(void *, calloc, (size_t count, size_t size), fails("calloc") ? NULL : made(real_calloc(count, size), &allocations))
 WRAP(void *, realloc, (void *old, size_t size),
-     fails("realloc") ? NULL : (allocations -= old != NULL, made(real_realloc(old, size), &allocations)))
-WRAP(void, free, (void *memory), (allocations -= memory != NULL, real_free(memory)))
+     fails("realloc") ? NULL : made(real_realloc(given_back(old), size), &allocations))
+WRAP(void, free, (void *memory), real_free(given_back(memory)))
 // clang-format on

@@ -5,7 +5,7 @@
 #pragma once
 #include "level1/walk.h"
 
-#define MOST_IN_FLIGHT 4
+#define MOST_IN_FLIGHT (IS_NARROW ? 8 : 4)
 
 enum { X = 1, W = 2, Y = 4 };
 
@@ -24,17 +24,18 @@ typedef struct {
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters);
 INLINE values apply(recipe k, values v);
 
-/* Maps `count` steps from element `first`, as far as they lie before `end`. */
+/* Maps `count` steps from element `first`, as far as they lie before `end`. A step beyond it loads the first again,
+ * since a GPU's compiler waits for each load that is under a condition. */
 INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long end, int step, int count, bool wide) {
   const lanes unread = -(real)0;
   int left = IS_CPU ? 1 : end - first;
   values v[ELEMENTS_IN_FLIGHT];
   UNROLL
   for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
-    bool inside = d < count && d * step < left;
-    v[d].x = inside && k.reads & X ? read_input(x, first + d * step, wide) : unread;
-    v[d].w = inside && k.reads & W ? read_input(w, first + d * step, wide) : unread;
-    v[d].y = inside && k.reads & Y ? read_output(y, first + d * step, wide) : unread;
+    long i = first + (d * step < left ? d * step : 0);
+    v[d].x = d < count && k.reads & X ? read_input(x, i, wide) : unread;
+    v[d].w = d < count && k.reads & W ? read_input(w, i, wide) : unread;
+    v[d].y = d < count && k.reads & Y ? read_output(y, i, wide) : unread;
   }
   UNROLL
   for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {

@@ -7,6 +7,7 @@
  * sums.h and search.cl define, before they include this file:
  *
  *   INPUTS, CHAINS, BLOCK_STEPS   the vectors read, a CPU's independent tallies, and the most steps that one takes
+ *   PADDING                       an element that changes no result when it comes last
  *   tally, new_tally(), add()     `position` counts elements from the start of the block
  *   partial, no_partial(), partial_of(), merge(), finish() */
 #pragma once
@@ -42,7 +43,8 @@ INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long 
   return first + length;
 }
 
-/* One block, with the loads of several steps issued together. Returns where it stopped. */
+/* One block, with the loads of several steps issued together. A GPU's compiler would wait for each one that was loaded
+ * or used under a condition, so steps beyond the end are padded. Returns where it stopped. */
 INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end, int step, bool wide) {
   int length = min(end - first, (long)BLOCK_STEPS * step);
   int count = wide ? LANES_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
@@ -52,14 +54,15 @@ INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end,
     lanes of_x[ELEMENTS_IN_FLIGHT], of_y[ELEMENTS_IN_FLIGHT];
     UNROLL
     for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
-      int position = base + d * step;
-      of_x[d] = d < count && position < length ? read_input(x, first + position, wide) : 0;
-      of_y[d] = d < count && position < length && INPUTS > 1 ? read_input(y, first + position, wide) : 0;
+      long i = first + (base + d * step < length ? base + d * step : base);
+      of_x[d] = d < count ? read_input(x, i, wide) : 0;
+      of_y[d] = d < count && INPUTS > 1 ? read_input(y, i, wide) : 0;
     }
     UNROLL
-    for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++)
-      if (d < count && base + d * step < length)
-        t = add_read(t, x, y, of_x[d], of_y[d], base + d * step);
+    for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
+      lanes in_x = base + d * step < length ? of_x[d] : PADDING, in_y = base + d * step < length ? of_y[d] : PADDING;
+      t = d < count ? add_read(t, x, y, in_x, in_y, base + d * step) : t;
+    }
   }
   *total = merge(*total, partial_of(t, first, wide));
   return first + length;

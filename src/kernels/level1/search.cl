@@ -7,6 +7,7 @@
 
 #define INPUTS 1
 #define CHAINS 4
+#define PADDING ((lanes)(SIGN < 0 ? INFINITY : BY_MAGNITUDE ? 0 : -INFINITY))
 #define BLOCK_STEPS (1 << 16)
 
 #if IS_DOUBLE

@@ -8,6 +8,7 @@
 
 #define CHAINS (SUMS == 1 ? 4 : 2)
 #define BLOCK_STEPS 64
+#define PADDING ((lanes)0)
 
 #ifdef SUMS_IN_F64
 #define SUM double

@@ -1,6 +1,6 @@
 #include "map.h"
 
-enum { GPU_DEPTH = 2, VIEWS = 3, AXES = 3 };
+enum { VIEWS = 3, AXES = 3 };
 
 void map_begin(routine *r, const char *name, kiln_type type, cl_command_queue queue, cl_uint wait_count,
                const cl_event *wait_list, cl_event *done) {
@@ -61,7 +61,8 @@ static void rearrange_batch(kiln_vector *const views[VIEWS]) {
 
 static void launch_map(routine *r, const char *source, const map *m) {
   int64_t members = m->items ? m->item_count : m->y.batch[0].count * m->y.batch[1].count;
-  walk w = {members, m->y.length, GPU_DEPTH, INT64_MAX, .least_steps = 1, .interleaved = is_interleaved(&m->y)};
+  int depth = type_is_narrow(r->type) ? 2 : 1;
+  walk w = {members, m->y.length, depth, INT64_MAX, .least_steps = 1, .interleaved = is_interleaved(&m->y)};
   program p = walk_program(r, source, &w);
   if (m->items)
     define(&p, "LISTED", 1);

@@ -28,7 +28,9 @@ static cl_int fill(cl_mem buffer, const void *pattern, size_t pattern_size, int6
 static double element_of(cl_mem buffer, kiln_type type, int64_t index) {
   value element;
   size_t size = kiln_type_size(type);
-  assert_int_equal(clEnqueueReadBuffer(here.queue, buffer, CL_TRUE, (size_t)index * size, size, &element, 0, NULL, NULL), CL_SUCCESS);
+  assert_int_equal(
+      clEnqueueReadBuffer(here.queue, buffer, CL_TRUE, (size_t)index * size, size, &element, 0, NULL, NULL),
+      CL_SUCCESS);
   return creal(decode(&element, type, 0));
 }
 
@@ -90,7 +92,8 @@ static int take_ballast(cl_mem ballast[MOST_BALLAST]) {
   cl_ulong left = 0;
   clGetDeviceInfo(here.id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof left, &left, NULL);
   int count = 0;
-  for (size_t bytes = (size_t)min64(FOUR_GIB, here.device.max_allocation); bytes >= SMALLEST_BALLAST && count < MOST_BALLAST;) {
+  for (size_t bytes = (size_t)min64(FOUR_GIB, here.device.max_allocation);
+       bytes >= SMALLEST_BALLAST && count < MOST_BALLAST;) {
     cl_mem buffer = bytes <= left ? clCreateBuffer(here.context, 0, bytes, NULL, NULL) : NULL;
     if (buffer && fill(buffer, &F16_ONE, sizeof F16_ONE, 8) == CL_SUCCESS && clFinish(here.queue) == CL_SUCCESS) {
       ballast[count++] = buffer;
@@ -130,11 +133,11 @@ static void a_large_product_runs_on_a_nearly_full_device(void **state) {
 }
 
 int main(int argc, char **argv) {
-const struct CMUnitTest tests[] = {
-cmocka_unit_test(strides_pass_two_to_the_31),
-cmocka_unit_test(vectors_pass_two_to_the_32),
-cmocka_unit_test(a_product_passes_two_to_the_32),
-cmocka_unit_test(a_large_product_runs_on_a_nearly_full_device),
-};
-return RUN_TESTS(tests, argc, argv);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(strides_pass_two_to_the_31),
+      cmocka_unit_test(vectors_pass_two_to_the_32),
+      cmocka_unit_test(a_product_passes_two_to_the_32),
+      cmocka_unit_test(a_large_product_runs_on_a_nearly_full_device),
+  };
+  return RUN_TESTS(tests, argc, argv);
 }

@@ -16,19 +16,23 @@ typedef enum { VALID, OVERLAPPING, OUTSIDE } verdict;
 
 static bool one_in(int n) { return random_between(1, n) == 1; }
 
-static kiln_matrix random_view(const sample *pool, int64_t rows, int64_t columns, const kiln_batch *batch, bool is_input) {
+static kiln_matrix random_view(const sample *pool, int64_t rows, int64_t columns, const kiln_batch *batch,
+                               bool is_input) {
   kiln_matrix v = pool->view;
   v.rows = rows;
   v.columns = columns;
-  v.offset = one_in(20) ? random_between(-5, POOL + 20) : random_between(POOL / 5, POOL - POOL / 5);
+  v.offset =
+      one_in(20) ? random_between(-5, 20) + POOL * random_between(0, 1) : random_between(POOL / 5, POOL - POOL / 5);
   v.row_stride = one_in(2) ? 1 : random_between(-3, 3);
-  v.column_stride = one_in(8) ? random_between(-3, 3) : (rows * max64(abs64(v.row_stride), 1) + random_between(0, 1)) * (one_in(4) ? -1 : 1);
+  v.column_stride = one_in(8) ? random_between(-3, 3)
+                              : (rows * max64(abs64(v.row_stride), 1) + random_between(0, 1)) * (one_in(4) ? -1 : 1);
   for (int d = 0; d < 2; d++)
     v.batch[d] = (kiln_batch){is_input && one_in(4) ? 1 : batch[d].count, random_between(-90, 90)};
   return is_input && one_in(3) ? kiln_conjugate(v) : v;
 }
 
-static kiln_matrix random_operand(const sample *pool, int64_t rows, int64_t columns, const kiln_batch *batch, bool is_input) {
+static kiln_matrix random_operand(const sample *pool, int64_t rows, int64_t columns, const kiln_batch *batch,
+                                  bool is_input) {
   return one_in(2) ? random_view(pool, rows, columns, batch, is_input)
                    : kiln_transpose(random_view(pool, columns, rows, batch, is_input));
 }
@@ -53,7 +57,8 @@ static call random_call(const sample *pool) {
 }
 
 static kiln_status make_call(const call *c) {
-  kiln_scalar alpha = kiln_complex(creal(c->alpha), cimag(c->alpha)), beta = kiln_complex(creal(c->beta), cimag(c->beta));
+  kiln_scalar alpha = kiln_complex(creal(c->alpha), cimag(c->alpha)),
+              beta = kiln_complex(creal(c->beta), cimag(c->beta));
   switch (c->kind) {
   case AXPBY: return kiln_axpby(alpha, kiln_column(c->a, 0), beta, kiln_column(c->c, 0), ON_QUEUE);
   case DOT: return kiln_dot(kiln_row(c->a, 0), kiln_column(c->b, 0), kiln_column(c->c, 0), ON_QUEUE);
@@ -66,7 +71,8 @@ static kiln_status make_call(const call *c) {
 static int64_t members_in(const call *c) { return c->c.batch[0].count * c->c.batch[1].count; }
 
 static int64_t place_of(const call *c, const kiln_matrix *v, int64_t member, int64_t i, int64_t j) {
-  int64_t inner = member % c->c.batch[0].count % v->batch[0].count, outer = member / c->c.batch[0].count % v->batch[1].count;
+  int64_t inner = member % c->c.batch[0].count % v->batch[0].count,
+          outer = member / c->c.batch[0].count % v->batch[1].count;
   return v->offset + i * v->row_stride + j * v->column_stride + inner * v->batch[0].stride + outer * v->batch[1].stride;
 }
 
@@ -138,8 +144,8 @@ static void calls_are_exact_or_refused(void **state) {
 }
 
 int main(int argc, char **argv) {
-const struct CMUnitTest tests[] = {
-cmocka_unit_test(calls_are_exact_or_refused),
-};
-return RUN_TESTS(tests, argc, argv);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(calls_are_exact_or_refused),
+  };
+  return RUN_TESTS(tests, argc, argv);
 }

@@ -28,3 +28,7 @@ target_link_libraries(test_process PRIVATE test_support ${CMAKE_DL_LIBS})
 add_dependencies(processes_test test_process kiln)
 target_compile_definitions(processes_test PRIVATE PROCESS="$<TARGET_FILE:test_process>")
 target_compile_definitions(test_process PRIVATE LIBRARY="$<TARGET_FILE:kiln>")
+
+# Compiled here for its warnings. The sanitize script links and runs it.
+add_library(cache_entry_fuzzer OBJECT cache_entry_fuzzer.c)
+target_link_libraries(cache_entry_fuzzer PRIVATE kiln_objects)

@@ -15,7 +15,7 @@ static void check_name(const char *options) {
   sscanf(options, "-DKERNEL=%63s", name);
   size_t length = strlen(expected);
   if (strlen(name) > LONGEST_NAME || strncmp(name, expected, length) != 0 || (name[length] && name[length] != '_'))
-    strcpy(offender, name);
+    memcpy(offender, name, sizeof name);
   names_seen++;
 }
 

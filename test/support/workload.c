@@ -36,7 +36,7 @@ static cl_mem make_ones(cl_context context, int count) {
 }
 
 workload make_workload(workload_kind kind, cl_command_queue queue) {
-  return (workload){kind, queue, make_ones(context_of(queue), shapes[kind].rows * shapes[kind].depth),
+  return (workload){kind, 0, queue, make_ones(context_of(queue), shapes[kind].rows * shapes[kind].depth),
                     .output = make_ones(context_of(queue), shapes[kind].rows * shapes[kind].columns)};
 }
 

@@ -10,9 +10,9 @@ typedef enum { AXPY, AXPY_BATCH, LONG_DOT, GEMV, GEMM, DEEP_GEMM, WORKLOADS } wo
 
 typedef struct {
   workload_kind kind;
+  int calls; /* that succeeded */
   cl_command_queue queue;
   cl_mem input, output;
-  int calls; /* that succeeded */
 } workload;
 
 const char *workload_name(workload_kind kind);

@@ -3,7 +3,6 @@
 enum {
   GPU_LOADS = 4,           /* in flight for each work-item, over all the inputs */
   GPU_GROUPS_PER_UNIT = 4, /* all of which a compute unit holds at once */
-  NVIDIA_REGISTERS = 64,   /* the most with which it can */
   GPU_LEAST_STEPS = 2,     /* merging pieces costs about this many rounds of loads */
 };
 
@@ -25,8 +24,6 @@ static void launch_reduction(routine *r, const reduction *task) {
   program p = walk_program(r, task->source, &w);
   for (size_t i = 0; i < COUNT_OF(task->options) && task->options[i].name; i++)
     define(&p, task->options[i].name, task->options[i].value);
-  if (r->device->nvidia_sm)
-    add_option(&p, "-cl-nv-maxrregcount", NVIDIA_REGISTERS);
   bool has_fence = r->device->fence != FENCE_NONE;
   define(&p, "HAS_FENCE", has_fence);
   use_fence(&p, r->device);

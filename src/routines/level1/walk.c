@@ -2,6 +2,7 @@
 
 enum {
   LARGEST_GROUP = 256,
+  NVIDIA_REGISTERS = 64,      /* with which a compute unit holds four groups */
   CPU_GROUPS_PER_CORE = 4,    /* so that a core that starts late holds up little */
   CPU_LEAST_BYTES = 64 << 10, /* less is not worth waking another core for */
   CPU_SPAN_MULTIPLE = 64,     /* whole cache lines and whole lanes, in any type */
@@ -25,6 +26,9 @@ program walk_program(const routine *r, const char *source, const walk *w) {
   define(&p, "LANES", lanes_of(r));
   define(&p, "DEPTH", w->depth);
   define(&p, "GROUP_SIZE", walk_group_size(r->device));
+  /* Left to itself, NVIDIA's compiler either saves registers by waiting for each load, or takes too many. */
+  if (r->device->nvidia_sm && w->depth > 1)
+    add_option(&p, "-cl-nv-maxrregcount", NVIDIA_REGISTERS);
   return p;
 }
 

@@ -4,11 +4,15 @@
  * queue of its context once its work is complete, so work that can overlap never shares one. Nothing here waits.
  *
  * Every block starts with SCRATCH_COUNTERS 32-bit counters, which are zero between launches: a kernel that counts with
- * one sets it back. */
+ * one sets it back. The seating words after them start as zeros, and then keep what kernels leave there. */
 #pragma once
 #include "device.h"
 
-enum { SCRATCH_COUNTERS = 4096, SCRATCH_HEADER_BYTES = SCRATCH_COUNTERS * sizeof(cl_uint) };
+enum {
+  SCRATCH_COUNTERS = 4096,
+  SCRATCH_SEATING_WORDS = 256,
+  SCRATCH_HEADER_BYTES = (SCRATCH_COUNTERS + SCRATCH_SEATING_WORDS) * sizeof(cl_uint),
+};
 
 typedef struct {
   cl_context context;

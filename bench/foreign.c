@@ -55,6 +55,8 @@ typedef struct {
 enum { COLUMN_MAJOR = 102, CROSS_CORRELATION = 151 };
 enum { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_R_16BF = 14, CUBLAS_COMPUTE_32F = 68, CUBLAS_GEMM_DEFAULT = -1 };
 
+static bool has_real_result(const choice *is) { return type_is_complex(is->type) && is->routine->family == &REDUCTION; }
+
 static void push(call *c, word w) { c->words[c->length++] = w; }
 
 /* cuBLAS numbers the choices from 0, and the others from a base. */
@@ -106,7 +108,7 @@ static void push_operand(const prepared_calls *all, call *c, operand_name name, 
   const operand *o = &all->problem->operands[name];
   if (all->dialect == CLBLAST_DIALECT) {
     push(c, (word)all->memory->buffers[o->slot]);
-    push(c, is->offset + item * o->batch_stride);
+    push(c, (is->offset + item * o->batch_stride) / (name == RESULT && has_real_result(is) ? 2 : 1));
   } else if (name == RESULT && all->dialect == CBLAS_DIALECT && !type_is_complex(o->view.type)) {
     c->result = address_of(all, o, item);
   } else {
@@ -181,7 +183,7 @@ static void push_arguments(prepared_calls *all, int64_t item) {
 /* The letters for the types in a BLAS name, as in isamax, dznrm2 and csrot. */
 static const char *type_prefix(const problem *p) {
   bool is_single = p->is.type == KILN_C32;
-  if (type_is_complex(p->is.type) && p->is.routine->family == &REDUCTION)
+  if (has_real_result(&p->is))
     return is_single ? "sc" : "dz";
   if (type_is_complex(p->is.type) && !strcmp(p->is.routine->name, "rot"))
     return is_single ? "cs" : "zd";
@@ -234,7 +236,12 @@ static bool prepare(library *self, const problem *p, dialect dialect) {
 }
 
 bool prepare_cblas(library *self, const problem *p) { return prepare(self, p, CBLAS_DIALECT); }
-bool prepare_clblast(library *self, const problem *p) { return prepare(self, p, CLBLAST_DIALECT); }
+
+/* It counts the offset of a real result of complex data in complex elements. */
+bool prepare_clblast(library *self, const problem *p) {
+  bool is_out_of_reach = has_real_result(&p->is) && (p->is.offset % 2 || p->is.batch > 1);
+  return !is_out_of_reach && prepare(self, p, CLBLAST_DIALECT);
+}
 
 /* Results stay on the device, as Kiln's do, so that no call waits. */
 bool prepare_cublas(library *self, const problem *p) {

@@ -91,7 +91,7 @@ static int load_operand(memory *m, const operand *o) {
   if (m->sizes[o->slot] < size) {
     if (*buffer)
       m->destroy(*buffer);
-    *buffer = m->create(size);
+    *buffer = m->create(size + sizeof(value)); /* CLBlast wants room for a result to be of its input's type */
     m->sizes[o->slot] = *buffer ? size : 0;
   }
   int error = *buffer ? m->write(*buffer, o->image, filled) : CL_MEM_OBJECT_ALLOCATION_FAILURE;

@@ -35,8 +35,6 @@ static void list_items(arguments *args, const problem *p) {
 
 bool prepare_kiln(library *self, const problem *p) {
   const kiln_function *f = &p->is.routine->kiln;
-  if (!memcmp(f, &(kiln_function){0}, sizeof *f))
-    return false;
   bool has_items = f->gemm_batch || f->axpy_batch;
   arguments *args = self->prepared =
       allocate(1, sizeof *args + (has_items ? (size_t)p->is.batch * sizeof *args->items : 0));

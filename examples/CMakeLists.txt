@@ -17,3 +17,5 @@ function(add_python_example name)
 endfunction()
 
 add_python_example(pyopencl_gemm LD_LIBRARY_PATH=$<TARGET_FILE_DIR:kiln>)
+add_python_example(numpy_blas LD_PRELOAD=$<TARGET_FILE:kiln_blas> KILN_OFFLOAD=always KILN_LOG=calls)
+set_tests_properties(example_numpy_blas PROPERTIES PASS_REGULAR_EXPRESSION "cblas_dgemm ran on the device.*are right")

@@ -28,14 +28,17 @@ exported() { nm --defined-only --extern-only --format=just-symbols "$@" | grep -
 
 check_exports() {
   grep -Eo '^[a-z].*\bkiln_[a-z0-9_]+\(' "$source/include/kiln.h" | grep -Eo 'kiln_[a-z0-9_]+\($' | tr -d '(' | sort >declared
-  exported -D "$1/libkiln.so" | comm -13 declared - | diff /dev/null -
-  exported "$1/libkiln.a" | diff <(exported -D "$1/libkiln.so") -
+  exported -D "$1/libkiln.so" | diff declared -
+  exported "$1/libkiln.a" | diff declared -
+  exported -D "$1/libkiln_blas.so" | sed -E '/^(cblas_.*|.*_|RowMajorStrg)$/d' | diff /dev/null -
 }
 
 use_prefix() {
   use_cmake -DCMAKE_PREFIX_PATH="$1"
   use_pkg_config "$1/$libdir"
-  "$1/bin/kiln-bench" axpy --size 8 --time 0.001 --peers none
+  for api in kiln kiln-clblast kiln-blas; do
+    "$1/bin/kiln-bench" axpy --api $api --size 8 --time 0.001 --peers none
+  done
 }
 
 case $route in

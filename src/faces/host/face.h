@@ -1,0 +1,88 @@
+/* The host BLAS: Fortran and CBLAS on host pointers.
+ *
+ * Each entry point (symbols.c) finds the host's own function of the same name, and gives it every call that does not
+ * belong on the device. For the rest, offload.c decides, check.c reports bad arguments, tiles.c cuts the work to fit,
+ * and transfer.c moves the operands to and from the device that device.c opens. */
+#pragma once
+#include "call.h"
+#include "settings.h"
+#include <stdatomic.h>
+#include <stdio.h>
+
+#define LOG(level, format, ...)                                                                                        \
+  (current_settings()->log >= (level) ? fprintf(stderr, "kiln: " format "\n", __VA_ARGS__) : 0)
+
+/* One argument, as a field of blas_call and the rule for its value. */
+typedef struct {
+  enum { ANYTHING, IN_RANGE, INCREMENT, LEADING_DIMENSION } rule;
+  int field; /* its offset; for a stride, the operand's */
+  int least, most;
+} blas_argument;
+
+typedef struct {
+  const char *name;
+  const blas_argument *arguments;
+  int argument_count;
+} entry_point;
+
+/* ---- host_blas.c ---- */
+
+/* The host BLAS's function of this name, or null. */
+void *find_host_function(const char *name);
+
+/* ---- check.c ---- */
+
+/* Reports the first bad argument to xerbla_ or cblas_xerbla, and returns false if there is one. */
+bool check_arguments(const entry_point *entry, const blas_call *call, const blas_work *work);
+
+/* Whether reference BLAS returns at once. */
+bool has_nothing_to_do(const blas_call *call, const blas_work *work);
+
+/* ---- offload.c ---- */
+
+/* The lowest level that may go to the device while there is a host BLAS. */
+extern int lowest_offloaded_level;
+
+/* Whether the call has been dealt with. If not, the host BLAS must run it, and then host_has_run() is due if `started`
+ * was set. Without a host BLAS this never returns false. */
+bool offload(const entry_point *entry, const blas_call *call, bool has_host, double *started);
+void host_has_run(const entry_point *entry, const blas_call *call, double started);
+
+/* ---- device.c: all but lock_device() need the lock ---- */
+
+enum { MOST_COPIERS = 8, STAGE_SIZE = 4 << 20 };
+
+typedef struct {
+  cl_context context;
+  cl_command_queue queue;
+  cl_mem arena; /* holds all the operands of a call */
+  int64_t arena_size, largest_arena, tile_size;
+  char *stages; /* pinned host memory: STAGE_SIZE bytes for each copying thread */
+  int copiers;
+  bool is_rehearsing; /* calls take their usual time, and leave the outputs alone */
+} host_device;
+
+/* Opens the device if need be. Null if there is none to use, or if it is busy and the caller would rather not wait. */
+host_device *lock_device(bool wait);
+void unlock_device(void);
+bool reserve_arena(host_device *d, int64_t size);
+
+/* Notes why the device did not do this thread's work, and returns false. */
+bool device_fails(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *device_failure(void);
+
+/* ---- transfer.c: the views' buffers are host addresses ---- */
+
+/* The bytes that the work takes on the device. */
+int64_t staged_size(const blas_work *work);
+
+/* Runs the work in one piece. */
+bool run_staged(host_device *d, const blas_work *work);
+
+/* Calls run(), and if that fails, puts back what it had overwritten. */
+bool run_undoably(bool (*run)(host_device *, const blas_work *), host_device *d, const blas_work *work);
+
+/* ---- tiles.c ---- */
+
+/* Runs work of any size. After a failure, the host BLAS can start from the same operands. */
+bool run_on_device(host_device *d, const blas_work *work);

@@ -1,0 +1,75 @@
+/* What the drop-in does where CLBlast refuses, or has no counterpart in Kiln. */
+#include "support/sample.h"
+#include <clblast_c.h>
+
+#define Q &here.queue, NULL
+
+static void assert_values(sample *s, const value *expected) {
+  for (int64_t i = 0; i < s->view.rows; i++)
+    expect_at(s, 0, i, 0, expected[i], 0);
+  assert_sample(s);
+}
+
+static void valid_blas_calls_succeed(void **state) {
+  (void)state;
+  sample x = VALUES(KILN_F32, 1, 2, 3), y = VALUES(KILN_F32, 10, 20, 30);
+  cl_mem xs = x.view.buffer, ys = y.view.buffer;
+  size_t at_x = (size_t)x.view.offset, at_y = (size_t)y.view.offset;
+  assert_int_equal(CLBlastSaxpy(0, 1, xs, at_x, 1, ys, at_y, 1, Q), CLBlastSuccess);
+  assert_int_equal(CLBlastSaxpy(3, 1, xs, at_x, 0, ys, at_y, 1, Q), CLBlastSuccess);
+  assert_int_equal(CLBlastSaxpy(3, 1, xs, at_x, (size_t)-1, ys, at_y, 1, Q), CLBlastSuccess);
+  assert_values(&y, (value[]){14, 23, 32});
+  assert_int_equal(CLBlastSrot(3, xs, at_x, 1, ys, at_y, 1, 0, 1, Q), CLBlastSuccess);
+  assert_values(&y, (value[]){-1, -2, -3});
+  assert_int_equal(CLBlastSgemm(CLBlastLayoutColMajor, CLBlastTransposeNo, CLBlastTransposeNo, 3, 1, 0, 1, xs, at_x, 3,
+                                xs, at_x, 1, 2, ys, at_y, 3, Q),
+                   CLBlastSuccess);
+  assert_values(&y, (value[]){-2, -4, -6});
+  free_sample(&x);
+  free_sample(&y);
+}
+
+static void half_precision_works_and_gives_an_event(void **state) {
+  (void)state;
+  const cl_half minus_one_and_a_half = 0xbe00;
+  sample x = VALUES(KILN_F16, 2, 4), y = VALUES(KILN_F16, 1, 1);
+  cl_event done = NULL;
+  assert_int_equal(CLBlastHaxpy(2, minus_one_and_a_half, x.view.buffer, (size_t)x.view.offset, 1, y.view.buffer,
+                                (size_t)y.view.offset, 1, &here.queue, &done),
+                   CLBlastSuccess);
+  assert_int_equal(clWaitForEvents(1, &done), CL_SUCCESS);
+  clReleaseEvent(done);
+  assert_values(&y, (value[]){-2, -5});
+  free_sample(&x);
+  free_sample(&y);
+}
+
+static void tuning_calls_are_accepted(void **state) {
+  (void)state;
+  size_t size = 1;
+  assert_int_equal(
+      CLBlastOverrideParameters(here.id, "Xgemm", CLBlastPrecisionSingle, 1, (const char *[]){"MWG"}, (size_t[]){64}),
+      CLBlastSuccess);
+  assert_int_equal(CLBlastFillCache(here.id), CLBlastSuccess);
+  assert_int_equal(CLBlastClearCache(), CLBlastSuccess);
+  assert_int_equal(CLBlastSGemmTempBufferSize(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, 999, 999,
+                                              999, 0, 999, 0, 999, 0, 999, &here.queue, &size),
+                   CLBlastSuccess);
+  assert_int_equal(size, 0);
+}
+
+static void null_pointers_are_refused(void **state) {
+  (void)state;
+  assert_int_equal(CLBlastSscal(1, 2, NULL, 0, 1, NULL, NULL), CLBlastInvalidCommandQueue);
+  assert_int_equal(CLBlastSaxpyBatched(1, NULL, NULL, NULL, 1, NULL, NULL, 1, 1, Q), CLBlastInvalidValue);
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(valid_blas_calls_succeed),
+      cmocka_unit_test(half_precision_works_and_gives_an_event),
+      cmocka_unit_test(tuning_calls_are_accepted),
+      cmocka_unit_test(null_pointers_are_refused),
+  };
+  return RUN_TESTS(tests, argc, argv);
+}

@@ -60,10 +60,6 @@ scalar_layout scalar_layout_of(const kiln_scalar *s, kiln_type type) {
                          factor_layout_of(&s->over, type)};
 }
 
-argument int_arg(int32_t value) { return (argument){.size = sizeof value, .held.int32 = value}; }
-argument long_arg(int64_t value) { return (argument){.size = sizeof value, .held.int64 = value}; }
-argument buffer_arg(cl_mem buffer) { return (argument){.buffer_count = 1, .buffers = {buffer}}; }
-
 argument vector_arg(const kiln_vector *x) {
   return (argument){1, {x->buffer}, sizeof(vector_layout), .held.vector = vector_layout_of(x)};
 }

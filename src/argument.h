@@ -18,10 +18,26 @@ typedef struct {
   } held;
 } argument;
 
+/* Sets only the fields that are read: clearing the whole struct would be a tenth of a small call's cost. */
+static inline argument bare_argument(int buffer_count, cl_mem buffer, size_t size, int64_t value) {
+  argument a;
+  a.buffer_count = buffer_count;
+  a.buffers[0] = buffer;
+  a.size = size;
+  a.borrowed = NULL;
+  if (size == sizeof(int32_t))
+    a.held.int32 = (int32_t)value;
+  else
+    a.held.int64 = value;
+  return a;
+}
+
+/* An int, a long, and a global pointer, which may be null. */
+static inline argument int_arg(int32_t value) { return bare_argument(0, NULL, sizeof value, value); }
+static inline argument long_arg(int64_t value) { return bare_argument(0, NULL, sizeof value, value); }
+static inline argument buffer_arg(cl_mem buffer) { return bare_argument(1, buffer, 0, 0); }
+
 /* Each comment gives the kernel's parameters. */
-argument int_arg(int32_t value);                           /* int */
-argument long_arg(int64_t value);                          /* long */
-argument buffer_arg(cl_mem buffer);                        /* a global pointer, which may be null */
 argument vector_arg(const kiln_vector *x);                 /* a global pointer and a vector_layout */
 argument matrix_arg(const kiln_matrix *a);                 /* a global pointer and a matrix_layout */
 argument scalar_arg(const kiln_scalar *s, kiln_type type); /* SCALAR(name), in a kernel of this type */

@@ -96,6 +96,8 @@ static void check_buffer(routine *r, operand *o) {
   size_t bytes = 0, origin = 0;
   if (!buffer)
     routine_fail(r, KILN_INVALID_HANDLE, o->name, "has a null buffer");
+  else if (buffer == kiln_placeholder() && r->compiles_only)
+    bytes = INT64_MAX / 4; /* leaves room for sums of offsets */
   else if (buffer == kiln_placeholder())
     routine_fail(r, KILN_INVALID_HANDLE, o->name, "is in kiln_placeholder(), but the output is in a real buffer");
   else if (clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof kind, &kind, NULL) || kind != CL_MEM_OBJECT_BUFFER ||
@@ -135,7 +137,8 @@ static bool same_elements(const operand *first, const operand *second) {
 }
 
 bool operands_clash(const routine *r, const operand *first, const operand *second) {
-  bool at_risk = (first->written || second->written) && first->allocation && first->allocation == second->allocation;
+  bool at_risk = (first->written || second->written) && first->allocation == second->allocation &&
+                 first->allocation != kiln_placeholder();
   return at_risk && !(r->elementwise && same_elements(first, second)) &&
          views_overlap(&first->view, first->origin, &second->view, second->origin);
 }
@@ -177,11 +180,11 @@ static void admit(routine *r, kiln_operand name, kiln_matrix *a, bool written) {
     return;
   r->has_work |= written;
   operand *o = &r->operands[r->operand_count++];
-  *o = (operand){.name = name, .written = written, .read = true, .view = *a};
-  if (r->compiles_only && a->buffer == kiln_placeholder())
-    o->capacity = INT64_MAX / type_size(a->type) / 4; /* leaves room for sums of offsets in bytes */
-  else
-    check_buffer(r, o);
+  o->name = name;
+  o->written = written;
+  o->read = true;
+  o->view = *a;
+  check_buffer(r, o);
   check_extent(r, o);
   if (routine_ok(r) && !r->listed)
     check_overlap(r, o);

@@ -5,10 +5,10 @@
 
 /* Options are the library's own literals. Should they ever be cut short, the build fails and shows them. */
 static void append(program *p, const char *text) {
-  size_t length = strnlen(text, sizeof p->options - 1 - p->options_length);
-  memcpy(p->options + p->options_length, text, length);
-  p->options_length += length;
-  p->options[p->options_length] = '\0';
+  size_t length = p->options_length;
+  while (*text && length < sizeof p->options - 1)
+    p->options[length++] = *text++;
+  p->options_length = length;
 }
 
 static void append_setting(program *p, const char *prefix, const char *name, int value) {

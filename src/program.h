@@ -8,7 +8,7 @@ typedef struct {
   feature relies_on; /* dropped from the call if this program fails to build or launch */
   bool needs_sm90a;  /* has PTX that only the sm_90a target takes */
   char name[32];     /* of the kernel, such as sgemm_tile */
-  char options[448]; /* without those that all of a device's programs share */
+  char options[448]; /* without those that all of a device's programs share; padded with zeros */
   size_t options_length;
 } program;
 

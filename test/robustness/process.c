@@ -23,11 +23,12 @@ static bool refuses(void) {
   return is_refused && workload_is_right(&w, NULL);
 }
 
+/* The pause lets a driver that compiles at launch get under way. */
 static bool leaves_work_in_flight(void) {
   workload w = make_workload(AXPY, queue);
   for (int i = 0; i < 100; i++)
     run_workload(&w, 0, NULL, NULL);
-  return w.calls == 100 && clFlush(queue) == CL_SUCCESS;
+  return w.calls == 100 && clFlush(queue) == CL_SUCCESS && usleep(30000) == 0;
 }
 
 static bool leaves_work_held(void) {

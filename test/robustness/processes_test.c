@@ -45,6 +45,9 @@ static void exit_is_clean_while_the_driver_compiles(void **state) {
 
 static void a_process_that_ends_at_once_leaves_its_programs_to_the_next(void **state) {
   (void)state;
+  play("builds");
+  play("loads");
+  disk_cache_shrink(cache.text, 0);
   play("leaves_work_in_flight");
   play("loads");
   setenv("KILN_DISABLE", " Disk-Cache ", 1);

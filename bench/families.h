@@ -22,6 +22,9 @@ extern const family MATRIX_COPY, GATHER, SCATTER, CONVOLUTION;
 /* The problem's terms plus beta times the output, or with the SOLVES trait, the output that leaves no residual. */
 expectation expect_terms(const problem *p, position at);
 
+/* Whether the result is a norm of complex data. */
+bool has_real_result(const choice *is);
+
 void add_term(expectation *sum, value v);
 
 /* How many of the first `length` elements of a periodic sequence repeat element i, itself included. */

@@ -55,8 +55,6 @@ typedef struct {
 enum { COLUMN_MAJOR = 102, CROSS_CORRELATION = 151 };
 enum { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_R_16BF = 14, CUBLAS_COMPUTE_32F = 68, CUBLAS_GEMM_DEFAULT = -1 };
 
-static bool has_real_result(const choice *is) { return type_is_complex(is->type) && is->routine->family == &REDUCTION; }
-
 static void push(call *c, word w) { c->words[c->length++] = w; }
 
 /* cuBLAS numbers the choices from 0, and the others from a base. */
@@ -183,7 +181,7 @@ static void push_arguments(prepared_calls *all, int64_t item) {
 /* The letters for the types in a BLAS name, as in isamax, dznrm2 and csrot. */
 static const char *type_prefix(const problem *p) {
   bool is_single = p->is.type == KILN_C32;
-  if (has_real_result(&p->is))
+  if (type_is_complex(p->is.type) && p->is.routine->family == &REDUCTION)
     return is_single ? "sc" : "dz";
   if (type_is_complex(p->is.type) && !strcmp(p->is.routine->name, "rot"))
     return is_single ? "cs" : "zd";
@@ -222,8 +220,9 @@ static bool prepare(library *self, const problem *p, dialect dialect) {
   form.is_listed = is->batch > 1 && is_cublas && !strcmp(name, "trsm");
   form.is_mixed = is_cublas && is_gemm && type_is_narrow(is->type);
   form.count = form.is_strided || form.is_listed || takes(is, 'N') ? 1 : is->batch;
-  /* Other libraries mean something else by the largest of complex numbers. */
-  bool differs = is->routine->family == &SEARCH && type_is_complex(is->type) && !has_trait(is, ABSOLUTE);
+  /* Other libraries mean something else by the largest of complex numbers, and OpenBLAS by their sum. */
+  bool differs = type_is_complex(is->type) && !has_trait(is, ABSOLUTE | SQUARES) &&
+                 (is->routine->family == &SEARCH || (is->routine->family == &REDUCTION && dialect == CBLAS_DIALECT));
   form.function = CAN_CALL_FOREIGN && *name && !differs ? find_function(self, &form) : NULL;
   if (!form.function || (is->output_type != is->type && !form.is_mixed))
     return false;

@@ -136,16 +136,20 @@ static expectation expect_dot(const problem *p, position at) {
 
 const family DOT = {describe_dot, expect_dot, DEFAULT_LENGTH};
 
+bool has_real_result(const choice *is) {
+  return type_is_complex(is->type) && is->routine->family == &REDUCTION && has_trait(is, ABSOLUTE | SQUARES);
+}
+
 static void describe_reduction(problem *p) {
   add_vector(p, X, READ, p->is.type, p->is.n);
-  add_vector(p, RESULT, WRITTEN, type_real(p->is.output_type), 1);
+  add_vector(p, RESULT, WRITTEN, has_real_result(&p->is) ? type_real(p->is.type) : p->is.output_type, 1);
 }
 
 static expectation expect_reduction(const problem *p, position at) {
   expectation sum = {.depth = p->is.n};
   for (int64_t i = 0; i < min64(p->is.n, PERIOD); i++) {
     value x = entry(p, X, at.batch, i);
-    double part = has_trait(&p->is, ABSOLUTE) ? magnitude(x) : creal(x) + cimag(x);
+    value part = has_trait(&p->is, ABSOLUTE) ? magnitude(x) : x;
     add_term(&sum, repeats(i, p->is.n) * (has_trait(&p->is, SQUARES) ? x * conj(x) : part));
   }
   if (has_trait(&p->is, SQUARES))

@@ -62,7 +62,7 @@ static void vectors(const blas_call *c, blas_work *w, int count) {
 }
 
 static void reduction(const blas_call *c, blas_work *w, int count) {
-  kiln_type result = count == 3 ? c->type : type_real(c->type);
+  kiln_type result = c->routine == NRM2 || c->routine == ASUM ? type_real(c->type) : c->type;
   if (c->routine >= IAMAX && c->routine <= IMIN)
     result = KILN_I32;
   vectors(c, w, count - 1);

@@ -65,7 +65,7 @@ clblast_status run(blas_call *call, const cl_command_queue *queue, cl_event *eve
   if (level_of(call->routine) == 2 && call->y.base && call->y.stride == 0)
     return INVALID_INCREMENT_Y;
   /* CLBlast keeps a real result of complex data in the real part of a complex element. */
-  if (call->routine == NRM2 || call->routine == ASUM || call->routine == SUM)
+  if (call->routine == NRM2 || call->routine == ASUM)
     call->result.offset = saturating_product(call->result.offset, type_parts(call->type));
   blas_work work;
   translate(call, &work);

@@ -145,7 +145,7 @@ static void print_peer(const row *r, const measurement *subject, const measureme
   if (subject->outcome == MEASURED)
     printf(" %5.2fx", m->seconds / subject->seconds);
   if (subject->outcome == MEASURED && r->targets.margin[m->library] > 0)
-    printf(" %+.2f us", (subject->seconds - m->seconds) * 1e6);
+    printf(" %s%s", subject->seconds < m->seconds ? "" : "+", time_label(subject->seconds - m->seconds).text);
 }
 
 static void print_line(const row *r, const problem *p, const measurement *measurements, int count) {

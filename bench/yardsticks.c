@@ -24,16 +24,21 @@ bool prepare_copy(library *self, const problem *p) {
 
 int call_copy(library *self) { return self->memory->copy(copy_buffers[1], 0, copy_buffers[0], copy_size); }
 
+/* The kernel is given the problem's buffers, since a driver does some work for each. */
 bool prepare_launch(library *self, const problem *p) {
   if (!empty_kernel) {
-    const char *source = "kernel void empty(global char *unused) {}";
+    const char *source = "kernel void empty(global char *a, global char *b, global char *c) {}";
     cl_program program = clCreateProgramWithSource(opencl_context, 1, &source, NULL, NULL);
     clBuildProgram(program, 1, &opencl_device, "", NULL, NULL);
     empty_kernel = clCreateKernel(program, "empty", NULL);
     clReleaseProgram(program);
   }
-  (void)p;
-  return !clSetKernelArg(empty_kernel, 0, sizeof(cl_mem), &self->memory->buffers[0]);
+  int operands = 0, error = CL_SUCCESS;
+  for (operand_name name = A; name < OPERAND_COUNT; name++)
+    operands += p->operands[name].use != 0;
+  for (int i = 0; i < 3 && !error; i++)
+    error = clSetKernelArg(empty_kernel, (cl_uint)i, sizeof(cl_mem), i < operands ? &self->memory->buffers[i] : NULL);
+  return !error;
 }
 
 int call_launch(library *self) {

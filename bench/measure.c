@@ -37,12 +37,24 @@ static bool succeeds(contestant *c, const char *step, int error) {
   return is_running(c);
 }
 
-static duration time_calls(contestant *c, int64_t calls) {
+/* Holds the queue back until the event is complete. */
+static cl_event close_gate(void) {
+  cl_event gate = clCreateUserEvent(opencl_context, NULL);
+  clEnqueueBarrierWithWaitList(opencl_queue, 1, &gate, NULL);
+  return gate;
+}
+
+static duration time_calls(contestant *c, int64_t calls, bool is_gated) {
+  cl_event gate = is_gated ? close_gate() : NULL;
   int error = 0;
   double start = now();
   for (int64_t i = 0; i < calls && !error; i++)
     error = c->library->call(c->library);
   double enqueued = now();
+  if (gate) {
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clReleaseEvent(gate);
+  }
   int wait_error = c->library->memory->finish();
   duration taken = {enqueued - start, now() - start};
   if (!succeeds(c, "the call", error) && c->result->library == KILN)
@@ -61,7 +73,7 @@ static void start(contestant *c, const problem *p) {
   if (!succeeds(c, "making the operands", load_operands(c->library->memory, p, UPDATED)))
     return;
   if (c->library->prepare(c->library, p))
-    c->result->first = time_calls(c, 1).finished;
+    c->result->first = time_calls(c, 1, false).finished;
   else
     c->result->outcome = UNAVAILABLE;
   kiln_flush_disk_cache(); /* or the library's own thread would compile during the timing */
@@ -74,9 +86,11 @@ static void run_round(contestant *c, const problem *p, method how) {
     return;
   if (has_trait(&p->is, TRIANGULAR)) /* which works in place, so that its data drifts */
     succeeds(c, "making the operands", load_operands(c->library->memory, p, WRITTEN));
+  /* CLBlast waits inside some calls, so it cannot be held back. */
+  bool is_gated = how.holds_queue && c->library->memory == &opencl_memory && c->result->library != CLBLAST;
   double spent = 0, most_calls = c->library->memory == &host_memory ? INFINITY : MOST_DEVICE_CALLS;
   for (int i = 0; i < SAMPLES_PER_ROUND && is_running(c) && spent < how.seconds / ROUNDS; i++) {
-    duration taken = time_calls(c, c->calls);
+    duration taken = time_calls(c, c->calls, is_gated);
     c->samples[c->sample_count++] = (how.host_only ? taken.enqueued : taken.finished) / (double)c->calls;
     spent += taken.finished;
     if (!how.calls)
@@ -94,7 +108,7 @@ static int compare_seconds(const void *a, const void *b) {
 static void check(contestant *c, const problem *p) {
   if (!succeeds(c, "making the operands", load_operands(c->library->memory, p, WRITTEN)))
     return;
-  time_calls(c, 1);
+  time_calls(c, 1, false);
   let_threads_rest(c);
   if (!succeeds(c, "reading the results", fetch_outputs(c->library->memory, p)))
     return;

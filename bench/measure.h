@@ -13,9 +13,10 @@ typedef struct {
 } measurement;
 
 typedef struct {
-  double seconds; /* to spend on each library */
-  int64_t calls;  /* between waits, or 0 for as many as take about a millisecond */
-  bool host_only; /* stop the clock before the wait */
+  double seconds;   /* to spend on each library */
+  int64_t calls;    /* between waits, or 0 for as many as take about a millisecond */
+  bool host_only;   /* stop the clock before the wait */
+  bool holds_queue; /* until the clock has stopped */
 } method;
 
 /* Fills in measurements whose library is set. */

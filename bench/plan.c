@@ -110,6 +110,8 @@ static void add_request(plan *p, const request *r, const request *user, device_k
   row first = {.subject = r->subject, .peers = choose_peers(r, user, kind), .method = r->method, .targets = r->targets};
   if (user->method.calls)
     first.method.calls = user->method.calls;
+  /* On a CPU, a running queue would add the waking of the driver's threads to the host's cost. */
+  first.method.holds_queue = r->method.host_only && kind == CPU;
   first.method.seconds = kind == CPU ? 0.2 : 0.05;
   if (user->method.seconds > 0)
     first.method.seconds = user->method.seconds;

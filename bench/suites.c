@@ -111,6 +111,11 @@ static const suite_row FIRST_CALL[] = {
     {0},
 };
 
+static const suite_row RESTART[] = {
+    {"gemm -s 300 --cold driver -p none", "first=0.05", ""},
+    {0},
+};
+
 static const suite_row DROP_INS[] = {
     {"axpy,gemv,gemm -s 16 --api kiln-clblast --host-cost -p kiln", "kiln+1", "kiln+1"},
     {"gemm -s 8192 --api kiln-blas", NULL, "openblas=10"},
@@ -133,6 +138,7 @@ const suite SUITES[] = {
     {"level1", "long vectors", LEVEL_1},
     {"overhead", "the cost of a warm call above an empty launch", OVERHEAD},
     {"first-call", "the first GEMM with every cache cold; run it alone", FIRST_CALL},
+    {"restart", "the first GEMM with only Kiln's cache warm; run it alone, twice", RESTART},
     {"drop-ins", "the CLBlast and host BLAS libraries", DROP_INS},
 };
 

@@ -1,4 +1,16 @@
-find_library(CLBLAST_LIBRARY clblast REQUIRED)
+# kiln-bench holds each routine's result to its own reference.
+set(through_drop_in kiln-bench --api kiln-clblast --size 5 --band 2 --offset 2 --beta 2 --time 1e-6 --peers none)
+add_test(NAME clblast_routines COMMAND ${through_drop_in} all --type s,z)
+add_test(NAME clblast_types COMMAND ${through_drop_in} gemm,her2k --type h,d,c --batch 2)
+set_tests_properties(clblast_routines clblast_types PROPERTIES ENVIRONMENT "${test_environment}"
+                     FAIL_REGULAR_EXPRESSION "\ngemm [^\n]*unavailable")
+
+find_library(CLBLAST_LIBRARY clblast)
+if(NOT CLBLAST_LIBRARY)
+  message(WARNING "Skipping the tests that need CLBlast, which was not found (Debian's libclblast-dev)")
+  return()
+endif()
+
 add_executable(clblast_transcript transcript.c)
 target_link_libraries(clblast_transcript PRIVATE ${CLBLAST_LIBRARY} kiln)
 add_test(NAME clblast_transcript COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare.sh $<TARGET_FILE:clblast_transcript>
@@ -7,11 +19,4 @@ add_test(NAME clblast_transcript COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare.sh 
 add_executable(beyond_clblast beyond_clblast.c)
 target_link_libraries(beyond_clblast PRIVATE test_support kiln_clblast)
 add_test(NAME clblast_beyond COMMAND beyond_clblast)
-
-# kiln-bench holds each routine's result to its own reference.
-set(through_drop_in kiln-bench --api kiln-clblast --size 5 --band 2 --offset 2 --beta 2 --time 1e-6 --peers none)
-add_test(NAME clblast_routines COMMAND ${through_drop_in} all --type s,z)
-add_test(NAME clblast_types COMMAND ${through_drop_in} gemm,her2k --type h,d,c --batch 2)
-set_tests_properties(clblast_routines clblast_types PROPERTIES FAIL_REGULAR_EXPRESSION "\ngemm [^\n]*unavailable")
-set_tests_properties(clblast_transcript clblast_beyond clblast_routines clblast_types
-                     PROPERTIES ENVIRONMENT "${test_environment}")
+set_tests_properties(clblast_transcript clblast_beyond PROPERTIES ENVIRONMENT "${test_environment}")

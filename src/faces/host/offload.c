@@ -15,6 +15,7 @@
 static const double LEAST_FLOPS = 0x1p24;        /* smaller calls are not even timed */
 static const double LEAST_SECONDS = 300e-6;      /* on the host, for a class to be rehearsed */
 static const double SECONDS_BEFORE_DEVICE = 0.2; /* on the host, before a program pays for opening the device */
+static const double LONG_REHEARSAL = 10;         /* in seconds */
 static const double CLEAR_WIN = 1.3;
 
 typedef struct {
@@ -88,19 +89,24 @@ static bool device_would_win(const blas_call *call, const blas_work *work) {
   return wins;
 }
 
-/* The first run compiles and allocates. Saving its programs can compile again, which must not disturb the second. */
+static double seconds_to_run(host_device *d, const blas_work *work) {
+  double started = now();
+  return run_on_device(d, work) ? now() - started : INFINITY;
+}
+
+/* The first run may compile and allocate, so a short one is repeated. Saving its programs can compile once more. */
 static double rehearse(const blas_work *work) {
   host_device *d = lock_device(true);
   if (!d)
     return INFINITY;
   d->is_rehearsing = true;
-  bool has_run = run_on_device(d, work);
+  double seconds = seconds_to_run(d, work);
   kiln_flush_disk_cache();
-  double started = now();
-  has_run = has_run && run_on_device(d, work);
+  if (seconds < LONG_REHEARSAL)
+    seconds = seconds_to_run(d, work);
   d->is_rehearsing = false;
   unlock_device();
-  return has_run ? now() - started : INFINITY;
+  return seconds;
 }
 
 /* The lock is never waited for: it may be held through a rehearsal, or by a thread that a fork left behind. */

@@ -28,7 +28,8 @@ enum {
 /* A task is a work-group. It sums one slice of the terms of one block of outputs. */
 typedef struct {
   int64_t block, blocks, slices;
-  int64_t ending;
+  int64_t slice_depth; /* if all blocks have the same terms */
+  int64_t ending, seats;
   int64_t slots_offset, slots; /* in scratch, each member has `slots` vectors as long as y */
 
   /* Not 0 if a mirrored matrix is read once. Outputs then form strips of this length, and each strip has a slot for
@@ -44,6 +45,7 @@ typedef struct {
   lines_layout a;
   vector_layout x, y;
   product_plan plan;
+  int64_t is_plain; /* there is one member, and the scalars are the host's */
 } matrix_vector_layout;
 
 /* Place i of line j gains alpha * place_factors[i] * line_factors[j]. A task takes a tile of places and lines. */
@@ -51,7 +53,7 @@ typedef struct {
   scalar_layout alpha;
   lines_layout a;
   vector_layout place_factors, line_factors;
-  int64_t tile_places, tile_lines;
+  int64_t tile_places, tile_lines, seats;
   int64_t strips;      /* of tile_lines lines */
   int64_t runs, tiles; /* a member has `runs` of at most `tiles` tiles: a strip each, or two strips of a triangle */
 } update_layout;

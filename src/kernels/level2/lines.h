@@ -19,6 +19,23 @@
 #endif
 #define MIRRORED (ACROSS && ALONG)
 
+/* Told the size of a group, NVIDIA's assembler ignores the host's limit on registers, and saves some by waiting for
+ * each load before it issues the next. */
+#if NVIDIA_SM
+#define STREAMING_GROUP_OF(size)
+#else
+#define STREAMING_GROUP_OF(size) GROUP_OF(size)
+#endif
+
+#define RARELY(condition) __builtin_expect(condition, 0)
+
+/* Division of sizes. GPUs do it in software, and far sooner in 32 bits. */
+INLINE long quotient(long dividend, long divisor) {
+  if (dividend < divisor)
+    return 0;
+  return RARELY(dividend >> 32 != 0) ? (ulong)dividend / (ulong)divisor : (uint)dividend / (uint)divisor;
+}
+
 /* The indices from first to end - 1. It is empty if end <= first. */
 typedef struct {
   long first, end;

@@ -3,6 +3,7 @@
  * A conjugated A is never conjugated itself: x is on the way in, and the sum on the way out. */
 #pragma once
 #include "common/fence.h"
+#include "common/seats.h"
 #include "level2/lines.h"
 
 #define MATRIX_VECTOR_PARAMETERS                                                                                       \
@@ -21,25 +22,40 @@ typedef struct {
   number alpha, beta;
 } operands;
 
-#define OPERANDS(member)                                                                                               \
-  ((operands){a + lines_start(layout.a, member), x + vector_start(layout.x, member),                                   \
-              y + vector_start(layout.y, member),                                                                      \
-              (global number *)scratch + layout.plan.slots_offset + (member)*layout.plan.slots * layout.y.length,      \
-              layout.a, layout.x.stride, layout.y.stride, layout.y.length,                                             \
-              IS_COMPLEX && (layout.a.flags ^ layout.x.flags) & LAYOUT_CONJUGATE,                                      \
-              scalar_value(layout.alpha, alpha_times, alpha_over, member),                                             \
-              scalar_value(layout.beta, beta_times, beta_over, member)})
+/* A work-item of a GPU may have only a few terms, so the plain case takes one branch past all that it does not need. */
+INLINE operands find_operands(MATRIX_VECTOR_PARAMETERS, long member) {
+  operands p = {.a = a + layout.a.offset,
+                .x = x + layout.x.offset,
+                .y = y + layout.y.offset,
+                .slots = (global number *)scratch + layout.plan.slots_offset,
+                .lines = layout.a,
+                .x_stride = layout.x.stride,
+                .y_stride = layout.y.stride,
+                .outputs = layout.y.length,
+                .conjugates_x = IS_COMPLEX && (layout.a.flags ^ layout.x.flags) & LAYOUT_CONJUGATE,
+                .alpha = from_host(layout.alpha.value),
+                .beta = from_host(layout.beta.value)};
+  if (RARELY(!layout.is_plain)) {
+    p.a += batch_offset(layout.a.batch, member);
+    p.x += batch_offset(layout.x.batch, member);
+    p.y += batch_offset(layout.y.batch, member);
+    p.slots += member * layout.plan.slots * p.outputs;
+    p.alpha = scalar_value(layout.alpha, alpha_times, alpha_over, member);
+    p.beta = scalar_value(layout.beta, beta_times, beta_over, member);
+  }
+  return p;
+}
+
+#define OPERANDS(member) find_operands(a, x, y, alpha_times, alpha_over, beta_times, beta_over, scratch, layout, member)
 
 typedef struct {
   long member, slice, block;
 } task;
 
 /* Neighbouring groups take neighbouring blocks, which share their part of x and often their pages of A. */
-INLINE task own_task(product_plan plan) {
-  ulong group = get_group_id(0), blocks = plan.ending == WRITE_IN_TURN ? 1 : plan.blocks;
-  if (group < blocks)
-    return (task){0, 0, group};
-  ulong sweep = group / blocks, member = sweep / (ulong)plan.slices;
+INLINE task own_task(product_plan plan, global uint *scratch) {
+  long group = take_task(scratch, plan.seats), blocks = plan.ending == WRITE_IN_TURN ? 1 : plan.blocks;
+  long sweep = quotient(group, blocks), member = quotient(sweep, plan.slices);
   return (task){member, sweep - member * plan.slices, group - sweep * blocks};
 }
 
@@ -53,12 +69,12 @@ INLINE long block_at(product_plan plan, lines_layout a, long turn) {
   return needs_earlier ? plan.blocks - 1 - turn : turn;
 }
 
-/* A slice of the terms of these outputs. Slices are whole multiples of `granule`, a power of two. */
+/* A slice of the terms of these outputs. In a band, slices are whole multiples of `granule`, a power of two. */
 INLINE span slice_of_terms(operands p, product_plan plan, span outputs, long slice, long granule) {
   span terms = is_zero(p.alpha) ? make_span(0, 0) : terms_of(p.lines, outputs);
   if (plan.slices == 1 || is_empty(terms))
     return terms;
-  long depth = ((ulong)(terms.end - terms.first - 1) / (ulong)plan.slices + granule) & -granule;
+  long depth = BANDED ? (quotient(terms.end - terms.first - 1, plan.slices) + granule) & -granule : plan.slice_depth;
   return overlap(terms, make_span(terms.first + slice * depth, terms.first + (slice + 1) * depth));
 }
 
@@ -95,32 +111,18 @@ INLINE long slot_between(product_plan plan, long strip, long other) {
 INLINE long filled_slots(operands p, product_plan plan, long i) {
   if (!MIRRORED || plan.strip == 0)
     return plan.slots;
-  long strip = i / plan.strip;
-  return slot_between(plan, strip, min(strip + plan.strips_after, (p.outputs - 1) / plan.strip)) + 1;
+  long strip = quotient(i, plan.strip);
+  return slot_between(plan, strip, min(strip + plan.strips_after, quotient(p.outputs - 1, plan.strip))) + 1;
 }
-
-#if FENCED && IS_CPU
-/* A lone work-item needs no barriers, and PoCL cannot compile them among the loops of these kernels. */
-INLINE bool is_last(volatile global uint *counter, uint groups, local int *verdict) {
-  device_fence();
-  if (atomic_inc(counter) != groups - 1)
-    return false;
-  atomic_xchg(counter, 0);
-  device_fence();
-  return true;
-}
-#else
-#define is_last arrives_last
-#endif
 
 /* Called by a whole group once it has filled its slots. Returns the outputs that it must now add up, if any. */
 INLINE span outputs_to_collect(operands p, product_plan plan, task t, span own, global uint *counters,
                                local int *verdict) {
-#if FENCED
+#if NVIDIA_SM || __OPENCL_C_VERSION__ >= 200
   if (plan.ending != LEAVE_IN_SLOTS) {
     bool by_block = plan.ending == LAST_OF_BLOCK;
-    if (is_last(counters + (by_block ? t.member * plan.blocks + t.block : t.member),
-                by_block ? plan.slices : plan.slices * plan.blocks, verdict))
+    if (arrives_last(counters + (by_block ? t.member * plan.blocks + t.block : t.member),
+                     by_block ? plan.slices : plan.slices * plan.blocks, verdict))
       return by_block ? own : make_span(0, p.outputs);
   }
 #endif

@@ -1,7 +1,7 @@
 /* y = alpha A x + beta y on a CPU, for any structure. A lone work-item holds the sums of a block of outputs, and takes
  * their terms a chunk of x at a time. */
-// lint-options: -DIS_CPU=1 -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DFENCED=1 -DLANES=8 -DCHUNK=64 -DPANEL=4
-// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DFENCED=0 -DLANES=16 -DCHUNK=64 -DPANEL=4
+// lint-options: -DIS_CPU=1 -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DLANES=8 -DCHUNK=64 -DPANEL=4
+// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DLANES=16 -DCHUNK=64 -DPANEL=4
 #include "level2/matrix_vector.h"
 #include "level2/sweep.h"
 
@@ -71,10 +71,11 @@ INLINE void write_outputs(operands p, span outputs, const private number *sums) 
 
 INLINE void sum_slots(operands p, product_plan plan, span outputs, private number *sums) {
   long slots = filled_slots(p, plan, outputs.first);
+  clear_stretch(sums, length_of(outputs));
   for (long slot = 0; slot < slots; slot++) {
     global const number *parts = (global const number *)slot_of(p, slot, outputs.first);
     for (int i = 0; i < length_of(outputs); i++)
-      sums[i] = slot == 0 ? parts[i] : sums[i] + parts[i];
+      sums[i] += parts[i];
   }
 }
 
@@ -82,7 +83,7 @@ kernel GROUP_OF(1) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
   local int verdict;
   STRETCH(sums);
   product_plan plan = layout.plan;
-  task t = own_task(plan);
+  task t = own_task(plan, scratch);
   operands p = OPERANDS(t.member);
   span outputs = block_of(block_at(plan, p.lines, t.block), plan.block, p.outputs);
   if (plan.ending != COLLECT_SLOTS) {

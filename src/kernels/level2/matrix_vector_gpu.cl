@@ -3,13 +3,14 @@
  * Some workers share each output, taking its terms by turns, and add up their shares in local memory. Work-items that
  * are neighbours read neighbouring places of a line: the workers of one output if the sum runs along the line, and
  * those of neighbouring outputs if it runs across. Each keeps IN_FLIGHT loads of PIECE elements in flight. A PIECE
- * above 1 is 16 aligned bytes of a dense matrix. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DFENCED=1 -DGROUP_SIZE=64 -DPIECE=8 -DIN_FLIGHT=4 -DENDING=2
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DFENCED=0 -DGROUP_SIZE=64 -DPIECE=1 -DIN_FLIGHT=4 -DENDING=0
+ * above 1 is 16 aligned bytes of a dense matrix, and so LINES above 1 are for dense matrices. */
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DGROUP_SIZE=64 -DPIECE=8 -DIN_FLIGHT=4 -DLINES=1 -DENDING=2
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DGROUP_SIZE=64 -DPIECE=1 -DIN_FLIGHT=4 -DLINES=1 -DENDING=0
 #include "level2/matrix_vector.h"
 #include "level2/pieces.h"
 
-#define OWN_OUTPUTS (ACROSS ? PIECE : 1)
+#define OWN_OUTPUTS (ACROSS ? PIECE : LINES)
+#define TURNS (IN_FLIGHT / LINES) /* in one round of loads */
 
 /* A work-item's place in its group. */
 typedef struct {
@@ -28,61 +29,102 @@ INLINE int turns_until(long end, long first, int log_pace) {
   return (max(end - first, 0L) + (1 << log_pace) - 1) >> log_pace;
 }
 
+/* A worker's way through A and x. It loads nothing before turn `idle`, or from turn `end`. */
+typedef struct {
+  global const element *a[LINES], *x;
+  long a_pace, x_pace;
+  int idle, end;
+} walk;
+
+INLINE void move_on(walk *w) {
+  UNROLL
+  for (int l = 0; l < LINES; l++)
+    w->a[l] = advanced(w->a[l], w->a_pace);
+  w->x = advanced(w->x, w->x_pace);
+}
+
+/* A whole round of a dense matrix needs no masks, and `is_whole` is a constant. */
+INLINE void take_round_across(operands p, walk *w, int turn, const bool is_whole, long curve, number *sums) {
+  piece pieces[TURNS];
+  element factors[TURNS];
+  UNROLL
+  for (int u = 0; u < TURNS; u++) {
+    bool wanted = is_whole || (turn + u >= w->idle && turn + u < w->end);
+    pieces[u] = load_piece_if(wanted, w->a[0]);
+    factors[u] = load_element_if(wanted, w->x);
+    move_on(w);
+    w->a_pace += curve;
+  }
+  UNROLL
+  for (int u = 0; u < TURNS; u++) {
+    number factor = conjugate_if(p.conjugates_x, from_element(factors[u]));
+    UNROLL
+    for (int e = 0; e < PIECE; e++)
+      sums[e] = multiply_add(piece_number(pieces[u], e), factor, sums[e]);
+  }
+}
+
 /* Adds a worker's terms of the PIECE places from i. It idles through the lines that only its neighbours need. */
 INLINE void sum_across(operands p, span terms, long i, long first_abreast, int worker, int log_workers, number *sums) {
   span own = overlap(terms, lines_through(p.lines, only(i)));
   long j = max(terms.first, lines_through(p.lines, only(first_abreast)).first) + worker, workers = 1 << log_workers;
-  int idle = BANDED ? turns_until(own.first, j, log_workers) : 0, turns = turns_until(own.end, j, log_workers);
-  global const element *a = p.a + place_offset(p.lines, i, j), *x = p.x + j * p.x_stride;
-  long a_pace = place_offset(p.lines, 0, j + workers) - place_offset(p.lines, 0, j), x_pace = workers * p.x_stride;
+  walk w = {{p.a + place_offset(p.lines, i, j)},
+            p.x + j * p.x_stride,
+            place_offset(p.lines, 0, j + workers) - place_offset(p.lines, 0, j),
+            workers * p.x_stride,
+            BANDED ? turns_until(own.first, j, log_workers) : 0,
+            turns_until(own.end, j, log_workers)};
+  int turn = 0;
   NO_UNROLL
-  for (int turn = 0; turn < turns; turn += IN_FLIGHT) {
-    piece pieces[IN_FLIGHT];
-    element factors[IN_FLIGHT];
+  for (; !BANDED && turn + TURNS <= w.end; turn += TURNS)
+    take_round_across(p, &w, turn, true, 0, sums);
+  NO_UNROLL
+  for (; turn < w.end; turn += TURNS)
+    take_round_across(p, &w, turn, false, PACKED ? p.lines.curve * workers * workers : 0, sums);
+}
+
+INLINE void take_round_along(walk *w, int turn, const bool is_whole, bool conjugates_x, number *sums) {
+  piece pieces[TURNS][LINES], factors[TURNS];
+  UNROLL
+  for (int u = 0; u < TURNS; u++) {
+    bool wanted = is_whole || turn + u < w->end;
     UNROLL
-    for (int u = 0; u < IN_FLIGHT; u++, x += x_pace) {
-      bool wanted = turn + u >= idle && turn + u < turns;
-      pieces[u] = load_piece_if(wanted, a);
-      factors[u] = wanted ? *x : (element)0;
-      a += a_pace;
-      a_pace += PACKED ? p.lines.curve * workers * workers : 0;
-    }
+    for (int l = 0; l < LINES; l++)
+      pieces[u][l] = load_piece_if(wanted, w->a[l]);
+    factors[u] = load_piece_if(wanted, w->x);
+    move_on(w);
+  }
+  UNROLL
+  for (int k = 0; k < TURNS * PIECE; k++) {
+    number factor = conjugate_if(conjugates_x, piece_number(factors[k / PIECE], k % PIECE));
     UNROLL
-    for (int u = 0; u < IN_FLIGHT; u++) {
-      number factor = conjugate_if(p.conjugates_x, from_element(factors[u]));
-      UNROLL
-      for (int e = 0; e < PIECE; e++)
-        sums[e] = multiply_add(piece_number(pieces[u], e), factor, sums[e]);
-    }
+    for (int l = 0; l < LINES; l++)
+      sums[l] = multiply_add(piece_number(pieces[k / PIECE][l], k % PIECE), factor, sums[l]);
   }
 }
 
-/* A worker's terms of line j. */
-INLINE number sum_along(operands p, span terms, long j, int worker, int log_workers) {
+/* A worker's terms of the LINES lines from j, which share their loads of x. The last line stands in for any past it. */
+INLINE void sum_along(operands p, span terms, long j, int worker, int log_workers, number *sums) {
   span own = overlap(terms, places_in(p.lines, only(j)));
   long i = own.first + worker * PIECE, pace = PIECE << log_workers;
-  int turns = turns_until(own.end, i, log_workers + 31 - clz(PIECE));
-  global const element *a = p.a + place_offset(p.lines, i, j), *x = p.x + i * p.x_stride;
-  long a_pace = pace * p.lines.step, x_pace = pace * p.x_stride;
+  walk w = {{p.a + place_offset(p.lines, i, j)},
+            p.x + i * p.x_stride,
+            pace * p.lines.step,
+            pace * p.x_stride,
+            0,
+            turns_until(own.end, i, log_workers + 31 - clz(PIECE))};
+  UNROLL
+  for (int l = 1; l < LINES; l++)
+    w.a[l] = w.a[l - 1] + (j + l < p.outputs ? p.lines.stride : 0);
   bool conjugates_a = MIRRORED && p.lines.flags & LAYOUT_HERMITIAN;
-  number sum = 0;
+  int turn = 0;
   NO_UNROLL
-  for (int turn = 0; turn < turns; turn += IN_FLIGHT) {
-    piece pieces[IN_FLIGHT], factors[IN_FLIGHT];
-    UNROLL
-    for (int u = 0; u < IN_FLIGHT; u++, a += a_pace, x += x_pace) {
-      pieces[u] = load_piece_if(turn + u < turns, a);
-      factors[u] = load_piece_if(turn + u < turns, x);
-    }
-    UNROLL
-    for (int u = 0; u < IN_FLIGHT; u++) {
-      UNROLL
-      for (int e = 0; e < PIECE; e++)
-        sum = multiply_add(piece_number(pieces[u], e),
-                           conjugate_if(p.conjugates_x != conjugates_a, piece_number(factors[u], e)), sum);
-    }
-  }
-  return conjugate_if(conjugates_a, sum);
+  for (; !BANDED && turn + TURNS <= w.end; turn += TURNS)
+    take_round_along(&w, turn, true, p.conjugates_x, sums);
+  NO_UNROLL
+  for (; turn < w.end; turn += TURNS)
+    take_round_along(&w, turn, false, p.conjugates_x != conjugates_a, sums);
+  sums[0] = conjugate_if(conjugates_a, sums[0]);
 }
 
 /* Adds the shares from `rest` to `total` to the first `rest`. */
@@ -107,36 +149,38 @@ INLINE void add_rows(local number *shares, int total, int width) {
   fold(shares, rest, width);
 }
 
+/* Leaves a work-item's shares of a slice of a block in a row for its worker. */
+INLINE void take_shares(operands p, product_plan plan, span outputs, long slice, const bool across,
+                        local number *shares) {
+  span terms = slice_of_terms(p, plan, outputs, slice, 1 << plan.log_workers);
+  seat s = own_seat(plan.log_workers, across ? plan.log_abreast : 0);
+  long i = outputs.first + s.output;
+  number sums[OWN_OUTPUTS] = {0};
+  if (i < outputs.end) {
+    if (across)
+      sum_across(p, terms, i, outputs.first + s.first_abreast, s.worker, plan.log_workers, sums);
+    else
+      sum_along(p, terms, i, s.worker, plan.log_workers, sums);
+    if (across == ACROSS && needs_diagonal(p) && slice == 0 && s.worker == 0)
+      sums[0] += diagonal_term(p, i);
+  }
+  UNROLL
+  for (int e = 0; e < OWN_OUTPUTS; e++)
+    shares[s.worker * (int)plan.block + s.output + e] = sums[e];
+}
+
 /* Leaves the sums of a slice of a block at the start of `shares`. */
 INLINE void sum_block(operands p, product_plan plan, span outputs, long slice, local number *shares) {
-  span terms = slice_of_terms(p, plan, outputs, slice, (ALONG ? PIECE : 1) << plan.log_workers);
-  int block = plan.block;
-#if ACROSS
-  seat s = own_seat(plan.log_workers, plan.log_abreast);
-  number sums[PIECE] = {0};
-  long i = outputs.first + s.output;
-  if (i < outputs.end)
-    sum_across(p, terms, i, outputs.first + s.first_abreast, s.worker, plan.log_workers, sums);
-  if (needs_diagonal(p) && i < outputs.end && slice == 0 && s.worker == 0)
-    sums[0] += diagonal_term(p, i);
-  UNROLL
-  for (int e = 0; e < PIECE; e++)
-    shares[s.worker * block + s.output + e] = sums[e];
-#endif
-#if ALONG
-  seat t = own_seat(plan.log_workers, 0);
-  long j = outputs.first + t.output;
-  number sum = j < outputs.end ? sum_along(p, terms, j, t.worker, plan.log_workers) : (number)0;
-  if (!MIRRORED && needs_diagonal(p) && j < outputs.end && slice == 0 && t.worker == 0)
-    sum += diagonal_term(p, j);
-  shares[MIRRORED * GROUP_SIZE + t.worker * block + t.output] = sum;
-#endif
-  add_rows(shares, GROUP_SIZE * (OWN_OUTPUTS + MIRRORED), block);
+  take_shares(p, plan, outputs, slice, ACROSS, shares);
+  if (MIRRORED)
+    take_shares(p, plan, outputs, slice, false, shares + GROUP_SIZE);
+  add_rows(shares, GROUP_SIZE * (OWN_OUTPUTS + MIRRORED), plan.block);
 }
 
 INLINE number sum_slots(operands p, product_plan plan, long i, int first, int pace) {
   number sum = 0;
   int slots = filled_slots(p, plan, i);
+  NO_UNROLL
   for (int slot = first; slot < slots; slot += 8 * pace) {
     number parts[8];
     UNROLL
@@ -151,6 +195,7 @@ INLINE number sum_slots(operands p, product_plan plan, long i, int first, int pa
 INLINE void collect(operands p, product_plan plan, span outputs, local number *shares) {
   int log_width = 32 - clz((int)clamp(outputs.end - outputs.first, 1L, (long)GROUP_SIZE) - 1), id = get_local_id(0);
   long i = outputs.first + (id & ((1 << log_width) - 1));
+  NO_UNROLL
   for (; i + GROUP_SIZE < outputs.end; i += GROUP_SIZE)
     write_output(p, i, sum_slots(p, plan, i, 0, 1));
   shares[id] = i < outputs.end ? sum_slots(p, plan, i, id >> log_width, GROUP_SIZE >> log_width) : (number)0;
@@ -159,14 +204,14 @@ INLINE void collect(operands p, product_plan plan, span outputs, local number *s
     write_output(p, i, shares[id]);
 }
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
+kernel STREAMING_GROUP_OF(GROUP_SIZE) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
   local number shares[GROUP_SIZE * (OWN_OUTPUTS + MIRRORED)];
   local int verdict;
   product_plan plan = layout.plan;
   plan.ending = ENDING;
   if (ENDING <= WRITE_IN_TURN)
     plan.slices = 1;
-  task t = own_task(plan);
+  task t = own_task(plan, scratch);
   operands p = OPERANDS(t.member);
   span outputs;
   do {

@@ -1,17 +1,20 @@
 /* A symmetric or Hermitian product on a GPU that reads the stored triangle once. A group takes a square tile, which has
  * terms for the outputs of its places and for those of its lines, and leaves both sets of sums in slots. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DTILE=128 -DIN_FLIGHT=16
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DPIECE=1 -DTILE=128 -DIN_FLIGHT=16
 #include "level2/matrix_vector.h"
+#include "level2/pieces.h"
 
-#define ABREAST 32
-#define TEAMS 8
+#ifndef ABREAST
+#define ABREAST 16
+#endif
+#define TEAMS (256 / ABREAST)
 #define PLACES (TILE / ABREAST)    /* of each line, for one work-item */
 #define LINES (IN_FLIGHT / PLACES) /* at a time */
 
 /* A work-item's share of a tile. The sums of its places stay in registers, and its share of each line's sum goes to
  * local memory. A whole tile, unlike one at an edge of the triangle, needs no masks. */
-INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, const local number *line_x,
-                     number *place_sums, local number (*line_shares)[ABREAST + 1]) {
+INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, number *place_sums,
+                     local number (*line_shares)[ABREAST + 1]) {
   int lane = get_local_id(0) % ABREAST, team = get_local_id(0) / ABREAST;
   bool is_hermitian = p.lines.flags & LAYOUT_HERMITIAN;
   long i = places.first + lane;
@@ -21,22 +24,23 @@ INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, c
     place_x[e] = i + e * ABREAST < places.end ? conjugate_if(is_hermitian, load_x(p, i + e * ABREAST)) : (number)0;
   NO_UNROLL
   for (int line = team * LINES; line < TILE; line += TEAMS * LINES) {
-    element elements[LINES][PLACES];
+    element elements[LINES][PLACES], line_x[LINES];
     bool stored[LINES][PLACES];
     UNROLL
     for (int u = 0; u < LINES; u++) {
       long j = lines.first + line + u;
       span own = overlap(places, places_in(p.lines, only(j)));
       global const element *a = p.a + place_offset(p.lines, i, j);
+      line_x[u] = load_element_if(is_whole || (j < lines.end && !is_empty(places)), p.x + j * p.x_stride);
       UNROLL
       for (int e = 0; e < PLACES; e++) {
         stored[u][e] = is_whole || (j < lines.end && holds(own, i + e * ABREAST));
-        elements[u][e] = stored[u][e] ? a[e * ABREAST] : (element)0;
+        elements[u][e] = load_element_if(stored[u][e], a + e * ABREAST);
       }
     }
     UNROLL
     for (int u = 0; u < LINES; u++) {
-      number x = line_x[line + u], share = 0;
+      number x = conjugate_if(p.conjugates_x, from_element(line_x[u])), share = 0;
       UNROLL
       for (int e = 0; e < PLACES; e++) {
         number v = from_element(elements[u][e]);
@@ -48,50 +52,51 @@ INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, c
   }
 }
 
-INLINE number add_up(const local number *shares, const int count, int pace) {
+INLINE number add_up(const local number *shares, const int count) {
   number sum = 0;
   UNROLL
-  for (int i = 0; i < count; i++)
-    sum += shares[i * pace];
+  for (int i = 0; i < ABREAST; i++)
+    sum += i < count ? shares[i] : (number)0;
   return sum;
 }
 
-kernel GROUP_OF(ABREAST *TEAMS) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
-  local number line_x[TILE], line_shares[TILE][ABREAST + 1], place_shares[TEAMS][TILE];
+kernel STREAMING_GROUP_OF(ABREAST *TEAMS) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
+  local number shares[TILE][ABREAST + 1]; /* of lines and then of places, to leave the cache room for loads in flight */
   product_plan plan = layout.plan;
-  task t = own_task(plan);
-  long line_strip = t.slice, place_strip = layout.a.before < 0 ? line_strip + t.block : line_strip - t.block;
+  task t = own_task(plan, scratch);
+  /* The long strips come last, so that the launch does not end on the slow tiles of the diagonal. */
+  bool is_lower = layout.a.before < 0;
+  long line_strip = is_lower ? plan.slices - 1 - t.slice : t.slice,
+       place_strip = is_lower ? line_strip + t.block : line_strip - t.block;
   if (place_strip < 0 || place_strip >= plan.slices)
     return;
   operands p = OPERANDS(t.member);
   span places = block_of(place_strip, TILE, p.outputs), lines = block_of(line_strip, TILE, p.outputs);
   int id = get_local_id(0);
   bool reads = !is_zero(p.alpha);
-  if (id < TILE)
-    line_x[id] = reads && lines.first + id < lines.end ? load_x(p, lines.first + id) : (number)0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-
   number place_sums[PLACES] = {0};
   span common = overlap(places, places_in_all(p.lines, lines));
   if (reads && common.end - common.first == TILE && lines.end - lines.first == TILE)
-    sum_tile(p, places, lines, true, line_x, place_sums, line_shares);
+    sum_tile(p, places, lines, true, place_sums, shares);
   else
-    sum_tile(p, reads ? places : make_span(0, 0), lines, false, line_x, place_sums, line_shares);
+    sum_tile(p, reads ? places : make_span(0, 0), lines, false, place_sums, shares);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  number line_sum = id < TILE ? add_up(shares[id], ABREAST) : (number)0;
+  barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL
   for (int e = 0; e < PLACES; e++)
-    place_shares[id / ABREAST][id % ABREAST + e * ABREAST] = place_sums[e];
+    shares[id % ABREAST + e * ABREAST][id / ABREAST] = place_sums[e];
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  /* On the diagonal the two sets of outputs are one. */
-  int k = id % TILE;
-  if (id < TILE && lines.first + k < lines.end) {
-    number sum = add_up(line_shares[k], ABREAST, 1);
-    if (t.block == 0 && reads)
-      sum += add_up(&place_shares[0][k], TEAMS, TILE) + diagonal_term(p, lines.first + k);
-    *slot_of(p, slot_between(plan, line_strip, place_strip), lines.first + k) = sum;
+  if (id < TILE) {
+    number place_sum = add_up(shares[id], TEAMS);
+    /* On the diagonal the two sets of outputs are one. */
+    if (t.block == 0 && reads && lines.first + id < lines.end)
+      line_sum += place_sum + diagonal_term(p, lines.first + id);
+    if (lines.first + id < lines.end)
+      *slot_of(p, slot_between(plan, line_strip, place_strip), lines.first + id) = line_sum;
+    if (t.block > 0 && places.first + id < places.end)
+      *slot_of(p, slot_between(plan, place_strip, line_strip), places.first + id) = place_sum;
   }
-  if (id / TILE == 1 && t.block > 0 && places.first + k < places.end)
-    *slot_of(p, slot_between(plan, place_strip, line_strip), places.first + k) =
-        add_up(&place_shares[0][k], TEAMS, TILE);
   rejoin();
 }

@@ -25,7 +25,18 @@ INLINE number piece_number(piece p, int e) {
 }
 #endif
 
-/* Zeros stand for a piece that is not wanted. */
+/* Zeros stand for what is not wanted. */
 INLINE piece load_piece_if(bool wanted, global const element *address) {
   return wanted ? *(global const piece *)address : (piece)0;
+}
+
+INLINE element load_element_if(bool wanted, global const element *address) { return wanted ? *address : (element)0; }
+
+/* Hides the step from NVIDIA's compiler, which would otherwise keep a pointer of its own for each load of a loop. */
+INLINE global const element *advanced(global const element *address, long pace) {
+  address += pace;
+#if NVIDIA_SM
+  __asm__("" : "+l"(address));
+#endif
+  return address;
 }

@@ -1,11 +1,12 @@
 /* What the kernels of the rank updates share. With RANK 2 the update is followed by its transpose, or by its adjoint if
  * the matrix is Hermitian. */
 #pragma once
+#include "common/seats.h"
 #include "level2/lines.h"
 
 #define UPDATE_PARAMETERS                                                                                              \
   global element *a, global const element *place_factors, global const element *line_factors,                          \
-      global const void *alpha_times, global const void *alpha_over, update_layout layout
+      global const void *alpha_times, global const void *alpha_over, global uint *scratch, update_layout layout
 
 typedef struct {
   long member;
@@ -13,9 +14,9 @@ typedef struct {
 } tile;
 
 /* A triangle's strips go in pairs, a long one with a short one, so that few groups are left without a tile. */
-INLINE tile own_tile(update_layout layout) {
-  ulong group = get_group_id(0), all_runs = group / (ulong)layout.tiles;
-  long member = all_runs < layout.runs ? 0 : all_runs / (ulong)layout.runs;
+INLINE tile own_tile(update_layout layout, global uint *scratch) {
+  long group = take_task(scratch, layout.seats), all_runs = quotient(group, layout.tiles),
+       member = quotient(all_runs, layout.runs);
   long strip = all_runs - member * layout.runs, index = group - all_runs * layout.tiles;
   span lines = block_of(strip, layout.tile_lines, layout.a.count), places = places_in(layout.a, lines);
   if (BANDED && index * layout.tile_places >= places.end - places.first && 2 * strip + 1 < layout.strips) {
@@ -58,7 +59,7 @@ INLINE void find_terms(UPDATE_PARAMETERS, long member, term *terms) {
 }
 
 #define FIND_TERMS(member, terms)                                                                                      \
-  find_terms(a, place_factors, line_factors, alpha_times, alpha_over, layout, member, terms)
+  find_terms(a, place_factors, line_factors, alpha_times, alpha_over, scratch, layout, member, terms)
 
 INLINE number line_factor(term t, long j) { return scale(t.alpha, factor_at(t.of_lines, j)); }
 

@@ -3,24 +3,45 @@
 #include "level2/rank_update.h"
 #include "level2/stretch.h"
 
-INLINE void update_line(global element *a, long step, int length, const private number *first_held,
-                        const private number *second_held, number first, number second) {
-  int i = 0;
-#pragma unroll 2
-  for (; step == 1 && i + LANE_ELEMENTS <= length; i += LANE_ELEMENTS) {
-    lanes sum = multiply_add_lanes(first, held_lanes(first_held + i), load_lanes(a + i));
-    store_lanes(a + i, RANK == 2 ? multiply_add_lanes(second, held_lanes(second_held + i), sum) : sum);
+/* The factors of a line: for each term, one number and a stretch. */
+typedef struct {
+  number of_line[RANK];
+  const private number *of_places[RANK];
+} line_terms;
+
+INLINE lanes updated_lanes(global const element *a, line_terms t, long i) {
+  lanes sum = load_lanes(a + i);
+  UNROLL
+  for (int r = 0; r < RANK; r++)
+    sum = multiply_add_lanes(t.of_line[r], held_lanes(t.of_places[r] + i), sum);
+  return sum;
+}
+
+/* The first and the last vector overlap the aligned ones between them, so they are worked out first and stored last. */
+INLINE void update_line(global element *a, long step, long length, line_terms t) {
+  long last = length - LANE_ELEMENTS;
+  if (step == 1 && last >= 0) {
+    lanes head = updated_lanes(a, t, 0), tail = updated_lanes(a, t, last);
+#pragma unroll 4
+    for (long i = LANE_ELEMENTS - (size_t)a / sizeof *a % LANE_ELEMENTS; i < last; i += LANE_ELEMENTS)
+      store_lanes(a + i, updated_lanes(a, t, i));
+    store_lanes(a, head);
+    store_lanes(a + last, tail);
+    return;
   }
   NO_UNROLL
-  for (; i < length; i++) {
-    number sum = multiply_add(first, first_held[i], load(a + i * step));
-    store(a + i * step, RANK == 2 ? multiply_add(second, second_held[i], sum) : sum);
+  for (long i = 0; i < length; i++) {
+    number sum = load(a + i * step);
+    UNROLL
+    for (int r = 0; r < RANK; r++)
+      sum = multiply_add(t.of_line[r], t.of_places[r][i], sum);
+    store(a + i * step, sum);
   }
 }
 
 kernel GROUP_OF(1) void KERNEL(UPDATE_PARAMETERS) {
   STRETCH(held[RANK]);
-  tile t = own_tile(layout);
+  tile t = own_tile(layout, scratch);
   term terms[RANK];
   FIND_TERMS(t.member, terms);
   if (is_zero(terms[0].alpha))
@@ -34,9 +55,13 @@ kernel GROUP_OF(1) void KERNEL(UPDATE_PARAMETERS) {
       fill_stretch(held[r], terms[r].of_places.start, terms[r].of_places.stride, terms[r].of_places.conjugate, chunk);
     for (long j = lines.first; j < lines.end; j++) {
       span own = overlap(chunk, places_in(layout.a, only(j)));
-      update_line(a + place_offset(layout.a, own.first, j), layout.a.step, length_of(own),
-                  held[0] + (own.first - first), held[RANK - 1] + (own.first - first), line_factor(terms[0], j),
-                  line_factor(terms[RANK - 1], j));
+      line_terms line;
+      UNROLL
+      for (int r = 0; r < RANK; r++) {
+        line.of_line[r] = line_factor(terms[r], j);
+        line.of_places[r] = held[r] + (own.first - first);
+      }
+      update_line(a + place_offset(layout.a, own.first, j), layout.a.step, length_of(own), line);
       if (is_real_at(layout.a, j, j) && holds(own, j))
         ((global real *)(a + place_offset(layout.a, j, j)))[1] = 0;
     }

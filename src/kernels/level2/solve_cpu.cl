@@ -15,16 +15,21 @@ INLINE void add_terms(system s, lines_layout a, span equations, private number *
 INLINE void substitute(system s, solve_layout layout, span panel, const private number *sums, private number *values) {
   int length = length_of(panel), pace = layout.is_forward ? 1 : -1, start = layout.is_forward ? 0 : length - 1;
   int reach = min(reach_of(layout.a), (long)PANEL);
-  for (int solved = 0; solved < length; solved++) {
-    int i = start + solved * pace;
+  bool is_unit = layout.a.flags & LAYOUT_UNIT_DIAGONAL;
+  number found[PANEL];
+  UNROLL
+  for (int k = 0; k < PANEL; k++) {
+    if (k >= length)
+      break;
+    int i = start + k * pace;
     number rest = values[i] - sums[i];
-    NO_UNROLL
-    for (int distance = min(solved, reach); distance > 0; distance--) {
-      int j = i - distance * pace;
-      rest = multiply_add(-load(s.a + coefficient_offset(layout.a, panel.first + i, panel.first + j)), values[j], rest);
+    UNROLL
+    for (int earlier = 0; earlier < PANEL; earlier++) {
+      long offset = coefficient_offset(layout.a, panel.first + i, panel.first + start + earlier * pace);
+      if (earlier < k && k - earlier <= reach)
+        rest = multiply_add(-load(s.a + offset), found[earlier], rest);
     }
-    bool is_unit = layout.a.flags & LAYOUT_UNIT_DIAGONAL;
-    values[i] = is_unit ? rest : divide(rest, diagonal_element(s.a, layout.a, panel.first + i));
+    values[i] = found[k] = is_unit ? rest : divide(rest, diagonal_element(s.a, layout.a, panel.first + i));
   }
 }
 

@@ -117,24 +117,26 @@ INLINE number substitute(local triangle *t, int reach, number rest) {
 }
 
 /* A work-item's terms in equation i from the turns before. */
-INLINE number sum_terms(system s, solve_layout layout, span block, long end_term) {
+INLINE number sum_terms(system s, solve_layout layout, span block, long end_term, local number *values) {
+  int id = get_local_id(0);
   bool is_equation = own_row() < block.end - block.first;
   long i = index_in(block, layout.is_forward, own_row());
   number sum = 0;
   for (long earlier = first_term_of(layout, block); earlier < end_term; earlier++) {
     span known = unknowns_at(layout, earlier);
-    element share[SHARE], values[SHARE];
+    element share[SHARE];
     uint stored = load_share(s, layout, i, is_equation, known, share);
-    volatile global const element *x = s.x + (known.first + own_worker()) * layout.x.stride;
-    if (get_local_id(0) == 0)
+    if (id == 0)
       await_turn(s, earlier);
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    /* All groups want these at the same moment, so each asks once. */
+    if (id < known.end - known.first)
+      values[id] = conjugate_if(s.conjugate,
+                                from_element(((volatile global element *)s.x)[(known.first + id) * layout.x.stride]));
+    barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL
     for (int u = 0; u < SHARE; u++)
-      values[u] = stored >> u & 1 ? x[u * WORKERS * layout.x.stride] : (element)0;
-    UNROLL
-    for (int u = 0; u < SHARE; u++)
-      sum = multiply_add(from_element(share[u]), conjugate_if(s.conjugate, from_element(values[u])), sum);
+      sum = stored >> u & 1 ? multiply_add(from_element(share[u]), values[own_worker() + u * WORKERS], sum) : sum;
   }
   return sum;
 }
@@ -146,9 +148,9 @@ INLINE long share_turn(system s, solve_layout layout, long previous, local long 
   return *drawn; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn): the first work-item set it
 }
 
-kernel GROUP_OF(BLOCK *WORKERS) void KERNEL(SOLVE_PARAMETERS) {
+kernel STREAMING_GROUP_OF(BLOCK *WORKERS) void KERNEL(SOLVE_PARAMETERS) {
   local triangle own_triangle;
-  local number shares[WORKERS][BLOCK];
+  local number shares[WORKERS][BLOCK], values[BLOCK];
   local long drawn;
   layout.block = BLOCK;
   system s = own_system(a, x, scratch, layout);
@@ -161,7 +163,7 @@ kernel GROUP_OF(BLOCK *WORKERS) void KERNEL(SOLVE_PARAMETERS) {
     number value = has_unknown ? conjugate_if(s.conjugate, load(unknown)) : (number)0;
     if (SOLVES)
       load_triangle(s, layout, block, &own_triangle);
-    shares[own_worker()][own_row()] = sum_terms(s, layout, block, SOLVES ? turn : layout.first_turn);
+    shares[own_worker()][own_row()] = sum_terms(s, layout, block, SOLVES ? turn : layout.first_turn, values);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (has_unknown)
       value -= (shares[0][id] + shares[1][id]) + (shares[2][id] + shares[3][id]);

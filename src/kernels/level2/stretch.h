@@ -4,7 +4,7 @@
 #include "level2/lines.h"
 
 /* Declares room for CHUNK numbers. */
-#define STRETCH(name) number name[CHUNK + LANE_ELEMENTS] __attribute__((aligned(64)))
+#define STRETCH(name) number name[CHUNK] __attribute__((aligned(64)))
 
 typedef lanes held_vector __attribute__((aligned(sizeof(real))));
 INLINE lanes held_lanes(const private number *held) { return *(const private held_vector *)held; }
@@ -13,8 +13,8 @@ INLINE void hold_lanes(private number *held, lanes v) { *(private held_vector *)
 INLINE int length_of(span s) { return s.end - s.first; }
 
 INLINE void clear_stretch(private number *held, int length) {
-  for (int i = 0; i < length; i += LANE_ELEMENTS)
-    hold_lanes(held + i, 0);
+  for (int i = 0; i < length; i++)
+    held[i] = 0;
 }
 
 /* Copies these elements of a vector to the start of a stretch. */

@@ -56,9 +56,9 @@ void define_directions(program *kernel, const routine *r, bool across, bool alon
            (int)clamp64(r->device->vector_registers / 2 / (across + along) / type_parts(r->type), 4, 8));
 }
 
-void define_fence(program *kernel, const device *d) {
-  define(kernel, "FENCED", d->fence != FENCE_NONE);
-  use_fence(kernel, d);
+void limit_registers(program *kernel, const device *d, int registers) {
+  if (d->nvidia_sm)
+    add_option(kernel, "-cl-nv-maxrregcount", registers);
 }
 
 int stretch_length(const routine *r, int stretches) {

@@ -32,8 +32,8 @@ program lines_program(const routine *r, const lines *a, const char *source, cons
 /* Adds ACROSS and ALONG and, on a CPU, the PANEL that its registers hold. */
 void define_directions(program *kernel, const routine *r, bool across, bool along);
 
-/* Adds FENCED, and the fence if there is one. */
-void define_fence(program *kernel, const device *d);
+/* Tells NVIDIA's assembler how many registers a work-item of a STREAMING_GROUP_OF kernel may fill with loads. */
+void limit_registers(program *kernel, const device *d, int registers);
 
 /* The numbers in each of this many stretches, if together they are to fill half of a CPU's first cache. */
 int stretch_length(const routine *r, int stretches);

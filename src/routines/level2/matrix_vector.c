@@ -1,4 +1,5 @@
 #include "product_plan.h"
+#include "seats.h"
 
 static bool is_mirrored(const product_shape *s) { return s->across && s->along; }
 
@@ -19,7 +20,8 @@ static product_shape shape_of(const routine *r, const matrix_vector *p) {
   bool mirrored = p->a.flags & VIEW_MIRRORED;
   product_shape s = {.a = lines_of(&p->a, p->a.flags & (VIEW_MIRRORED | KILN_UNIT_DIAGONAL)),
                      .members = p->y.batch[0].count * p->y.batch[1].count,
-                     .outputs = p->y.length};
+                     .outputs = p->y.length,
+                     .element_bytes = type_size(r->type)};
   s.across = mirrored || !s.a.are_rows;
   s.along = mirrored || s.a.are_rows;
   /* Kernels take the lines of a mirrored matrix for its columns, and the transpose of a Hermitian one is its conjugate.
@@ -54,13 +56,16 @@ static void launch_kernel(routine *r, const program *kernel, int group_size, con
                                  s->a.layout,
                                  vector_layout_of(&p->x),
                                  vector_layout_of(&p->y),
-                                 plan};
+                                 plan,
+                                 s->members == 1 && scalar_on_host(&p->alpha) && scalar_on_host(&p->beta)};
   grid size = {s->members * plan.slices * (plan.ending == WRITE_IN_TURN ? 1 : plan.blocks), group_size};
+  layout.plan.seats = seats_for(r, size.groups);
   /* A launch that only fills slots does not count as a write to y, so another path can still take over. */
   cl_mem y = plan.ending == LEAVE_IN_SLOTS ? NULL : p->y.buffer;
   ROUTINE_LAUNCH(r, kernel, size, buffer_arg(p->a.buffer), buffer_arg(p->x.buffer), buffer_arg(y),
                  buffer_arg(p->alpha.times.buffer), buffer_arg(p->alpha.over.buffer), buffer_arg(p->beta.times.buffer),
-                 buffer_arg(p->beta.over.buffer), buffer_arg(plan.slots ? SCRATCH : NULL), STRUCT_ARG(layout));
+                 buffer_arg(p->beta.over.buffer), buffer_arg(plan.slots || layout.plan.seats ? SCRATCH : NULL),
+                 STRUCT_ARG(layout));
 }
 
 static void launch_tasks(routine *r, const matrix_vector *p, const product_shape *s, const product_choice *c) {
@@ -71,10 +76,12 @@ static void launch_tasks(routine *r, const matrix_vector *p, const product_shape
   if (!r->device->is_cpu) {
     define(&kernel, "GROUP_SIZE", c->group_size);
     define(&kernel, "PIECE", c->piece);
+    define(&kernel, "LINES", c->lines);
+    limit_registers(&kernel, r->device, GPU_REGISTERS);
     define(&kernel, "IN_FLIGHT", c->in_flight);
     define(&kernel, "ENDING", (int)c->plan.ending);
   }
-  define_fence(&kernel, r->device);
+  use_fence(&kernel, r->device);
   launch_kernel(r, &kernel, c->group_size, p, s, c->plan);
 }
 
@@ -82,8 +89,10 @@ static void launch_tasks(routine *r, const matrix_vector *p, const product_shape
 static void launch_tiles(routine *r, const matrix_vector *p, const product_shape *s, product_plan plan) {
   program kernel = lines_program(r, &s->a, mirrored_tiles_gpu_source, "tiles", p->y.type, 0);
   define_directions(&kernel, r, true, true);
+  define(&kernel, "PIECE", 1);
   define(&kernel, "TILE", (int)plan.strip);
   define(&kernel, "IN_FLIGHT", type_size(r->type) == 16 ? 8 : 16);
+  limit_registers(&kernel, r->device, GPU_REGISTERS);
   kernel.relies_on = FEATURE_LARGE_TILES;
   plan.slices = plan.blocks;
   plan.blocks = plan.strips_before + 1;
@@ -106,6 +115,7 @@ static void launch_product(routine *r, const matrix_vector *p) {
   product_choice c = r->device->is_cpu ? choose_for_cpu(r, &s) : choose_for_gpu(r, &s);
   product_plan *plan = &c.plan;
   plan->slots = plan->strip ? plan->slots : plan->slices;
+  plan->slice_depth = round_up(divide_up(s.depth, plan->slices), 128 / s.element_bytes);
   plan->ending = ending_for(r, &s, plan, p->in_place);
   int64_t scratch_used = r->scratch_used;
   if (plan->ending > WRITE_IN_TURN)

@@ -63,41 +63,68 @@ product_choice choose_for_cpu(const routine *r, const product_shape *s) {
   return c;
 }
 
-/* ---- GPUs: enough loads in flight on every compute unit ---- */
-
-static int own_outputs(const product_shape *s, const product_choice *c) { return s->across ? c->piece : 1; }
+/* ---- GPUs: as many groups as the device runs at once, or else many times as many ---- */
 
 static int64_t gpu_block(const product_shape *s, const product_choice *c, int log_workers) {
-  return (int64_t)(c->group_size >> log_workers) * own_outputs(s, c);
+  return (int64_t)(c->group_size >> log_workers) * (s->across ? c->piece : c->lines);
 }
 
-/* Starts with the fewest workers that read a line in long runs, and adds more while the device has room for them. */
-static void seat_workers(const routine *r, const product_shape *s, product_choice *c, int64_t wanted_groups) {
-  enum { LOG_WARP = 5, SMALL_BYTES = 8 << 20, LONG_X_BYTES = 64 << 10 };
-  int size = type_size(r->type), log_group = log2_floor(c->group_size);
-  int64_t loads = s->across ? s->depth : divide_up(s->depth, c->piece);
-  int useful = (int)min64(log2_ceiling(divide_up(loads, c->in_flight)), log_group);
-  /* A matrix that the cache holds can be read in runs of one sector. A long x has to be shared to stay in the cache. */
-  int64_t run = elements_of(s) <= SMALL_BYTES / size ? 32 : 128;
-  int64_t narrowest = s->across ? run / size : (s->depth > LONG_X_BYTES / size ? 4 : 1);
-  int workers = (int)min64(useful, s->along ? LOG_WARP : max64(log_group - LOG_WARP, 0));
-  while (s->across && gpu_block(s, c, workers) < narrowest && workers > 0)
-    workers--;
-  while (workers < log_group) {
-    int64_t half = gpu_block(s, c, workers + 1);
-    bool is_short_of_groups = divide_up(s->outputs, 2 * half) * s->members < wanted_groups;
-    if (half < s->outputs && !(is_short_of_groups && half >= narrowest && workers < useful))
-      break;
+static int64_t gpu_groups(const product_shape *s, const product_choice *c, int log_workers) {
+  return divide_up(s->outputs, gpu_block(s, c, log_workers)) * s->members;
+}
+
+/* How often each worker has to wait for its loads. */
+static int64_t gpu_rounds(const product_shape *s, const product_choice *c, int log_workers) {
+  return divide_up(s->depth, (int64_t)(s->across ? c->in_flight : c->in_flight / c->lines * c->piece) << log_workers);
+}
+
+/* The logarithm of the most workers whose group still reads runs of this many bytes, and has terms for all of them. */
+static int most_workers(const product_shape *s, const product_choice *c, int64_t run) {
+  int workers = 0;
+  while (2 << workers <= c->group_size && gpu_rounds(s, c, workers) > 1 &&
+         (!s->across || gpu_block(s, c, workers + 1) * s->element_bytes >= run))
     workers++;
+  return workers;
+}
+
+/* Along a line, enough workers to read it in runs. In any case, no more seats for outputs than there are outputs. */
+static int fewest_workers(const product_shape *s, const product_choice *c) {
+  enum { WARP = 32, BYTES_PER_WORKER = 64 };
+  int64_t bytes_per_worker = c->piece > 1 ? BYTES_PER_WORKER : 2 * BYTES_PER_WORKER;
+  int workers =
+      s->along ? log2_floor(min64(s->depth * s->element_bytes / bytes_per_worker, min64(WARP, c->group_size))) : 0;
+  while (2 << workers <= c->group_size && gpu_block(s, c, workers + 1) >= s->outputs)
+    workers++;
+  return workers;
+}
+
+/* Slices cost a few microseconds, so they come only after narrow blocks, when too few groups would wait too often. */
+static void seat_workers(const routine *r, const product_shape *s, product_choice *c) {
+  enum { SECTOR = 32, SHORT_RUN = 64, LONG_RUN = 512, SMALL_BYTES = 8 << 20, MANY_WAVES = 4, MANY_ROUNDS = 12 };
+  int64_t resident = (int64_t)r->device->compute_units * GPU_ITEMS_PER_UNIT / c->group_size, slices = 1;
+  int fewest = fewest_workers(s, c), workers = fewest;
+  int most = most_workers(s, c, elements_of(s) <= SMALL_BYTES / s->element_bytes ? SECTOR : SHORT_RUN);
+  while (workers < most && gpu_groups(s, c, workers + 1) <= resident)
+    workers++;
+  while (workers + 1 < most && gpu_groups(s, c, workers) > resident &&
+         gpu_groups(s, c, workers) < MANY_WAVES * resident)
+    workers++;
+  bool is_uneven = s->a.is_banded && s->across != s->along && 2 * s->depth > s->outputs;
+  if (gpu_rounds(s, c, workers) > MANY_ROUNDS && (is_uneven || 3 * gpu_groups(s, c, workers) <= resident)) {
+    workers = (int)max64(fewest, min64(workers, most_workers(s, c, LONG_RUN)));
+    /* The groups of a triangle differ in work, which only more waves even out. */
+    slices = min64(resident * (is_uneven ? MANY_WAVES : 1) / gpu_groups(s, c, workers), gpu_rounds(s, c, workers) / 2);
   }
+  int log_group = log2_floor(c->group_size);
   if (forced_product_cut.workers)
     workers = (int)min64(log2_floor(forced_product_cut.workers), log_group);
   /* Neighbours in a narrow band share few lines, so only a few of them walk in step. */
-  int abreast = s->a.is_banded ? log2_floor(s->depth / 2) : log_group;
-  if (forced_product_cut.abreast)
-    abreast = log2_floor(forced_product_cut.abreast);
-  c->plan.log_workers = workers;
-  c->plan.log_abreast = (int)min64(abreast, log_group - workers);
+  int abreast = s->a.is_banded ? log2_floor(s->depth / 4) : log_group;
+  c->plan = (product_plan){.block = gpu_block(s, c, workers),
+                           .blocks = divide_up(s->outputs, gpu_block(s, c, workers)),
+                           .slices = allowed_slices(s, slices),
+                           .log_workers = workers,
+                           .log_abreast = (int)min64(abreast, log_group - workers)};
 }
 
 static bool takes_tiles(const routine *r, const product_shape *s, int tile) {
@@ -108,21 +135,17 @@ static bool takes_tiles(const routine *r, const product_shape *s, int tile) {
 }
 
 product_choice choose_for_gpu(const routine *r, const product_shape *s) {
-  enum { ITEMS_PER_UNIT = 1536, SMALL_MEMBER = 2048, MANY_MEMBERS = 64, FEWEST_ROUNDS = 2 };
-  int size = type_size(r->type), tile = size == 16 ? 64 : 128;
+  enum { SMALL_MEMBER = 2048, MANY_MEMBERS = 64 };
+  int size = s->element_bytes, tile = size <= 8 ? 128 : 64;
   bool is_tiny = saturating_product(s->outputs, s->depth) <= SMALL_MEMBER && s->members >= MANY_MEMBERS;
   product_choice c = {.group_size = group_size_up_to(r->device, is_tiny ? 64 : 256),
-                      .piece = s->is_aligned ? 16 / size : 1};
-  c.in_flight = c.piece * size == 16 ? 4 : 8;
-  if (takes_tiles(r, s, tile) && cut_into_strips(&c.plan, s, tile, true))
-    return c;
-
-  int64_t wanted_groups = (int64_t)r->device->compute_units * ITEMS_PER_UNIT / c.group_size;
-  seat_workers(r, s, &c, wanted_groups / 2);
-  c.plan.block = gpu_block(s, &c, c.plan.log_workers);
-  c.plan.blocks = divide_up(s->outputs, c.plan.block);
-  int64_t round = (int64_t)c.in_flight * (s->across ? 1 : c.piece) << c.plan.log_workers;
-  int64_t slices = min64(wanted_groups / (c.plan.blocks * s->members), s->depth / (FEWEST_ROUNDS * round));
-  c.plan.slices = allowed_slices(s, slices);
+                      .piece = s->is_aligned ? 16 / size : 1,
+                      .lines = s->across || s->a.is_banded ? 1 : 4};
+  c.in_flight = c.piece * size <= 4 ? 16 : 8;
+  /* With a load of x for each, the widest elements would not fit the registers. */
+  if (c.lines == 1 && size == 16)
+    c.in_flight = 4;
+  if (!takes_tiles(r, s, tile) || !cut_into_strips(&c.plan, s, tile, true))
+    seat_workers(r, s, &c);
   return c;
 }

@@ -7,17 +7,21 @@
 typedef struct {
   lines a;
   bool across, along;
+  int element_bytes;
   int64_t members, outputs;
   int64_t depth;     /* the most terms that an output has in one direction */
   int64_t max_slots; /* what the scratch has room for */
   bool is_aligned;   /* a GPU can load A 16 bytes at a time, and x too if the sums run along the lines */
 } product_shape;
 
+/* A GPU's kernels keep within the registers that let a compute unit run this many work-items. */
+enum { GPU_ITEMS_PER_UNIT = 1024, GPU_REGISTERS = 64 };
+
 /* The cut, without the ending, and the options of the kernel. */
 typedef struct {
   product_plan plan;
-  int chunk;                        /* on a CPU */
-  int group_size, piece, in_flight; /* on a GPU */
+  int chunk;                               /* on a CPU */
+  int group_size, piece, lines, in_flight; /* on a GPU */
 } product_choice;
 
 product_choice choose_for_cpu(const routine *r, const product_shape *s);
@@ -26,7 +30,7 @@ product_choice choose_for_gpu(const routine *r, const product_shape *s);
 /* Tests set this to reach every path with small operands. A field of 0 leaves the usual choice. */
 typedef struct {
   int slices;
-  int workers, abreast; /* on a GPU */
-  bool reads_once;      /* a mirrored matrix of any size */
+  int workers;     /* on a GPU */
+  bool reads_once; /* a mirrored matrix of any size */
 } forced_cut;
 extern forced_cut forced_product_cut;

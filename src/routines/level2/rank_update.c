@@ -1,5 +1,6 @@
 /* The rank updates, which all add alpha x y^T to the stored part of A, and some of them its mirror image too. */
 #include "lines.h"
+#include "seats.h"
 
 typedef struct {
   const char *name;
@@ -18,20 +19,27 @@ static void tile_for_cpu(const routine *r, update_layout *layout, bool is_triang
   layout->tile_places = by_lines ? a->length : round_up(divide_up(a->length, cores), GRANULE);
 }
 
-/* A work-item takes more than one round of lines only when that leaves enough groups. */
-static void tile_for_gpu(const routine *r, update_layout *layout, int group_size, int in_flight) {
-  enum { ABREAST = 64, ITEMS_PER_UNIT = 8192 };
+/* Returns the size of a group. Its tile is as wide as makes long runs, or wider if there are few lines. */
+static int tile_for_gpu(const routine *r, update_layout *layout, program *kernel) {
+  enum { WARP = 32, ABREAST = 64, IN_FLIGHT = 4, REGISTERS = 64 };
   const lines_layout *a = &layout->a;
-  int64_t abreast = max64(ABREAST, group_size >> log2_ceiling(divide_up(a->count, in_flight)));
-  layout->tile_places = min64(min64(abreast, group_size), INT64_C(1) << log2_ceiling(a->length));
-  int64_t items = saturating_product(a->length * a->count, r->batches) / in_flight;
-  int64_t rounds = items > (int64_t)r->device->compute_units * ITEMS_PER_UNIT ? 2 : 1;
-  layout->tile_lines = group_size / layout->tile_places * in_flight * rounds;
+  int group_size = group_size_up_to(r->device, 256), places = (int)min64(16 / type_size(r->type), 4);
+  if (a->step != 1 || a->length < WARP * places || group_size < WARP)
+    places = 1;
+  int64_t abreast = max64(ABREAST, group_size >> log2_ceiling(divide_up(a->count, IN_FLIGHT)));
+  abreast = min64(min64(abreast, group_size), INT64_C(1) << log2_ceiling(divide_up(a->length, places)));
+  layout->tile_places = abreast * places;
+  layout->tile_lines = group_size / abreast * IN_FLIGHT;
+  define(kernel, "GROUP_SIZE", group_size);
+  define(kernel, "PLACES", places);
+  define(kernel, "IN_FLIGHT", IN_FLIGHT);
+  limit_registers(kernel, r->device, REGISTERS);
+  return group_size;
 }
 
 static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vector *x, const kiln_vector *y,
                           const kiln_matrix *a, int rank) {
-  enum { IN_FLIGHT = 8 };
+
   lines l = lines_of(a, false);
   const kiln_vector *of_places = l.are_rows ? y : x, *of_lines = l.are_rows ? x : y;
   update_layout layout = {.alpha = scalar_layout_of(alpha, r->type),
@@ -39,16 +47,15 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
                           .place_factors = vector_layout_of(of_places),
                           .line_factors = vector_layout_of(of_lines)};
   bool is_cpu = r->device->is_cpu;
-  int group_size = is_cpu ? 1 : group_size_up_to(r->device, 256);
+  int group_size = 1;
   program kernel = lines_program(r, &l, is_cpu ? rank_update_cpu_source : rank_update_gpu_source, NULL, r->type,
                                  stretch_length(r, rank));
   define(&kernel, "RANK", rank);
   if (is_cpu) {
     tile_for_cpu(r, &layout, l.is_banded);
+    use_fence(&kernel, r->device);
   } else {
-    tile_for_gpu(r, &layout, group_size, IN_FLIGHT);
-    define(&kernel, "GROUP_SIZE", group_size);
-    define(&kernel, "IN_FLIGHT", IN_FLIGHT);
+    group_size = tile_for_gpu(r, &layout, &kernel);
   }
   layout.runs = layout.strips = divide_up(l.layout.count, layout.tile_lines);
   layout.tiles = divide_up(l.layout.length, layout.tile_places);
@@ -56,9 +63,11 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
     layout.runs = divide_up(layout.strips, 2);
     layout.tiles = min64(2 * layout.tiles, (l.layout.length + 2 * layout.tile_lines) / layout.tile_places + 2);
   }
-  ROUTINE_LAUNCH(r, &kernel, ((grid){r->batches * layout.runs * layout.tiles, group_size}), buffer_arg(a->buffer),
-                 buffer_arg(of_places->buffer), buffer_arg(of_lines->buffer), buffer_arg(alpha->times.buffer),
-                 buffer_arg(alpha->over.buffer), STRUCT_ARG(layout));
+  grid size = {r->batches * layout.runs * layout.tiles, group_size};
+  layout.seats = seats_for(r, size.groups);
+  ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(a->buffer), buffer_arg(of_places->buffer), buffer_arg(of_lines->buffer),
+                 buffer_arg(alpha->times.buffer), buffer_arg(alpha->over.buffer),
+                 buffer_arg(layout.seats ? SCRATCH : NULL), STRUCT_ARG(layout));
 }
 
 static kiln_status update(update_kind kind, kiln_scalar alpha, kiln_vector x, kiln_vector y, kiln_matrix a,

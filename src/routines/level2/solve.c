@@ -8,7 +8,7 @@ typedef struct {
   solve_layout layout;
 } triangular_system;
 
-enum { GPU_WORKERS = 4 };
+enum { GPU_WORKERS = 4, GPU_REGISTERS = 128 };
 
 typedef enum { FIXED_TURNS, TICKETS, ONLY_TERMS } solve_mode;
 
@@ -21,6 +21,7 @@ static void launch_turns(routine *r, const triangular_system *s, solve_mode mode
   if (!is_cpu) {
     define(&kernel, "SOLVES", mode != ONLY_TERMS);
     define(&kernel, "BLOCK", (int)s->layout.block);
+    limit_registers(&kernel, r->device, GPU_REGISTERS);
   }
   if (mode == TICKETS)
     use_fence(&kernel, r->device);
@@ -77,7 +78,7 @@ static int gpu_block(const routine *r) {
 }
 
 static void solve_on_gpu(routine *r, triangular_system *s) {
-  enum { GROUPS_PER_UNIT = 4, SPARE_GROUPS = 4, PANEL_BLOCKS = 8 };
+  enum { GROUPS_PER_UNIT = 2, SPARE_GROUPS = 4, PANEL_BLOCKS = 8 };
   solve_layout *l = &s->layout;
   cut_into_blocks(s, gpu_block(r));
   int64_t reach = divide_up(reach_of(s), l->block);

@@ -1,9 +1,39 @@
 #include "products.h"
 #include <cblas.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-static bool engine_takes(const engine *e, kiln_type type) {
+bool device_is_cpu(void) {
+  cl_device_type kinds = 0;
+  clGetDeviceInfo(here.id, CL_DEVICE_TYPE, sizeof kinds, &kinds, NULL);
+  return !(kinds & CL_DEVICE_TYPE_GPU);
+}
+
+bool is_own_share(void) {
+  static long calls;
+  char *slash = getenv("KILN_TEST_SHARE");
+  if (!slash)
+    return true;
+  long share = strtol(slash, &slash, 10);
+  return *slash != '/' || calls++ % max64(strtol(slash + 1, NULL, 10), 1) == share;
+}
+
+const char *forced_name(void) {
+  static char name[32];
+  if (!forced_choice.engine)
+    return "any engine";
+  snprintf(name, sizeof name, "%s %d", forced_choice.engine->name, forced_choice.variant);
+  return name;
+}
+
+void free_operands(operands *o) {
+  free_sample(&o->a);
+  free_sample(&o->b);
+  free_sample(&o->c);
+}
+
+bool engine_takes(const engine *e, kiln_type type) {
   kiln_matrix square = kiln_col_major(NULL, type, 256, 256, 256);
   routine r = {.type = type,
                .device = &here.device,
@@ -21,7 +51,8 @@ void for_each_engine(kiln_type type, bool every_variant, void (*run)(kiln_type t
     int variants = every_variant ? (*e)->variants : 1;
     for (int variant = 0; variant < variants && engine_takes(*e, type); variant++) {
       forced_choice = (engine_choice){*e, variant, 0};
-      run(type, data);
+      if (is_own_share())
+        run(type, data);
     }
   }
   forced_choice = (engine_choice){0};

@@ -10,7 +10,9 @@
 #define WIDTH (GROUP_SIZE / WAYS)
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, global const number *sums, long sums_offset, long slices) {
+#if WAYS > 1
   local number shares[GROUP_SIZE];
+#endif
   int place = get_local_id(0) % WIDTH, way = get_local_id(0) / WIDTH;
   long size = layout.c.rows * layout.c.columns, groups = (size + WIDTH * SPAN - 1) / (WIDTH * SPAN);
   long member = get_group_id(0) / groups, index = get_group_id(0) % groups * WIDTH * SPAN + place;

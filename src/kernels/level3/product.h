@@ -5,7 +5,7 @@
  * Options, all 0 unless given:
  *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
  *   TRIANGULAR  only a triangle of C is computed
- *   LISTED      each member has its own offsets and scalars
+ *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
  *   BIASED      a bias is added
  *   ACTIVATION  kiln.h's code for what is applied last */
 #pragma once
@@ -28,6 +28,14 @@
 #define ACTIVATION 0
 #endif
 
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* Sizes that the preprocessor can test. */
+#define NUMBER_BYTES (PARTS * (IS_DOUBLE ? 8 : 4))
+#define ELEMENT_BYTES (IS_NARROW ? 2 : NUMBER_BYTES)
+#define OUTPUT_BYTES (OUTPUT_IS_NARROW ? 2 : NUMBER_BYTES)
+
 enum { RELU = 1, GELU = 2 };
 
 #if IS_DOUBLE
@@ -43,8 +51,8 @@ enum { RELU = 1, GELU = 2 };
       product_layout layout
 
 /* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
-#define OPERAND_A(member) make_operand(a_buffer + (LISTED ? items[member].a_offset : 0), layout.a, member)
-#define OPERAND_B(member) make_operand(b_buffer + (LISTED ? items[member].b_offset : 0), layout.b, member)
+#define OPERAND_A(member) make_operand(a_buffer + (LISTED ? item_offset(items[member], false) : 0), layout.a, member)
+#define OPERAND_B(member) make_operand(b_buffer + (LISTED ? item_offset(items[member], true) : 0), layout.b, member)
 #define ALPHA(member)                                                                                                  \
   (LISTED ? from_host(items[member].alpha) : scalar_value(layout.alpha, alpha_times, alpha_over, member))
 #define BETA(member) (LISTED ? from_host(items[member].beta) : scalar_value(layout.beta, beta_times, beta_over, member))
@@ -63,6 +71,8 @@ typedef struct {
 INLINE operand make_operand(global const element *buffer, matrix_layout m, long member) {
   return (operand){buffer + matrix_start(m, member), m.rows, m.columns, m.row_stride, m.column_stride, (int)m.flags};
 }
+
+INLINE long item_offset(product_item item, bool of_b) { return of_b == (LISTED == 2) ? item.a_offset : item.b_offset; }
 
 INLINE bool is_mirrored(operand o) { return MIRRORED && o.flags & (LAYOUT_SYMMETRIC | LAYOUT_HERMITIAN); }
 INLINE bool is_conjugated(operand o) { return IS_COMPLEX && o.flags & LAYOUT_CONJUGATE; }

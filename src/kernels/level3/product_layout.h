@@ -15,3 +15,17 @@ typedef struct {
   scalar_layout alpha, beta;
   matrix_layout a, b, c, bias;
 } product_layout;
+
+/* The cells that cover one slice of one member, and the tiles of the whole launch. A cell is a tile, or a square of a
+ * triangle. */
+typedef struct {
+  int32_t rows, columns;
+  int64_t tiles;
+} tile_grid;
+
+/* A window of an operand, as large as the target in scratch that it is packed to. */
+typedef struct {
+  matrix_layout source, target;
+  int64_t first_row, first_depth;
+  int64_t blocks_down, blocks_deep, groups;
+} pack_window;

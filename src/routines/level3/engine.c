@@ -1,16 +1,48 @@
 #include "engine.h"
+#include "routines/level2/matrix_vector.h"
 
-const engine *const engines[] = {&cpu_engine, NULL};
+const engine *const engines[] = {&cpu_engine, &wgmma_engine, &mma_engine, &tile_engine, NULL};
 
 engine_choice forced_choice;
 
 static const engine *choose_engine(const routine *r, const product *p) {
   if (forced_choice.engine && forced_choice.engine->accepts(r, p))
     return forced_choice.engine;
-  const engine *const *e = engines;
-  while (e[1] && !((*e)->accepts(r, p) && (!(*e)->pays || (*e)->pays(r, p))))
-    e++;
-  return *e;
+  const engine *best = &tile_engine;
+  double best_time = 0;
+  for (const engine *const *e = engines; *e; e++) {
+    if (!(*e)->accepts(r, p))
+      continue;
+    bool is_only_choice = !(*e)->estimate || (!e[1] && best_time == 0);
+    if (is_only_choice)
+      return *e;
+    double time = (*e)->estimate(r, p);
+    if (best_time == 0 || time < best_time) {
+      best = *e;
+      best_time = time;
+    }
+  }
+  return best;
+}
+
+/* A plain product with one column is bound by reading A, which the matrix-vector kernels do best. */
+static bool multiply_as_vector(routine *r, const product *p) {
+  bool is_plain =
+      !p->items && !p->bias.buffer && p->activation == KILN_IDENTITY && !((p->b.flags | p->c.flags) & VIEW_TRIANGLE);
+  if (p->c.columns != 1 || !is_plain || forced_choice.engine)
+    return false;
+  multiply_vector(
+      r, &(matrix_vector){
+             .alpha = p->alpha, .beta = p->beta, .a = p->a, .x = kiln_column(p->b, 0), .y = kiln_column(p->c, 0)});
+  return true;
+}
+
+static void multiply_on_engine(routine *r, const product *p) {
+  product transposed = transpose_product(p);
+  if (multiply_as_vector(r, p) || multiply_as_vector(r, &transposed))
+    return;
+  const product *by_rows = has_row_major_output(p) ? p : &transposed;
+  choose_engine(r, by_rows)->multiply(r, by_rows);
 }
 
 void multiply(routine *r, const product *p) {
@@ -20,6 +52,6 @@ void multiply(routine *r, const product *p) {
   if (product_depth(p) == 0 || (!p->items && scalar_equals(&p->alpha, 0)))
     finish_without_sums(r, p);
   else
-    choose_engine(r, p)->multiply(r, p);
+    multiply_on_engine(r, p);
   r->scratch_used = scratch_used;
 }

@@ -9,23 +9,23 @@ typedef struct {
   /* Whether it can compute the product in this pass of the routine. */
   bool (*accepts)(const routine *r, const product *p);
 
-  /* Whether it then beats the engines after it in the list. Null means always. */
-  bool (*pays)(const routine *r, const product *p);
+  /* The nanoseconds that it would then take. Null if it should be chosen whenever it accepts. */
+  double (*estimate)(const routine *r, const product *p);
 
-  /* C is not empty, the depth is not 0, and alpha is not known to be zero. */
+  /* C is not empty and is in row-major order, the depth is not 0, and alpha is not known to be zero. */
   void (*multiply)(routine *r, const product *p);
 } engine;
 
 extern const engine cpu_engine, wgmma_engine, mma_engine, tile_engine;
 
-/* In order of preference, ending with null. The last accepts everything. */
+/* Ending with null. The last accepts everything. */
 extern const engine *const engines[];
 
 /* What a test forces on every product that the engine accepts. An engine ignores a variant that it cannot run. */
 typedef struct {
   const engine *engine; /* null to force nothing */
-  int variant;
-  int slices; /* 0 leaves the choice to the engine */
+  int variant;          /* -1 leaves the choice to the engine */
+  int slices;           /* 0 leaves the choice to the engine */
 } engine_choice;
 
 extern engine_choice forced_choice;

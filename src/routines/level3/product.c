@@ -16,12 +16,11 @@ product transpose_product(const product *p) {
   t.b = kiln_transpose(p->a);
   t.c = kiln_transpose(p->c);
   t.bias = kiln_transpose(p->bias);
+  t.transposed = !p->transposed;
   return t;
 }
 
-product with_row_major_output(const product *p) {
-  return llabs(p->c.column_stride) <= llabs(p->c.row_stride) ? *p : transpose_product(p);
-}
+bool has_row_major_output(const product *p) { return llabs(p->c.column_stride) <= llabs(p->c.row_stride); }
 
 static void define_if(program *kernel, const char *name, int value) {
   if (value)
@@ -32,7 +31,7 @@ program product_program(const routine *r, const product *p, const char *source, 
   program kernel = make_program(source, r->name, variant, r->type, p->c.type);
   define_if(&kernel, "MIRRORED", ((p->a.flags | p->b.flags) & VIEW_MIRRORED) != 0);
   define_if(&kernel, "TRIANGULAR", (p->c.flags & VIEW_TRIANGLE) != 0);
-  define_if(&kernel, "LISTED", p->items != NULL);
+  define_if(&kernel, "LISTED", p->items ? 1 + p->transposed : 0);
   define_if(&kernel, "BIASED", p->bias.buffer != NULL);
   define_if(&kernel, "ACTIVATION", p->activation);
   return kernel;
@@ -105,7 +104,7 @@ void finish_slices(routine *r, const product *whole, const product *sliced) {
 
 void finish_without_sums(routine *r, const product *p) {
   bool changes_nothing = scalar_equals(&p->beta, 1) && !p->items && !p->bias.buffer && p->activation == KILN_IDENTITY;
-  product by_rows = with_row_major_output(p);
+  product by_rows = has_row_major_output(p) ? *p : transpose_product(p);
   if (!changes_nothing || p->c.flags & VIEW_HERMITIAN)
     launch_finish(r, &by_rows, NULL, 0, 0);
 }

@@ -13,6 +13,7 @@ typedef struct {
   kiln_matrix bias; /* the size of C with a stride of 0, or without a buffer */
   kiln_activation activation;
   cl_mem items;        /* null, or a product_item for each batch member, whose scalars replace alpha and beta */
+  bool transposed;     /* A and B have traded places since the items were written */
   int64_t slice_depth; /* 0, except in the result of slice_product() */
 } product;
 
@@ -34,8 +35,8 @@ static inline int64_t product_slices(const product *p) {
 /* The same product as C^T = B^T A^T. */
 product transpose_product(const product *p);
 
-/* The product or its transpose, whichever has C's elements closer together along a row. */
-product with_row_major_output(const product *p);
+/* Whether C's elements are closer together along a row than down a column. */
+bool has_row_major_output(const product *p);
 
 /* Cuts a product along its depth into at most this many slices, each a multiple of `granule` deep. The result writes
  * each slice's plain sums to scratch, in row-major order. It is the product itself if there is no room for two. */

@@ -1,0 +1,138 @@
+/* The multiply step of a single warp, with mma instructions.
+ *
+ * A stage is multiplied in ROUNDS. Each round's fragments are read from it during the round before. `place` is the
+ * warp's first row and column in the tile. CONJUGATES has a bit for each C64 operand that is conjugated. */
+#pragma once
+#include "level3/fragments.h"
+#include "level3/split.h"
+
+#if IS_NARROW
+#define ROUNDS (TILE_K / 16)
+
+typedef struct {
+  uint4 a[FRAGMENTS_DOWN], b[FRAGMENTS_ACROSS / 2];
+} fragments;
+
+/* 16 rows by 16 depths as four 8 by 8 matrices: down first for A, and along the depth first for B. */
+INLINE uint4 load_square(local const uchar *tile_start, int warp_row, int row, int depth, int rows, bool deep,
+                         bool is_b) {
+  int lane = lane_id();
+  int2 matrix = (int2)(lane / 8 % 2, lane / 16) * 8;
+  int2 place = (is_b ? matrix.yx : matrix) + (deep ? (int2)(lane % 8, 0) : (int2)(0, lane % 8));
+  uint first = stage_offset(warp_row + place.x, place.y, rows, deep);
+  return load_matrices(shared_address(tile_start) + offset_beside(first, row, depth, rows, deep), !deep);
+}
+
+INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
+  UNROLL
+  for (int i = 0; i < FRAGMENTS_DOWN; i++)
+    f->a[i] = load_square(stage, place.x, 16 * i, 16 * round, TILE_M, A_DEEP, false);
+  UNROLL
+  for (int j = 0; j < FRAGMENTS_ACROSS / 2; j++)
+    f->b[j] = load_square(stage + A_BYTES, place.y, 16 * j, 16 * round, TILE_COLUMNS, B_DEEP, true);
+}
+
+INLINE void multiply_fragments(float *sums, fragments f, int round, bool counts) {
+  UNROLL
+  for (int index = 0; index < SUMS / 4; index++) {
+    int j = index % FRAGMENTS_ACROSS;
+    mma_narrow(sums + 4 * index, f.a[index / FRAGMENTS_ACROSS], j % 2 ? f.b[j / 2].hi : f.b[j / 2].lo);
+  }
+}
+
+#elif IS_SPLIT
+/* A stage is one slab, and a round takes 16 of the warp's columns. */
+#define ROUNDS (WARP_N / 16)
+
+typedef struct {
+  uint4 a[FRAGMENTS_DOWN][PIECES], b[PIECES];
+} fragments;
+
+/* 16 rows of one piece as four cores: down first for A, and along the depth first for B. */
+INLINE uint4 load_square(local const uchar *slab, int row, int piece, bool is_b) {
+  int lane = lane_id();
+  int2 core = (int2)(lane / 8 % 2, lane / 16);
+  core = is_b ? core.yx : core;
+  int offset = (row / CORE + core.x) * ROW_GROUP_BYTES + piece * PIECE_BYTES + core.y * CORE_BYTES + lane % 8 * 16;
+  return load_matrices(shared_address(slab) + offset, false);
+}
+
+INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
+  UNROLL
+  for (int piece = 0; piece < PIECES; piece++) {
+    f->b[piece] = load_square(stage + A_BYTES, place.y + 16 * round, piece, true);
+    UNROLL
+    for (int i = 0; i < (round == 0 ? FRAGMENTS_DOWN : 0); i++)
+      f->a[i][piece] = load_square(stage, place.x + 16 * i, piece, false);
+  }
+}
+
+INLINE void multiply_fragments(float *sums, fragments f, int round, bool counts) {
+  UNROLL
+  for (int index = 0; index < 2 * FRAGMENTS_DOWN; index++) {
+    int i = index / 2, j = index % 2;
+    float step_sums[4] = {0};
+    UNROLL
+    for (int p = 0; p < PIECE_PRODUCTS; p++)
+      mma_narrow(step_sums, f.a[i][a_piece(p)], j ? f.b[b_piece(p)].hi : f.b[b_piece(p)].lo);
+    UNROLL
+    for (int e = 0; e < 4; e++)
+      add_if(counts, &sums[(i * FRAGMENTS_ACROSS + 2 * round + j) * 4 + e], step_sums[e]);
+  }
+}
+
+#else
+#define ROUNDS (TILE_K / 4)
+
+typedef struct {
+  number a[WARP_M / 8], b[WARP_N / 8];
+} fragments;
+
+/* Any four depths make a round, if A and B agree. The lanes' depths below, each combined with the round's by exclusive
+ * or, are free of bank conflicts whichever way the lines run. */
+INLINE int lane_depth(int q) { return IS_COMPLEX ? 2 * q : q % 2 * 3 + q / 2 * 12; }
+INLINE int round_depth(int round) {
+  return round % 2 + (IS_COMPLEX ? round / 2 * LINE : round / 2 % 2 * 4 + round / 4 * LINE);
+}
+
+INLINE number read_number(local const uchar *tile_start, int warp_row, int row, int round, int rows, bool deep) {
+  uint first = stage_offset(warp_row + lane_id() / 4, lane_depth(lane_id() % 4), rows, deep);
+  return *(local const number *)(tile_start + offset_beside(first, row, round_depth(round), rows, deep));
+}
+
+INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
+  UNROLL
+  for (int i = 0; i < WARP_M / 8; i++)
+    f->a[i] = read_number(stage, place.x, 8 * i, round, TILE_M, A_DEEP);
+  UNROLL
+  for (int j = 0; j < WARP_N / 8; j++)
+    f->b[j] = read_number(stage + A_BYTES, place.y, 8 * j, round, TILE_COLUMNS, B_DEEP);
+}
+
+INLINE void multiply_fragments(double *sums, fragments f, int round, bool counts) {
+  UNROLL
+  for (int index = 0; index < PARTS * SUMS / 4; index++) {
+    int fragment = index % (SUMS / 4), i = fragment / FRAGMENTS_ACROSS, j = fragment % FRAGMENTS_ACROSS;
+#if IS_COMPLEX
+    /* a b = a re(b) + i a im(b). All the first terms come first, so that no product waits for the one before. */
+    number a = conjugate_if(CONJUGATES & 1, f.a[i]), b = conjugate_if(CONJUGATES & 2, f.b[j]);
+    mma_double(sums + 4 * fragment, index == fragment ? a : (number)(-a.y, a.x), index == fragment ? b.x : b.y);
+#else
+    mma_double(sums + 4 * fragment, (double2)(f.a[2 * i], f.a[2 * i + 1]), f.b[j]);
+#endif
+  }
+}
+#endif
+
+/* `next` comes with the first round's fragments. Returns the last round's, after which the stage is no longer needed.
+ */
+INLINE fragments multiply_all_but_last_round(real *sums, fragments *next, local const uchar *stage, int2 place,
+                                             bool counts) {
+  UNROLL
+  for (int round = 0; round < ROUNDS - 1; round++) {
+    fragments now = *next;
+    read_fragments(next, stage, place, round + 1);
+    multiply_fragments(sums, now, round, counts);
+  }
+  return *next;
+}

@@ -1,0 +1,66 @@
+/* The wgmma engine, for NVIDIA's sm_90. */
+#include "tensor_cores.h"
+
+enum { TILINGS = 5, PRODUCER_ITEMS = 128, TENSOR_MAP_WORDS = 32, MOST_RESIDENT = 2 };
+
+static const tiling narrow_tilings[] = {
+    {128, 256, 64, 16, 256, 3, 1, 3000, 700, 1000, FEATURE_WGMMA},
+    {128, 128, 64, 16, 128, 6, 1, 2600, 350, 1000, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 8, 1, 1500, 250, 1000, FEATURE_WGMMA},
+    {64, 128, 64, 16, 128, 4, 2, 1700, 300, 1000, FEATURE_WGMMA},
+    {64, 64, 64, 16, 64, 6, 2, 1300, 200, 1000, FEATURE_WGMMA},
+
+};
+static const tiling split_tilings[] = {
+    {128, 128, 32, 16, 128, 4, 1, 540, 1000, 1000, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 2, 1, 420, 600, 1000, FEATURE_WGMMA},
+};
+static const tiling double_tilings[] = {
+    {128, 128, 16, 64, 32, 6, 1, 235, 1100, 1000, FEATURE_WGMMA},
+    {128, 128, 16, 32, 64, 6, 1, 230, 1100, 1000, FEATURE_WGMMA},
+    {128, 64, 16, 32, 32, 8, 1, 225, 600, 1000, FEATURE_WGMMA},
+};
+static const tiling complex_double_tilings[] = {
+    {64, 128, 8, 16, 64, 8, 1, 59, 1100, 1000, FEATURE_WGMMA},
+};
+
+static tile_plan plan(const routine *r, const product *p) {
+  tiling_family family = {&wgmma_engine, split_tilings, COUNT_OF(split_tilings), r->type == KILN_C32 ? 2 : 1,
+                          6000,          NULL};
+  if (type_is_narrow(r->type))
+    USE_TILINGS(family, narrow_tilings);
+  else if (r->type == KILN_F64)
+    USE_TILINGS(family, double_tilings);
+  else if (r->type == KILN_C64)
+    USE_TILINGS(family, complex_double_tilings);
+  return plan_tiles(r, p, &family);
+}
+
+static void run(routine *r, const product *p) {
+  int64_t units = r->device->compute_units;
+  kiln_vector maps = routine_scratch(r, KILN_I32, units * MOST_RESIDENT * 2 * TENSOR_MAP_WORDS);
+  tile_plan chosen = plan(r, p);
+  const tiling *t = chosen.tiling;
+  product sliced = slice_product(r, p, chosen.slices, chosen.depth);
+  program kernel = tensor_core_program(r, &sliced, t, gemm_wgmma_source, "wgmma");
+  kernel.needs_sm90a = true;
+  tile_grid tiles = grid_of(&sliced, &chosen);
+  grid size = {min64(tiles.tiles, t->resident * units), multiplying_items(t) + PRODUCER_ITEMS};
+  launch_product(r, &kernel, size, &sliced, (argument[]){STRUCT_ARG(tiles), buffer_arg(SCRATCH), long_arg(maps.offset)},
+                 3);
+  finish_slices(r, p, &sliced);
+}
+
+static bool accepts(const routine *r, const product *p) {
+  return routine_can(r, FEATURE_WGMMA) && suits_tensor_cores(r, p);
+}
+
+static double estimate(const routine *r, const product *p) {
+  return plan(r, p).nanoseconds + packing_nanoseconds(r, p, packing_for_tensor_cores(r, p));
+}
+
+static void multiply_with_wgmma(routine *r, const product *p) {
+  multiply_packed(r, p, packing_for_tensor_cores(r, p), run);
+}
+
+const engine wgmma_engine = {"wgmma", TILINGS, accepts, estimate, multiply_with_wgmma};

@@ -1,0 +1,58 @@
+/* How the GPU engines choose a tiling, by a model of its time, and launch it.
+ *
+ * The model's constants are measured on an H100. Other GPUs differ mostly by a common factor, which changes no choice.
+ */
+#pragma once
+#include "engine.h"
+
+typedef struct {
+  int rows, columns, depth;    /* of a tile and its step, in elements or in real numbers, as the family says */
+  int part_rows, part_columns; /* what one work-item or warp computes */
+  int stages;                  /* steps held in local memory; for the tile engine, which holds two, its teams */
+  int resident;                /* groups that a compute unit runs at once */
+  double rate;                 /* multiply-adds of a busy compute unit, per nanosecond */
+  double step_latency;         /* nanoseconds that a step takes a group with its compute unit to itself */
+  double finishing;            /* nanoseconds that a tile's epilogue holds up its compute unit */
+  feature relies_on;
+} tiling;
+
+/* An engine's tilings for one type. */
+typedef struct {
+  const engine *engine;
+  const tiling *tilings;
+  int count;
+  int reals_per_element;                           /* 2 if the tilings treat a complex product as a real one, else 1 */
+  double start_latency;                            /* nanoseconds before a group's first step, and after its last */
+  bool (*fits)(const routine *r, const tiling *t); /* null if every tiling does */
+} tiling_family;
+
+#define USE_TILINGS(family, table) ((family).tilings = (table), (family).count = COUNT_OF(table))
+
+typedef struct {
+  const tiling *tiling;
+  int64_t columns, depth; /* the tiling's, in elements */
+  int64_t slices;
+  double nanoseconds;
+} tile_plan;
+
+/* The fastest way for a product whose output is in row-major order. */
+tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family);
+
+tile_grid grid_of(const product *p, const tile_plan *plan);
+
+/* The time to move bytes to or from the device's memory, and that a launch adds to the one before it. */
+double transfer_nanoseconds(const routine *r, double bytes);
+enum { LAUNCH_NANOSECONDS = 7000 };
+
+/* Kernels see both operands as rows by depth. */
+static inline kiln_matrix operand_a(const product *p) { return p->a; }
+static inline kiln_matrix operand_b(const product *p) { return kiln_transpose(p->b); }
+
+/* Whether an operand's neighbours in memory lie along its depth. Those lines are its rows, and else its columns. */
+bool is_deep(const kiln_matrix *operand);
+
+/* Whether an operand's lines are contiguous, and all start on a multiple of this many elements. */
+bool has_aligned_lines(const kiln_matrix *operand, int64_t elements);
+
+/* Adds A_DEEP and B_DEEP. */
+void define_depth_directions(program *kernel, const product *p);

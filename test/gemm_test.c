@@ -1,0 +1,240 @@
+/* GEMM against OpenBLAS: every engine and variant, in each arrangement of its operands. */
+#include "support/products.h"
+
+typedef struct {
+  int m, n, k;
+  placement a, b, c;
+  value alpha, beta;
+  int slices;
+  bool wide_output;
+} gemm_case;
+
+static void check_case(kiln_type type, const gemm_case *g, filling fill) {
+  describe_case("%s %dx%dx%d on %s in %d slices", type_name(type), g->m, g->n, g->k, forced_name(), g->slices);
+  value alpha = rounded(type, g->alpha), beta = rounded(type, g->beta);
+  operands o = {
+      make_matrix(INPUT, type, g->m, g->k, g->a, fill), make_matrix(INPUT, type, g->k, g->n, g->b, fill),
+      make_matrix(OUTPUT, g->wide_output ? type_arithmetic(type) : type, g->m, g->n, g->c, beta == 0 ? ALL_NAN : fill)};
+  forced_choice.slices = g->slices;
+  assert_succeeds(kiln_gemm(kiln_complex(creal(alpha), cimag(alpha)), o.a.view, o.b.view,
+                            kiln_complex(creal(beta), cimag(beta)), o.c.view, ON_QUEUE));
+  forced_choice.slices = 0;
+  expect_product(alpha, &o.a, &o.b, beta, &o.c, fill == SMALL_INTEGERS);
+  assert_sample(&o.c);
+  free_operands(&o);
+}
+
+/* Each direction of A and B with aligned operands, and again with odd ones. */
+static const gemm_case arrangements[] = {
+    {.a = {.row_major = false}, .b = {.row_major = false}, .c = {.row_major = false}},
+    {.a = {.row_major = true, .offset = 1, .padding = 3},
+     .b = {.conjugate = true, .padding = 1},
+     .c = {.offset = 3, .padding = 1}},
+    {.a = {.row_major = true, .conjugate = true}, .b = {.padding = 8}, .c = {.row_major = true}, .wide_output = true},
+    {.a = {.step = -1}, .b = {.row_major = true, .step = 2}, .c = {.step = -2}},
+    {.a = {.offset = 8}, .b = {.row_major = true}, .c = {.row_major = true, .padding = 8}},
+    {.a = {.offset = 5}, .b = {.offset = 2, .padding = 1}, .c = {.row_major = true, .offset = 1}, .wide_output = true},
+    {.a = {.row_major = true}, .b = {.row_major = true, .conjugate = true}, .c = {.padding = 16}},
+    {.a = {.row_major = true, .padding = 1}, .b = {.row_major = true, .offset = 7}, .c = {.padding = 2}},
+};
+
+/* Each arrangement is a program of its own on the tile engine, and a CPU takes seconds to compile one. So when a CPU
+ * stands in for a GPU, the arrangements are dealt out among the variants and types. */
+static bool is_dealt(size_t arrangement, kiln_type type) {
+  bool stands_in = forced_choice.engine == &tile_engine && device_is_cpu();
+  return !stands_in || arrangement == (size_t)(forced_choice.variant + 3 * type) % COUNT_OF(arrangements);
+}
+
+static void run_arrangements(kiln_type type, const void *data) {
+  (void)data;
+  static const int aligned_shapes[][3] = {{8, 8, 8}, {256, 256, 64}, {136, 264, 200}, {264, 40, 72}};
+  static const int odd_shapes[][3] = {{2, 3, 1}, {127, 129, 63}, {257, 65, 129}, {17, 33, 31}};
+  for (size_t i = 0; i < COUNT_OF(arrangements); i++)
+    for (size_t s = 0; s < COUNT_OF(odd_shapes) && is_dealt(i, type); s++) {
+      const int *shape = i % 2 ? odd_shapes[s] : aligned_shapes[s];
+      gemm_case g = arrangements[i];
+      g.m = shape[0];
+      g.n = shape[1];
+      g.k = shape[2];
+      g.alpha = s == 3 ? 1 : 2 - I;
+      g.beta = s == 1 ? 0 : -1 + 2 * I;
+      g.slices = 1;
+      check_case(type, &g, s == 3 ? FULL_MANTISSA : SMALL_INTEGERS);
+    }
+}
+
+static void every_variant_in_every_arrangement(void **state) {
+  (void)state;
+  for (size_t t = 0; t < COUNT_OF(floating_types); t++)
+    for_each_engine(floating_types[t], true, run_arrangements, NULL);
+}
+
+static void run_batches_and_slices(kiln_type type, const void *data) {
+  (void)data;
+  static const gemm_case cases[] = {
+      {40,
+       72,
+       520,
+       {.inner = 3, .outer = 2},
+       {.inner = 3, .outer = 2, .broadcast = true},
+       {.inner = 3, .outer = 2},
+       2,
+       1,
+       1,
+       true},
+      {40,
+       72,
+       520,
+       {.inner = 2, .outer = 3},
+       {.inner = 2, .outer = 3},
+       {.inner = 2, .outer = 3, .padding = 1},
+       -1,
+       2,
+       3,
+       false},
+      {24, 16, 9000, {0}, {0}, {0}, 1, 0, 40, false},
+      /* More tiles than one band of them, and than a large GPU has compute units. */
+      {2312, 2200, 8, {0}, {0}, {0}, 1, 0, 1, true},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases) - (type != KILN_F32 && device_is_cpu()); i++)
+    check_case(type, &cases[i], SMALL_INTEGERS);
+}
+
+static void batches_and_slices(void **state) {
+  (void)state;
+  static const kiln_type types[] = {KILN_F32, KILN_F16, KILN_C64, KILN_C32, KILN_F64, KILN_BF16};
+  for (size_t t = 0; t < (device_is_cpu() ? 3 : COUNT_OF(types)); t++)
+    for_each_engine(types[t], false, run_batches_and_slices, NULL);
+}
+
+/* Operands whose lines are aligned, but end within a chunk of 16 bytes. */
+static void run_ragged_lines(kiln_type type, const void *data) {
+  (void)data;
+  for (int deep = 0; deep < 2; deep++) {
+    gemm_case g = {
+        133, 261, 77,   {.row_major = deep, .padding = 3}, {.row_major = !deep, .padding = 3}, {.padding = 3}, 1,
+        0,   1,   false};
+    if (forced_choice.engine == &mma_engine || forced_choice.engine == &wgmma_engine || type == KILN_F32)
+      check_case(type, &g, SMALL_INTEGERS);
+  }
+}
+
+static void aligned_lines_of_odd_length(void **state) {
+  (void)state;
+  for (size_t t = 0; t < COUNT_OF(floating_types); t++)
+    for_each_engine(floating_types[t], false, run_ragged_lines, NULL);
+}
+
+/* Every size at which a tile, a step or a path can change, with its neighbours, on each axis in turn. */
+static void sizes_around_thresholds(void **state) {
+  (void)state;
+  for (int power = 1; power <= 1024; power *= 2)
+    for (int size = power > 2 ? power - 1 : power; size <= power + 1; size++)
+      for (int axis = 0; axis < 4 - (size > 300); axis++) {
+        gemm_case g = {.m = 37, .n = 70, .k = 45, .alpha = 2, .beta = -1};
+        g.m = axis % 3 == 0 ? size : g.m;
+        g.n = axis % 2 == 1 ? size : g.n;
+        g.k = axis >= 2 ? size : g.k;
+        check_case(KILN_F32, &g, SMALL_INTEGERS);
+      }
+}
+
+static void one_row_or_column(void **state) {
+  (void)state;
+  static const gemm_case cases[] = {
+      {300,
+       1,
+       70,
+       {.conjugate = true, .inner = 2},
+       {.padding = 2, .inner = 2},
+       {.step = 2, .inner = 2},
+       2,
+       I,
+       0,
+       false},
+      {1, 300, 70, {.padding = 1}, {.row_major = true, .conjugate = true}, {.padding = 3}, I, 0, 0, false},
+      {1, 1, 5000, {0}, {0}, {0}, 1, 1, 0, false},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    check_case(KILN_C32, &cases[i], SMALL_INTEGERS);
+}
+
+static void a_gpu_with_nothing_optional(void **state) {
+  (void)state;
+  use_fixture(as_bare_gpu);
+  check_case(KILN_F32, &(gemm_case){.m = 150, .n = 131, .k = 3001, .alpha = 1, .beta = 2}, SMALL_INTEGERS);
+  if (device_has(KILN_C64))
+    check_case(KILN_C64, &(gemm_case){.m = 50, .n = 31, .k = 20, .alpha = I, .beta = 2}, SMALL_INTEGERS);
+}
+
+static void with_little_scratch(device *d) {
+  as_gpu(d);
+  d->scratch_limit = 7 << 20;
+}
+
+static void products_larger_than_the_scratch(void **state) {
+  (void)state;
+  static const gemm_case cases[] = {
+      {1100, 901, 1301, {.offset = 1}, {.offset = 1}, {0}, 2, -1, 0, false},
+      {130,
+       150,
+       301,
+       {.inner = 7, .outer = 6},
+       {.inner = 7, .outer = 6, .offset = 1},
+       {.inner = 7, .outer = 6},
+       1,
+       1,
+       0,
+       false},
+  };
+  use_fixture(with_little_scratch);
+  for (const engine *const *e = engines; *e; e++)
+    for (size_t t = 0; t < COUNT_OF(floating_types) && (*e == &mma_engine || *e == &wgmma_engine); t++)
+      for (size_t i = 0; i < COUNT_OF(cases) && engine_takes(*e, floating_types[t]) && is_own_share(); i++) {
+        forced_choice = (engine_choice){*e, 0, 0};
+        check_case(floating_types[t], &cases[i], SMALL_INTEGERS);
+      }
+  forced_choice = (engine_choice){0};
+  check_case(KILN_F32, &(gemm_case){.m = 700, .n = 700, .k = 40, .alpha = 1, .slices = 9}, SMALL_INTEGERS);
+}
+
+/* The tensor-core kernels do not compile without NVIDIA_SM, so each of those engines fails in turn. */
+static void with_false_tensor_cores(device *d) {
+  as_gpu(d);
+  d->nvidia_sm = 0;
+  d->features |= FEATURE_WGMMA | FEATURE_MMA | FEATURE_SPLIT;
+}
+
+static void an_engine_that_fails_gives_way(void **state) {
+  (void)state;
+  use_fixture(with_false_tensor_cores);
+  const gemm_case g = {.m = 136, .n = 264, .k = 200, .alpha = 1, .beta = 1, .slices = 1};
+  const struct {
+    const engine *engine;
+    kiln_type type;
+  } failing[] = {{&wgmma_engine, KILN_F16}, {&mma_engine, KILN_F16}, {&wgmma_engine, KILN_F32}};
+  for (size_t i = 0; i < COUNT_OF(failing); i++) {
+    forced_choice = (engine_choice){failing[i].engine, 0, 0};
+    uint64_t builds = kiln_get_statistics().builds;
+    check_case(failing[i].type, &g, SMALL_INTEGERS);
+    assert_true(kiln_get_statistics().builds > builds);
+    builds = kiln_get_statistics().builds;
+    check_case(failing[i].type, &g, SMALL_INTEGERS);
+    assert_int_equal(kiln_get_statistics().builds, builds);
+  }
+  forced_choice = (engine_choice){0};
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_variant_in_every_arrangement),
+      cmocka_unit_test(batches_and_slices),
+      cmocka_unit_test(aligned_lines_of_odd_length),
+      cmocka_unit_test(sizes_around_thresholds),
+      cmocka_unit_test(one_row_or_column),
+      cmocka_unit_test(a_gpu_with_nothing_optional),
+      cmocka_unit_test(products_larger_than_the_scratch),
+      cmocka_unit_test(an_engine_that_fails_gives_way),
+  };
+  return RUN_TESTS(tests, argc, argv);
+}

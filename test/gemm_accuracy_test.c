@@ -57,6 +57,7 @@ static void run_distributions(kiln_type type, const void *data) {
     for (size_t d = 0; d < COUNT_OF(depths) - (type != KILN_F32); d++) {
       describe_case("%s on %s, %s, depth %d", type_name(type), forced_name(), distribution_names[kind], depths[d]);
       int side = depths[d] > 4096 ? 2 : 64;
+      forced_choice.variant = -1;
       operands o = make_operands(type, side, side, depths[d]);
       distribute(&o.a, true, kind);
       distribute(&o.b, false, kind);

@@ -46,7 +46,7 @@ typedef struct {
 } loader;
 
 INLINE loader make_loader(operand o, bool is_b, long row, long depth, int rows, bool deep) {
-  int2 place = chunk_place(get_local_id(0), CHUNK, rows, deep);
+  int2 place = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, deep);
   return (loader){o.start + (row + place.x) * o.row_stride + (depth + place.y) * o.depth_stride,
                   deep ? o.row_stride : o.depth_stride, (int)min(o.rows - row, (long)rows)};
 }
@@ -56,10 +56,10 @@ INLINE void fetch_tile(loader l, local uchar *target, int depths, int rows, bool
   bool is_whole = l.rows_inside == rows && depths >= TILE_K;
   if (at_edge && (is_whole || depths <= 0))
     return;
-  int2 first = chunk_place(get_local_id(0), CHUNK, rows, deep);
+  int2 first = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, deep);
   UNROLL
   for (int c = 0; c < rows * TILE_K / CHUNK; c += GROUP_SIZE) {
-    int2 step = chunk_place(c, CHUNK, rows, deep), place = first + step, left = (int2)(l.rows_inside, depths) - place;
+    int2 step = chunk_place(c, CHUNK, GROUP_SIZE, rows, deep), place = first + step, left = (int2)(l.rows_inside, depths) - place;
     uint address =
         shared_address(target) + offset_beside(stage_offset(first.x, first.y, rows, deep), step.x, step.y, rows, deep);
     global const element *source = l.next + (deep ? step.x : step.y) * l.line_stride;

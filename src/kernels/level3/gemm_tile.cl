@@ -31,6 +31,9 @@
 /* Local memory holds a line of rows for each depth. The padding spreads a deep operand's stores over the banks. */
 #define PITCH(rows) ((rows) + WIDEST)
 
+/* Neighbours take short pieces of a deep operand's lines, since longer ones would meet in the same banks. */
+#define SPAN(deep) ((deep) ? (ALIGNED ? 4 : 8) : UINT_MAX)
+
 #if IS_NARROW
 typedef uint2 chunk_word;
 #else
@@ -67,7 +70,7 @@ typedef struct {
 } loader;
 
 INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) {
-  int2 place = chunk_place(get_local_id(0), CHUNK, rows, deep);
+  int2 place = chunk_place(get_local_id(0), CHUNK, SPAN(deep), rows, deep);
   loader l = {o, 0, place, row + place.x, depth + place.y, (int)min(o.rows - row, (long)rows) - place.x};
   if (place.y >= TILE_K)
     l.rows_left = 0;
@@ -80,7 +83,7 @@ INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) 
 INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, int rows, bool deep) {
   UNROLL
   for (int c = 0; c < CHUNKS_PER_ITEM(rows); c++) {
-    int2 step = chunk_place(c * GROUP_SIZE, CHUNK, rows, deep);
+    int2 step = chunk_place(c * GROUP_SIZE, CHUNK, SPAN(deep), rows, deep);
     global const element *address = l->next + step.x * l->source.row_stride + step.y * l->source.depth_stride;
     if (exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth)) {
 #if ALIGNED
@@ -99,7 +102,7 @@ INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, int ro
 INLINE void deposit(const loader *l, const chunk *chunks, local number *lines, int rows, bool deep) {
   UNROLL
   for (int c = 0; c < CHUNKS_PER_ITEM(rows); c++) {
-    int2 place = l->place + chunk_place(c * GROUP_SIZE, CHUNK, rows, deep);
+    int2 place = l->place + chunk_place(c * GROUP_SIZE, CHUNK, SPAN(deep), rows, deep);
     if (rows * TILE_K / CHUNK < GROUP_SIZE && (place.x >= rows || place.y >= TILE_K))
       return;
     local number *first = lines + place.y * PITCH(rows) + place.x;

@@ -38,12 +38,6 @@
 
 enum { RELU = 1, GELU = 2 };
 
-#if IS_DOUBLE
-#define SQRT_HALF M_SQRT1_2
-#else
-#define SQRT_HALF M_SQRT1_2_F
-#endif
-
 #define PRODUCT_PARAMETERS                                                                                             \
   global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
       global const output_element *bias_buffer, global const product_item *items, global const void *alpha_times,      \
@@ -145,10 +139,27 @@ INLINE bool block_is_interior(destination d, long row, long rows, long column, l
   return row + rows <= d.rows && column + columns <= d.columns && in_triangle;
 }
 
+#if ACTIVATION && IS_DOUBLE
+/* The normal distribution's tail beyond t. It is not inlined, as an epilogue has a hundred uses of it. */
+static __attribute__((noinline)) double normal_tail(double t) { return erfc(t * M_SQRT1_2) / 2; }
+#elif ACTIVATION
+/* The normal distribution's tail beyond t, to within 2^-25 before rounding. The polynomial is a minimax fit of its
+ * logarithm on [0, 6], weighted by the tail itself, and keeps falling past that. */
+INLINE float normal_tail(float t) {
+  const float coefficients[] = {2.82695019e-5F, -1.40570279e-4F, -2.30405203e-4F, 7.16452906e-3F, -5.25521934e-2F, -0.459194154F, -1.15110636F, -1};
+  float logarithm = -1.7772104e-6F;
+  UNROLL
+  for (int c = 0; c < 8; c++)
+    logarithm = fma(logarithm, t, coefficients[c]);
+  return exp2(logarithm);
+}
+#endif
+
 INLINE number activate(number n) {
 #if ACTIVATION
-  /* The comparison is written so that NaN stays NaN. erfc keeps GELU accurate where 1 + erf would cancel. */
-  return ACTIVATION == RELU ? (n < 0 ? 0 : n) : n / 2 * erfc(n * -SQRT_HALF);
+  /* The comparison keeps a NaN. GELU is ReLU less |n| times the tail, which is 0 from 40 on in either precision. */
+  real rectified = n < 0 ? 0 : n, size = fmin(fabs(n), 40);
+  return ACTIVATION == RELU ? rectified : fma(-size, normal_tail(size), rectified);
 #else
   return n;
 #endif

@@ -44,11 +44,13 @@ INLINE tile tile_at(product_layout layout, tile_grid grid, uint index) {
   return t;
 }
 
-/* The row and depth of the index-th chunk of an operand's step, `rows` by TILE_K. Sizes are powers of two, so the place
- * of a work-item's first chunk and the places of multiples of the group's size add up. */
-INLINE int2 chunk_place(uint index, int chunk_length, int rows, bool deep) {
-  uint line_chunks = (deep ? TILE_K : rows) / chunk_length;
-  int2 place = (int2)(index / line_chunks, index % line_chunks * chunk_length);
+/* The row and depth of the index-th chunk of an operand's step, `rows` by TILE_K. Chunks go along a line, but on to the
+ * next line after at most `span` of them. Sizes are powers of two, so the place of a work-item's first chunk and the
+ * places of multiples of the group's size add up. */
+INLINE int2 chunk_place(uint index, int chunk_length, uint span, int rows, bool deep) {
+  uint lines = deep ? rows : TILE_K;
+  span = LESSER(span, (uint)(deep ? TILE_K : rows) / chunk_length);
+  int2 place = (int2)(index / span % lines, (index / span / lines * span + index % span) * chunk_length);
   return deep ? place : place.yx;
 }
 

@@ -5,25 +5,25 @@ enum { TILINGS = 3 };
 
 /* All stay within 48 KiB of local memory, the most that OpenCL can have before sm_90a. */
 static const tiling narrow_tilings[] = {
-    {128, 128, 32, 64, 64, 3, 2, 1450, 450, 1000, FEATURE_MMA},
-    {64, 64, 64, 32, 32, 3, 4, 1050, 400, 1000, FEATURE_MMA},
-    {32, 32, 128, 16, 16, 3, 4, 550, 330, 1000, FEATURE_MMA},
+    {128, 128, 32, 64, 64, 3, 6, 318, 1160, 285, 2830, FEATURE_MMA},
+    {64, 64, 64, 32, 32, 3, 3, 263, 279, 229, 3100, FEATURE_MMA},
+    {32, 32, 128, 16, 16, 3, 3, 251, 117, 296, 1630, FEATURE_MMA},
 };
 static const tiling split_tilings[] = {
-    {128, 128, 16, 64, 64, 2, 2, 280, 1100, 1000, FEATURE_MMA},
-    {64, 64, 16, 32, 32, 4, 4, 250, 450, 1000, FEATURE_MMA},
+    {128, 128, 16, 64, 64, 2, 3, 873, 3160, 1050, 5750, FEATURE_MMA},
+    {64, 64, 16, 32, 32, 4, 4, 259, 762, 434, 2810, FEATURE_MMA},
 };
 static const tiling double_tilings[] = {
-    {64, 64, 16, 32, 32, 3, 3, 200, 500, 1000, FEATURE_MMA},
-    {32, 32, 16, 16, 16, 4, 6, 145, 300, 1000, FEATURE_MMA},
+    {64, 64, 16, 32, 32, 3, 3, 323, 903, 342, 1690, FEATURE_MMA},
+    {32, 32, 16, 16, 16, 4, 4, 105, 168, 181, 1610, FEATURE_MMA},
 };
 static const tiling complex_double_tilings[] = {
-    {64, 64, 8, 32, 32, 3, 2, 54, 750, 1000, FEATURE_MMA},
-    {32, 32, 8, 16, 16, 4, 4, 50, 350, 1000, FEATURE_MMA},
+    {64, 64, 8, 32, 32, 3, 2, 621, 4430, 542, 3870, FEATURE_MMA},
+    {32, 32, 8, 16, 16, 4, 6, 158, 798, 188, 1890, FEATURE_MMA},
 };
 
 static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = {&mma_engine, split_tilings, COUNT_OF(split_tilings), r->type == KILN_C32 ? 2 : 1, 2500, NULL};
+  tiling_family family = {&mma_engine, split_tilings, COUNT_OF(split_tilings), r->type == KILN_C32 ? 2 : 1, 1, NULL};
   if (type_is_narrow(r->type))
     USE_TILINGS(family, narrow_tilings);
   else if (r->type == KILN_F64)

@@ -5,28 +5,28 @@ enum { TILINGS = 7, MANY_MIRRORED_ROWS = 512 };
 
 /* By the size of a number. The last of each suits the smallest devices. */
 static const tiling single_tilings[] = {
-    {128, 128, 8, 16, 8, 1, 2, 190, 900, 1000, FEATURE_LARGE_TILES},
-    {64, 64, 16, 8, 4, 1, 4, 165, 1000, 1000, FEATURE_LARGE_TILES},
-    {64, 64, 32, 8, 4, 2, 2, 150, 1100, 1000, FEATURE_LARGE_TILES},
-    {64, 16, 64, 8, 4, 8, 2, 100, 900, 1000, FEATURE_LARGE_TILES},
-    {16, 64, 64, 4, 8, 8, 2, 100, 900, 1000, FEATURE_LARGE_TILES},
-    {16, 32, 64, 4, 4, 8, 3, 80, 700, 1000, FEATURE_LARGE_TILES},
-    {16, 16, 32, 2, 2, 1, 16, 50, 900, 1000, FEATURE_NONE},
+    {128, 128, 8, 16, 8, 1, 2, 673, 1660, 845, 1220, FEATURE_LARGE_TILES},
+    {64, 64, 16, 8, 4, 1, 12, 399, 372, 618, 147, FEATURE_LARGE_TILES},
+    {64, 64, 32, 8, 4, 2, 3, 851, 1890, 668, 3200, FEATURE_LARGE_TILES},
+    {64, 16, 64, 8, 4, 8, 3, 906, 2080, 737, 2970, FEATURE_LARGE_TILES},
+    {16, 64, 64, 4, 8, 8, 3, 572, 1280, 674, 1840, FEATURE_LARGE_TILES},
+    {16, 32, 64, 4, 4, 8, 3, 348, 682, 915, 593, FEATURE_LARGE_TILES},
+    {16, 16, 32, 2, 2, 1, 12, 144, 79, 632, 341, FEATURE_NONE},
 };
 static const tiling double_tilings[] = {
-    {128, 128, 8, 8, 8, 1, 1, 95, 1400, 1000, FEATURE_LARGE_TILES},
-    {64, 64, 8, 4, 4, 1, 2, 75, 700, 1000, FEATURE_LARGE_TILES},
-    {64, 16, 32, 4, 4, 4, 2, 55, 900, 1000, FEATURE_LARGE_TILES},
-    {16, 64, 32, 4, 4, 4, 2, 55, 900, 1000, FEATURE_LARGE_TILES},
-    {16, 32, 32, 4, 4, 4, 4, 50, 700, 1000, FEATURE_LARGE_TILES},
-    {16, 16, 16, 2, 2, 1, 16, 28, 700, 1000, FEATURE_NONE},
+    {128, 128, 8, 8, 8, 1, 1, 1330, 4300, 0, 0, FEATURE_LARGE_TILES},
+    {64, 64, 8, 4, 4, 1, 3, 398, 1130, 503, 317, FEATURE_LARGE_TILES},
+    {64, 16, 32, 4, 4, 4, 2, 625, 1280, 570, 2260, FEATURE_LARGE_TILES},
+    {16, 64, 32, 4, 4, 4, 3, 481, 1320, 628, 1300, FEATURE_LARGE_TILES},
+    {16, 32, 32, 4, 4, 4, 6, 282, 597, 664, 910, FEATURE_LARGE_TILES},
+    {16, 16, 16, 2, 2, 1, 12, 108, 81, 507, 153, FEATURE_NONE},
 };
 static const tiling quadruple_tilings[] = {
-    {64, 64, 8, 4, 4, 1, 1, 21, 1400, 1000, FEATURE_LARGE_TILES},
-    {64, 16, 16, 4, 2, 2, 2, 18, 1100, 1000, FEATURE_LARGE_TILES},
-    {16, 64, 16, 2, 4, 2, 2, 18, 1100, 1000, FEATURE_LARGE_TILES},
-    {16, 16, 32, 2, 2, 4, 4, 14, 800, 1000, FEATURE_LARGE_TILES},
-    {16, 16, 8, 2, 2, 1, 16, 14, 700, 1000, FEATURE_NONE},
+    {64, 64, 8, 4, 4, 1, 1, 1530, 4060, 0, 0, FEATURE_LARGE_TILES},
+    {64, 16, 16, 4, 2, 2, 3, 954, 1410, 1110, 2450, FEATURE_LARGE_TILES},
+    {16, 64, 16, 2, 4, 2, 3, 829, 1350, 748, 2500, FEATURE_LARGE_TILES},
+    {16, 16, 32, 2, 2, 4, 3, 414, 728, 1120, 1620, FEATURE_LARGE_TILES},
+    {16, 16, 8, 2, 2, 1, 12, 113, 172, 778, 248, FEATURE_NONE},
 };
 
 static int group_size(const tiling *t) { return t->stages * t->rows / t->part_rows * (t->columns / t->part_columns); }
@@ -37,7 +37,7 @@ static bool fits(const routine *r, const tiling *t) {
 }
 
 static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, 2000, fits};
+  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, r->type == KILN_C32 ? 1.9 : 1, fits};
   if (r->type == KILN_C64)
     USE_TILINGS(family, quadruple_tilings);
   else if (type_size(r->type) == 8)

@@ -4,29 +4,27 @@
 enum { TILINGS = 5, PRODUCER_ITEMS = 128, TENSOR_MAP_WORDS = 32, MOST_RESIDENT = 2 };
 
 static const tiling narrow_tilings[] = {
-    {128, 256, 64, 16, 256, 3, 1, 3000, 700, 1000, FEATURE_WGMMA},
-    {128, 128, 64, 16, 128, 6, 1, 2600, 350, 1000, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 8, 1, 1500, 250, 1000, FEATURE_WGMMA},
-    {64, 128, 64, 16, 128, 4, 2, 1700, 300, 1000, FEATURE_WGMMA},
-    {64, 64, 64, 16, 64, 6, 2, 1300, 200, 1000, FEATURE_WGMMA},
+    {128, 256, 64, 16, 256, 3, 1, 773, 1640, 0, 0, FEATURE_WGMMA},
+    {128, 128, 64, 16, 128, 6, 1, 411, 1190, 0, 0, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 8, 1, 323, 867, 0, 0, FEATURE_WGMMA},
+    {64, 128, 64, 16, 128, 4, 2, 304, 739, 93, 2550, FEATURE_WGMMA},
+    {64, 64, 64, 16, 64, 6, 2, 234, 255, 38, 2010, FEATURE_WGMMA},
 
 };
 static const tiling split_tilings[] = {
-    {128, 128, 32, 16, 128, 4, 1, 540, 1000, 1000, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 2, 1, 420, 600, 1000, FEATURE_WGMMA},
+    {128, 128, 32, 16, 128, 4, 1, 892, 3280, 0, 0, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 2, 1, 1080, 2100, 0, 0, FEATURE_WGMMA},
 };
 static const tiling double_tilings[] = {
-    {128, 128, 16, 64, 32, 6, 1, 235, 1100, 1000, FEATURE_WGMMA},
-    {128, 128, 16, 32, 64, 6, 1, 230, 1100, 1000, FEATURE_WGMMA},
-    {128, 64, 16, 32, 32, 8, 1, 225, 600, 1000, FEATURE_WGMMA},
+    {128, 128, 16, 64, 32, 6, 1, 1130, 2610, 0, 0, FEATURE_WGMMA},
+    {128, 64, 16, 32, 32, 8, 1, 571, 1490, 0, 0, FEATURE_WGMMA},
 };
 static const tiling complex_double_tilings[] = {
-    {64, 128, 8, 16, 64, 8, 1, 59, 1100, 1000, FEATURE_WGMMA},
+    {64, 128, 8, 16, 64, 8, 1, 1180, 4480, 0, 0, FEATURE_WGMMA},
 };
 
 static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = {&wgmma_engine, split_tilings, COUNT_OF(split_tilings), r->type == KILN_C32 ? 2 : 1,
-                          6000,          NULL};
+  tiling_family family = {&wgmma_engine, split_tilings, COUNT_OF(split_tilings), r->type == KILN_C32 ? 2 : 1, 1, NULL};
   if (type_is_narrow(r->type))
     USE_TILINGS(family, narrow_tilings);
   else if (r->type == KILN_F64)

@@ -2,9 +2,13 @@
 #include <stdlib.h>
 
 /* Bytes per nanosecond and compute unit. */
-static const double MEMORY_RATE = 21, STORE_RATE = 40;
+static const double MEMORY_RATE = 24;
 
-static double greater(double a, double b) { return a > b ? a : b; }
+/* The time of two things that overlap: that of the longer, and up to a fifth more the closer they are. */
+static double overlapped(double a, double b) {
+  double longer = a > b ? a : b, ratio = (a + b - longer) / longer;
+  return longer * (1 + 0.2 * ratio * ratio * ratio);
+}
 
 double transfer_nanoseconds(const routine *r, double bytes) { return bytes / (MEMORY_RATE * r->device->compute_units); }
 
@@ -47,19 +51,16 @@ static double plan_nanoseconds(const routine *r, const product *p, const tiling_
   const tiling *t = plan->tiling;
   int64_t groups = divide_up(tiles * plan->slices, r->device->compute_units);
   double steps = (double)divide_up(product_depth(p), plan->depth * plan->slices);
-  double sum_bytes = type_size(plan->slices > 1 ? type_arithmetic(r->type) : p->c.type);
-  double storing = (double)(t->rows * plan->columns) * sum_bytes / STORE_RATE;
-  double busy = (double)groups * (steps * t->rows * t->columns * t->depth / t->rate + storing) + family->start_latency;
-  double waiting = (double)divide_up(groups, t->resident) * (steps * t->step_latency + storing + family->start_latency);
+  double busy = (double)groups * (steps * t->step_cost * family->step_scale + t->tile_cost);
+  double waiting = (double)divide_up(groups, t->resident) * (steps * t->step_latency * family->step_scale + t->tile_latency);
 
   double members = (double)product_members(p), outputs = members * (double)p->c.rows * (double)p->c.columns;
-  double inputs = members * (double)(p->c.rows + p->c.columns) * (double)product_depth(p);
-  double sums = outputs * sum_bytes * (double)plan->slices;
-  double time = greater(greater(busy, waiting),
-                        transfer_nanoseconds(r, inputs * type_size(r->type) + sums) + family->start_latency);
-  /* A little of each other term breaks ties in favour of the plan with slack in both. */
-  time += 0.05 * (busy + waiting);
-  return plan->slices > 1 ? time + LAUNCH_NANOSECONDS + transfer_nanoseconds(r, sums) : time;
+  double input_bytes = members * (double)(p->c.rows + p->c.columns) * (double)product_depth(p) * type_size(r->type);
+  double sum_bytes = outputs * (double)plan->slices * type_size(plan->slices > 1 ? type_arithmetic(r->type) : p->c.type);
+  double time = overlapped(overlapped(busy, waiting), transfer_nanoseconds(r, input_bytes + sum_bytes));
+  if (plan->slices > 1)
+    time += LAUNCH_NANOSECONDS + transfer_nanoseconds(r, sum_bytes) + outputs / r->device->compute_units;
+  return time;
 }
 
 /* Tries the depth whole, and in the slices that fill the device once, twice and so on while groups can share a unit. */

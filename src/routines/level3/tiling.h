@@ -10,9 +10,9 @@ typedef struct {
   int part_rows, part_columns; /* what one work-item or warp computes */
   int stages;                  /* steps held in local memory; for the tile engine, which holds two, its teams */
   int resident;                /* groups that a compute unit runs at once */
-  double rate;                 /* multiply-adds of a busy compute unit, per nanosecond */
-  double step_latency;         /* nanoseconds that a step takes a group with its compute unit to itself */
-  double finishing;            /* nanoseconds that a tile's epilogue holds up its compute unit */
+  /* In nanoseconds: what a step and a whole tile add to a busy compute unit's work, and how long they take a group that
+   * has the unit to itself. */
+  float step_cost, tile_cost, step_latency, tile_latency;
   feature relies_on;
 } tiling;
 
@@ -22,7 +22,7 @@ typedef struct {
   const tiling *tilings;
   int count;
   int reals_per_element;                           /* 2 if the tilings treat a complex product as a real one, else 1 */
-  double start_latency;                            /* nanoseconds before a group's first step, and after its last */
+  double step_scale; /* how much longer this type's steps take than the table says */
   bool (*fits)(const routine *r, const tiling *t); /* null if every tiling does */
 } tiling_family;
 

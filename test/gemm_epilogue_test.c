@@ -113,9 +113,8 @@ static void check_fusion(kiln_type type, kiln_activation activation, bool per_ro
           creal(value_at(&sums, 0, i, j) + beta * value_at(&o.c, 0, i, j) + value_at(&bias, 0, per_row ? i : j, 0));
       double y = activated(activation, x), arithmetic = 4 * fabs(x) * unit_roundoff(type_arithmetic(type));
       expect_at(&o.c, 0, i, j, y,
-                activation == KILN_GELU
-                    ? fabs(y) * unit_roundoff(type) + arithmetic + (type == KILN_F16 ? 0x1p-25 : 0)
-                    : 0);
+                activation == KILN_GELU ? fabs(y) * unit_roundoff(type) + arithmetic + (type == KILN_F16 ? 0x1p-25 : 0)
+                                        : 0);
     }
   assert_and_free(&o);
   free_sample(&bias);

@@ -59,7 +59,8 @@ INLINE void fetch_tile(loader l, local uchar *target, int depths, int rows, bool
   int2 first = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, deep);
   UNROLL
   for (int c = 0; c < rows * TILE_K / CHUNK; c += GROUP_SIZE) {
-    int2 step = chunk_place(c, CHUNK, GROUP_SIZE, rows, deep), place = first + step, left = (int2)(l.rows_inside, depths) - place;
+    int2 step = chunk_place(c, CHUNK, GROUP_SIZE, rows, deep), place = first + step,
+         left = (int2)(l.rows_inside, depths) - place;
     uint address =
         shared_address(target) + offset_beside(stage_offset(first.x, first.y, rows, deep), step.x, step.y, rows, deep);
     global const element *source = l.next + (deep ? step.x : step.y) * l.line_stride;

@@ -11,6 +11,12 @@
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DA_DEEP=0 -DB_DEEP=1 -DALIGNED=0 -DMIRRORED=1
 #include "level3/product.h"
 
+/* Where a CPU stands in for a GPU, as in the tests, unrolled loops would take it half a minute to compile. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#undef UNROLL
+#define UNROLL NO_UNROLL
+#endif
+
 #define ITEMS_DOWN (TILE_M / ITEM_M)
 #define ITEMS_ACROSS (TILE_N / ITEM_N)
 #define TEAM_SIZE (ITEMS_DOWN * ITEMS_ACROSS)

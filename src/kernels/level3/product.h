@@ -146,7 +146,8 @@ static __attribute__((noinline)) double normal_tail(double t) { return erfc(t * 
 /* The normal distribution's tail beyond t, to within 2^-25 before rounding. The polynomial is a minimax fit of its
  * logarithm on [0, 6], weighted by the tail itself, and keeps falling past that. */
 INLINE float normal_tail(float t) {
-  const float coefficients[] = {2.82695019e-5F, -1.40570279e-4F, -2.30405203e-4F, 7.16452906e-3F, -5.25521934e-2F, -0.459194154F, -1.15110636F, -1};
+  const float coefficients[] = {2.82695019e-5F,  -1.40570279e-4F, -2.30405203e-4F, 7.16452906e-3F,
+                                -5.25521934e-2F, -0.459194154F,   -1.15110636F,    -1};
   float logarithm = -1.7772104e-6F;
   UNROLL
   for (int c = 0; c < 8; c++)

@@ -37,7 +37,8 @@ static bool fits(const routine *r, const tiling *t) {
 }
 
 static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, r->type == KILN_C32 ? 1.9 : 1, fits};
+  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, r->type == KILN_C32 ? 1.9 : 1,
+                          fits};
   if (r->type == KILN_C64)
     USE_TILINGS(family, quadruple_tilings);
   else if (type_size(r->type) == 8)

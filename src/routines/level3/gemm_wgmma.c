@@ -3,6 +3,9 @@
 
 enum { TILINGS = 5, PRODUCER_ITEMS = 128, TENSOR_MAP_WORDS = 32, MOST_RESIDENT = 2 };
 
+/* What a launch takes beyond the other engines', to make its maps and barriers. */
+enum { START_NANOSECONDS = 2000 };
+
 static const tiling narrow_tilings[] = {
     {128, 256, 64, 16, 256, 3, 1, 773, 1640, 0, 0, FEATURE_WGMMA},
     {128, 128, 64, 16, 128, 6, 1, 411, 1190, 0, 0, FEATURE_WGMMA},
@@ -54,7 +57,7 @@ static bool accepts(const routine *r, const product *p) {
 }
 
 static double estimate(const routine *r, const product *p) {
-  return plan(r, p).nanoseconds + packing_nanoseconds(r, p, packing_for_tensor_cores(r, p));
+  return START_NANOSECONDS + plan(r, p).nanoseconds + packing_nanoseconds(r, p, packing_for_tensor_cores(r, p));
 }
 
 static void multiply_with_wgmma(routine *r, const product *p) {

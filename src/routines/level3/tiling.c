@@ -52,11 +52,13 @@ static double plan_nanoseconds(const routine *r, const product *p, const tiling_
   int64_t groups = divide_up(tiles * plan->slices, r->device->compute_units);
   double steps = (double)divide_up(product_depth(p), plan->depth * plan->slices);
   double busy = (double)groups * (steps * t->step_cost * family->step_scale + t->tile_cost);
-  double waiting = (double)divide_up(groups, t->resident) * (steps * t->step_latency * family->step_scale + t->tile_latency);
+  double waiting =
+      (double)divide_up(groups, t->resident) * (steps * t->step_latency * family->step_scale + t->tile_latency);
 
   double members = (double)product_members(p), outputs = members * (double)p->c.rows * (double)p->c.columns;
   double input_bytes = members * (double)(p->c.rows + p->c.columns) * (double)product_depth(p) * type_size(r->type);
-  double sum_bytes = outputs * (double)plan->slices * type_size(plan->slices > 1 ? type_arithmetic(r->type) : p->c.type);
+  double sum_bytes =
+      outputs * (double)plan->slices * type_size(plan->slices > 1 ? type_arithmetic(r->type) : p->c.type);
   double time = overlapped(overlapped(busy, waiting), transfer_nanoseconds(r, input_bytes + sum_bytes));
   if (plan->slices > 1)
     time += LAUNCH_NANOSECONDS + transfer_nanoseconds(r, sum_bytes) + outputs / r->device->compute_units;

@@ -22,7 +22,7 @@ typedef struct {
   const tiling *tilings;
   int count;
   int reals_per_element;                           /* 2 if the tilings treat a complex product as a real one, else 1 */
-  double step_scale; /* how much longer this type's steps take than the table says */
+  double step_scale;                               /* how much longer this type's steps take than the table says */
   bool (*fits)(const routine *r, const tiling *t); /* null if every tiling does */
 } tiling_family;
 

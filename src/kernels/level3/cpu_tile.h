@@ -92,6 +92,8 @@ INLINE bool takes_lanes(destination d) {
   return d.row_stride == 1 && !is_zero(d.alpha) && (!BIASED || d.bias_row_stride == 0 || d.bias_row_stride == 1);
 }
 
+ACTIVATION_FUNCTION(activate_lanes, lanes)
+
 /* finish() for a vector of interior elements. */
 INLINE void finish_lanes(destination d, long row, long column, lanes sum) {
   global output_element *address = d.start + row + column * d.column_stride;
@@ -104,10 +106,7 @@ INLINE void finish_lanes(destination d, long row, long column, lanes sum) {
     lanes repeated = alternate(real_part(first), IS_COMPLEX ? imaginary_part(first) : real_part(first));
     v += conjugate_lanes_if(d.conjugate_bias, d.bias_row_stride ? load_output_lanes(bias) : repeated);
   }
-#if ACTIVATION
-  v = ACTIVATION == RELU ? (v < 0 ? 0 : v) : v / 2 * erfc(v * -SQRT_HALF);
-#endif
-  store_output_lanes(address, v);
+  store_output_lanes(address, activate_lanes(v));
 }
 
 SHARED void finish_any_tile(const destination *target, long row, int vectors, long column, int columns, const tile *t) {

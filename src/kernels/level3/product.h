@@ -10,6 +10,7 @@
  *   ACTIVATION  kiln.h's code for what is applied last */
 #pragma once
 #include "common/views.h"
+#include "level3/activation.h"
 #include "level3/product_layout.h"
 
 #ifndef MIRRORED
@@ -24,9 +25,6 @@
 #ifndef BIASED
 #define BIASED 0
 #endif
-#ifndef ACTIVATION
-#define ACTIVATION 0
-#endif
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
@@ -35,8 +33,6 @@
 #define NUMBER_BYTES (PARTS * (IS_DOUBLE ? 8 : 4))
 #define ELEMENT_BYTES (IS_NARROW ? 2 : NUMBER_BYTES)
 #define OUTPUT_BYTES (OUTPUT_IS_NARROW ? 2 : NUMBER_BYTES)
-
-enum { RELU = 1, GELU = 2 };
 
 #define PRODUCT_PARAMETERS                                                                                             \
   global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
@@ -139,32 +135,7 @@ INLINE bool block_is_interior(destination d, long row, long rows, long column, l
   return row + rows <= d.rows && column + columns <= d.columns && in_triangle;
 }
 
-#if ACTIVATION && IS_DOUBLE
-/* The normal distribution's tail beyond t. It is not inlined, as an epilogue has a hundred uses of it. */
-static __attribute__((noinline)) double normal_tail(double t) { return erfc(t * M_SQRT1_2) / 2; }
-#elif ACTIVATION
-/* The normal distribution's tail beyond t, to within 2^-25 before rounding. The polynomial is a minimax fit of its
- * logarithm on [0, 6], weighted by the tail itself, and keeps falling past that. */
-INLINE float normal_tail(float t) {
-  const float coefficients[] = {2.82695019e-5F,  -1.40570279e-4F, -2.30405203e-4F, 7.16452906e-3F,
-                                -5.25521934e-2F, -0.459194154F,   -1.15110636F,    -1};
-  float logarithm = -1.7772104e-6F;
-  UNROLL
-  for (int c = 0; c < 8; c++)
-    logarithm = fma(logarithm, t, coefficients[c]);
-  return exp2(logarithm);
-}
-#endif
-
-INLINE number activate(number n) {
-#if ACTIVATION
-  /* The comparison keeps a NaN. GELU is ReLU less |n| times the tail, which is 0 from 40 on in either precision. */
-  real rectified = n < 0 ? 0 : n, size = fmin(fabs(n), 40);
-  return ACTIVATION == RELU ? rectified : fma(-size, normal_tail(size), rectified);
-#else
-  return n;
-#endif
-}
+ACTIVATION_FUNCTION(activate, number)
 
 /* What an interior element becomes. `old` is its present value, which counts only if beta is not zero. */
 INLINE number finished_value(destination d, long row, long column, number sum, number old) {

@@ -84,20 +84,24 @@ INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) 
   return l;
 }
 
+INLINE global const element *chunk_address(const loader *l, int2 step) {
+  return l->next + step.x * l->source.row_stride + step.y * l->source.depth_stride;
+}
+
 /* Fetches the coming step from this depth on. Chunks that it skips, or that lie outside the operand, keep their value.
  */
 INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, int rows, bool deep) {
   UNROLL
   for (int c = 0; c < CHUNKS_PER_ITEM(rows); c++) {
     int2 step = chunk_place(c * GROUP_SIZE, CHUNK, SPAN(deep), rows, deep);
-    global const element *address = l->next + step.x * l->source.row_stride + step.y * l->source.depth_stride;
+
     if (exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth)) {
 #if ALIGNED
-      chunks[c].word = *(global const chunk_word *)address;
+      chunks[c].word = *(global const chunk_word *)chunk_address(l, step);
 #elif MIRRORED
       chunks[c].elements[0] = to_element(operand_at(l->source, l->row + step.x, l->depth + step.y));
 #else
-      chunks[c].elements[0] = *address;
+      chunks[c].elements[0] = *chunk_address(l, step);
 #endif
     }
   }

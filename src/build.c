@@ -28,29 +28,32 @@ static build_result finish_build(cl_program handle, cl_int error, cl_device_id i
   return failed;
 }
 
-/* Binaries come as an array with a place for each device of the program's context. */
+/* Binaries come as an array with a place for each device. PoCL's lists of devices, sizes and binaries disagree on the
+ * places, so the size is the one that is not zero if there is just one, and every empty place gets the buffer too. */
 cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, size_t *size) {
   enum { MAX_DEVICES = 256 };
   cl_device_id devices[MAX_DEVICES] = {0};
   size_t sizes[MAX_DEVICES] = {0};
-  unsigned char *binaries[MAX_DEVICES] = {0};
   cl_int error = clGetProgramInfo(handle, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL);
   if (error == CL_SUCCESS)
     error = clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
   if (error != CL_SUCCESS)
     return error;
   int place = 0;
-  while (place < MAX_DEVICES - 1 && devices[place] != id)
-    place++;
-  binaries[place] = calloc(sizes[place] + 1, 1);
-  if (!binaries[place])
+  for (int i = 0; i < MAX_DEVICES; i++)
+    if (sizes[i] > 0 && (sizes[place] == 0 || devices[i] == id))
+      place = i;
+  unsigned char *buffer = calloc(sizes[place] + 1, 1), *binaries[MAX_DEVICES];
+  if (!buffer)
     return CL_OUT_OF_HOST_MEMORY;
+  for (int i = 0; i < MAX_DEVICES; i++)
+    binaries[i] = i == place || sizes[i] == 0 ? buffer : NULL;
   error = clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL);
   if (error != CL_SUCCESS) {
-    free(binaries[place]);
+    free(buffer);
     return error;
   }
-  *binary = binaries[place];
+  *binary = buffer;
   *size = sizes[place];
   return CL_SUCCESS;
 }

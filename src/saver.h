@@ -4,8 +4,8 @@
  * reading it costs another compile. So a thread of the library's own does it, once calls have paused. The thread ends
  * when no program is waiting.
  *
- * It also crashes if the process exits while it compiles, so exit waits a short while for first launches,
- * and then saves what is left. */
+ * Exit waits a short while for first launches, so that no compiler is at work while it is torn down, and then saves
+ * what is left. */
 #pragma once
 #include "kiln.h"
 

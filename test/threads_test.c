@@ -41,21 +41,12 @@ static void first_calls_together_make_one_build(void **state) {
   assert_int_equal(kiln_get_statistics().memory_hits - before.memory_hits, 15);
 }
 
-/* Every device of the platform in one context, where there are several. */
 static void make_queues(void) {
-  cl_platform_id platform;
   cl_device_id ids[2];
-  cl_uint count;
-  clGetDeviceInfo(here.id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, ids, &count);
-  count = (cl_uint)min64(count, 2);
-  if (count < 2)
-    print_message("The platform has one device, so no context holds two.\n");
-  cl_context shared = clCreateContext(NULL, count, ids, NULL, NULL, NULL);
+  cl_context shared = make_context_of_two(here.id, ids);
   for (cl_uint i = 0; i < QUEUES - 1; i++) {
-    queues[i] =
-        i < 2 ? clCreateCommandQueue(shared, ids[i % count], CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL) : NULL;
-    queues[i] = queues[i] ? queues[i] : clCreateCommandQueue(shared, ids[i % count], 0, NULL);
+    queues[i] = i < 2 ? clCreateCommandQueue(shared, ids[i % 2], CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL) : NULL;
+    queues[i] = queues[i] ? queues[i] : clCreateCommandQueue(shared, ids[i % 2], 0, NULL);
   }
   queues[QUEUES - 1] = make_lone_queue(here.id);
   clReleaseContext(shared);

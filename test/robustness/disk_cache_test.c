@@ -195,6 +195,20 @@ static void another_driver_has_entries_of_its_own(void **state) {
   assert_int_equal(find_files(cache.text, "*", NULL), 2);
 }
 
+static void each_device_of_a_context_saves_and_loads(void **state) {
+  (void)state;
+  cl_device_id ids[2];
+  here.context = make_context_of_two(here.id, ids);
+  for (int i = 0; i < 2; i++) {
+    assert_succeeds(kiln_clear_disk_cache());
+    here.queue = clCreateCommandQueue(here.context, ids[i], 0, NULL);
+    assert_true(first_call_builds());
+    assert_false(first_call_builds());
+    clReleaseCommandQueue(here.queue);
+  }
+  clReleaseContext(here.context);
+}
+
 static void programs_are_saved_unasked_once_calls_pause(void **state) {
   (void)state;
   assert_succeeds(kiln_clear_disk_cache());
@@ -221,6 +235,7 @@ int main(int argc, char **argv) {
   root = make_temporary_folder();
   cache = path_in(root, "a cache");
   use_disk_cache(cache.text);
+  setenv("POCL_DEVICES", "pthread pthread", 0);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_damage_to_an_entry_is_seen),
       cmocka_unit_test(only_private_entries_are_trusted),
@@ -228,6 +243,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_full_disk_leaves_nothing_behind),
       cmocka_unit_test(bad_entries_are_rebuilt_and_replaced),
       cmocka_unit_test(another_driver_has_entries_of_its_own),
+      cmocka_unit_test(each_device_of_a_context_saves_and_loads),
       cmocka_unit_test(programs_are_saved_unasked_once_calls_pause),
       cmocka_unit_test(an_unusable_folder_costs_only_time),
   };

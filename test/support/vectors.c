@@ -36,14 +36,17 @@ static void run_cases(kiln_type type, const char *shape, void (*check)(const vec
   }
 }
 
+static void with_other_vectors(device *d) { d->vector_bytes = d->vector_bytes == 64 ? 16 : 64; }
+
 void for_vector_cases(const kiln_type *types, size_t type_count, void (*check)(const vector_case *c)) {
   static size_t turn;
   use_fixture(NULL);
   bool is_cpu = here.device.is_cpu, takes_all = !is_cpu || getenv("KILN_TEST_ALL_TYPES");
   turn++;
   for (size_t t = 0; t < (takes_all ? type_count : 1); t++) {
-    use_fixture(NULL);
-    run_cases(types[(turn + t) % type_count], "plain", check);
+    bool is_resized = is_cpu && turn % 4 == 2;
+    use_fixture(is_resized ? with_other_vectors : NULL);
+    run_cases(types[(turn + t) % type_count], is_resized ? "with other vectors" : "plain", check);
     if (is_cpu) {
       use_fixture(as_gpu);
       run_cases(types[(turn + t + type_count / 2) % type_count], "as a GPU", check);

@@ -8,7 +8,7 @@ typedef struct {
   placement first, second; /* for an output or a lone input, and for the other operands */
 } vector_case;
 
-/* Runs a check on every case, on the plain device and as a GPU.
+/* Runs a check on every case, on the device and as a GPU. Every fourth call gives a CPU another vector width.
  *
  * Each type and shape is a program to compile, so a CPU device takes only one type for each shape, the next in turn
  * after the previous call's, unless KILN_TEST_ALL_TYPES is set. Any other device takes every type. */

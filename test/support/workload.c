@@ -26,6 +26,17 @@ cl_command_queue make_lone_queue(cl_device_id id) {
   return queue;
 }
 
+cl_context make_context_of_two(cl_device_id id, cl_device_id ids[2]) {
+  cl_platform_id platform;
+  cl_uint count = 0;
+  ids[0] = ids[1] = id;
+  clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, ids, &count);
+  if (count < 2)
+    puts("The platform has one device, so no context holds two.");
+  return clCreateContext(NULL, count < 2 ? 1 : 2, ids, NULL, NULL, NULL);
+}
+
 static cl_mem make_ones(cl_context context, int count) {
   float *ones = malloc((size_t)count * sizeof *ones);
   for (int i = 0; i < count; i++)

@@ -30,3 +30,6 @@ bool workload_passes(workload_kind kind, cl_command_queue queue, int calls);
 /* A queue in a context of its own, which goes when the queue is released. */
 cl_command_queue make_lone_queue(cl_device_id id);
 cl_context context_of(cl_command_queue queue);
+
+/* A context with two devices of this one's platform. If there is only one, it says so and gives that twice. */
+cl_context make_context_of_two(cl_device_id id, cl_device_id ids[2]);

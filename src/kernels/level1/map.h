@@ -76,10 +76,10 @@ INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p
 
 /* With LISTED, `table` holds a map_item for each member. Otherwise it is the buffer of the parameters. */
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x_buffer, global void *w_buffer, global void *y_buffer,
-                                        global void *table, global const void *alpha_times,
+                                        global void *table, global void *scratch, global const void *alpha_times,
                                         global const void *alpha_over, global const void *beta_times,
                                         global const void *beta_over, map_layout layout) {
-  post p = post_of(layout.division, get_group_id(0), layout.division.pieces);
+  post p = post_of(layout.division, layout.division.pieces, scratch);
   for (long member = p.first_member; member < p.end_member; member++) {
     cursor x = cursor_of(x_buffer, layout.x, member), y = cursor_of(y_buffer, layout.y, member);
 #ifdef LISTED

@@ -135,7 +135,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x, global void *y, global v
 #endif
   division d = layout.division;
   bool only_merges = !HAS_FENCE && layout.only_merges;
-  post p = post_of(d, get_group_id(0), only_merges ? 1 : d.pieces);
+  post p = post_of(d, only_merges ? 1 : d.pieces, scratch);
   long member = p.first_member;
   global partial_words *partials = (global partial_words *)(scratch + layout.partials_offset) + member * d.pieces;
   do {
@@ -149,7 +149,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x, global void *y, global v
     if (!is_whole && is_real && p.rank == 0)
       partials[p.piece].whole = total;
 #if HAS_FENCE
-    if (!is_whole && arrives_last((global uint *)scratch + get_group_id(0) / d.pieces, d.pieces, &verdict)) {
+    if (!is_whole && arrives_last((global uint *)scratch + p.block, d.pieces, &verdict)) {
       total = merge_team(merge_pieces(partials, is_real ? d.pieces : 0, p), p, shared);
       is_whole = true;
     }

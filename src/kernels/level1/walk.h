@@ -8,24 +8,26 @@
 #pragma once
 #define ALIGNED (!IS_CPU)
 #include "common/lanes.h"
+#include "common/seats.h"
 #include "common/views.h"
 #include "level1/walk_layout.h"
 
 #define LINE_ELEMENTS (128 / (int)sizeof(element))
 #define SHORTEST_WITH_HEAD 4096
 
-/* What a work-item works on. It has rank `rank` in its team. */
+/* What a work-item works on. Its group takes one piece of a block of members. */
 typedef struct {
   long first_member, end_member;
-  int piece, rank, team;
+  int block, piece, rank, team;
 } post;
 
-INLINE post post_of(division d, uint group, uint pieces) {
+INLINE post post_of(division d, uint pieces, global void *scratch) {
+  uint group = take_task(scratch, d.seats);
   uint block = pieces == 1 ? group : d.members <= d.members_per_group ? 0 : group / pieces;
   int item = IS_CPU ? 0 : get_local_id(0), team = IS_CPU ? 1 : 1 << d.team_log2;
   long member = (long)block * d.members_per_group + (item >> d.team_log2);
   long end = min(d.members, member + (IS_CPU ? d.members_per_group : 1));
-  return (post){member, end, group - block * pieces, item & (team - 1), team};
+  return (post){member, end, block, group - block * pieces, item & (team - 1), team};
 }
 
 /* One batch member of an operand. */

@@ -75,7 +75,8 @@ static void launch_map(routine *r, const char *source, const map *m) {
                        vector_layout_of(&m->parameters)};
   ROUTINE_LAUNCH(r, &p, walk_grid(r, &layout.division, layout.division.pieces), buffer_arg(m->x.buffer),
                  buffer_arg(m->w.buffer), buffer_arg(m->y.buffer),
-                 buffer_arg(m->items ? m->items : m->parameters.buffer), buffer_arg(m->alpha.times.buffer),
+                 buffer_arg(m->items ? m->items : m->parameters.buffer),
+                 buffer_arg(layout.division.seats ? SCRATCH : NULL), buffer_arg(m->alpha.times.buffer),
                  buffer_arg(m->alpha.over.buffer), buffer_arg(m->beta.times.buffer), buffer_arg(m->beta.over.buffer),
                  STRUCT_ARG(layout));
 }

@@ -12,12 +12,14 @@ void check_reduction(routine *r, reduction *task, kiln_type result_type) {
   routine_reads_vector(r, KILN_OPERAND_X, &task->x, r->type, task->x.length);
 }
 
+static int64_t partial_bytes(const division *d) { return d->members * d->pieces * PARTIAL_BYTES; }
+
 static void launch_reduction(routine *r, const reduction *task) {
   walk w = {r->batches, task->x.length, .depth = task->y.type ? GPU_LOADS / 2 : GPU_LOADS,
             .least_steps = GPU_LEAST_STEPS, .interleaved = is_interleaved(&task->x)};
   w.most_groups = min64(SCRATCH_COUNTERS, (int64_t)GPU_GROUPS_PER_UNIT * r->device->compute_units);
   division d = divide_walk(r, &w);
-  if (d.pieces > 1 && d.members * d.pieces * PARTIAL_BYTES > routine_scratch_room(r)) {
+  if (d.pieces > 1 && partial_bytes(&d) > routine_scratch_room(r)) {
     w.most_groups = 1;
     d = divide_walk(r, &w);
   }
@@ -26,19 +28,18 @@ static void launch_reduction(routine *r, const reduction *task) {
     define(&p, task->options[i].name, task->options[i].value);
   bool has_fence = r->device->fence != FENCE_NONE;
   define(&p, "HAS_FENCE", has_fence);
-  use_fence(&p, r->device);
 
   reduce_layout layout = {d, scalar_layout_of(&task->alpha, r->type), vector_layout_of(&task->x),
                           vector_layout_of(&task->y), .result = vector_layout_of(&task->result)};
-  kiln_vector partials = {0};
   if (d.pieces > 1)
-    partials = routine_scratch(r, KILN_I64, d.members * d.pieces * PARTIAL_BYTES / type_size(KILN_I64));
-  layout.partials_offset = partials.offset * type_size(KILN_I64);
+    layout.partials_offset =
+        routine_scratch(r, KILN_I64, partial_bytes(&d) / type_size(KILN_I64)).offset * type_size(KILN_I64);
   int launches = d.pieces > 1 && !has_fence ? 2 : 1;
   for (; layout.only_merges < launches; layout.only_merges++)
     ROUTINE_LAUNCH(r, &p, walk_grid(r, &d, layout.only_merges ? 1 : d.pieces), buffer_arg(task->x.buffer),
-                   buffer_arg(task->y.buffer), buffer_arg(task->result.buffer), buffer_arg(partials.buffer),
-                   buffer_arg(task->alpha.times.buffer), buffer_arg(task->alpha.over.buffer), STRUCT_ARG(layout));
+                   buffer_arg(task->y.buffer), buffer_arg(task->result.buffer),
+                   buffer_arg(d.pieces > 1 || d.seats ? SCRATCH : NULL), buffer_arg(task->alpha.times.buffer),
+                   buffer_arg(task->alpha.over.buffer), STRUCT_ARG(layout));
 }
 
 kiln_status reduce_end(routine *r, const reduction *task) {

@@ -1,4 +1,5 @@
 #include "walk.h"
+#include "seats.h"
 
 enum {
   LARGEST_GROUP = 256,
@@ -26,6 +27,7 @@ program walk_program(const routine *r, const char *source, const walk *w) {
   define(&p, "LANES", lanes_of(r));
   define(&p, "DEPTH", w->depth);
   define(&p, "GROUP_SIZE", walk_group_size(r->device));
+  use_fence(&p, r->device);
   /* Left to itself, NVIDIA's compiler either saves registers by waiting for each load, or takes too many. */
   if (r->device->nvidia_sm && w->depth > 1)
     add_option(&p, "-cl-nv-maxrregcount", NVIDIA_REGISTERS);
@@ -43,6 +45,7 @@ static division divide_on_cpu(const routine *r, const walk *w) {
                            (int64_t)CPU_GROUPS_PER_CORE * r->device->compute_units);
   division d = {w->members, w->length, .members_per_group = (int32_t)min64(divide_up(w->members, groups), INT32_MAX)};
   cut_members(&d, min64(groups, w->most_groups) / w->members, CPU_SPAN_MULTIPLE);
+  d.seats = (int32_t)seats_for(r, walk_grid(r, &d, d.pieces).groups);
   return d;
 }
 

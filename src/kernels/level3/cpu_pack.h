@@ -3,21 +3,16 @@
  * A panel holds `width` rows: their numbers at the first depth, then those at the next, and so on. Only whole vectors
  * are stored, so a panel that is narrower than one spills into the next depth, and ends with a vector to spare. */
 #pragma once
-#include "level3/cpu_square.h"
+#include "level3/cpu_tile.h"
 #include "level3/product.h"
 
 /* Depths that are packed together when they do not lie together: few enough for the CPU to prefetch each as a stream.
  */
 #define PACKING_RUN 16
 
-#define TILE_ROWS (TILE_VECTORS * LANE_ELEMENTS)
-
 INLINE long panel_length(int width, int depths) {
   return (long)width * depths + (width % LANE_ELEMENTS ? LANE_ELEMENTS : 0);
 }
-
-INLINE lanes load_numbers(global const number *address) { return READ_LANES(lanes, real, address); }
-INLINE void store_numbers(global number *address, lanes v) { WRITE_LANES(lanes, real, address, v); }
 
 /* Packs the rows from `row` that fill one vector. Places past the operand's last row get harmless values. */
 INLINE void pack_strip(operand o, long row, long depth, int depths, global number *to, int width) {

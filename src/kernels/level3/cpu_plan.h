@@ -15,3 +15,11 @@ typedef struct {
   /* In numbers. Each core's scratch holds a packed block of A, the packed B of a sweep, and the sweep's sums. */
   int64_t scratch_offset, scratch_stride, b_offset, sums_offset;
 } cpu_plan;
+
+/* The same for the diagonal blocks of TRMM and TRSM. Offsets and strides are in numbers, from one core to the next. */
+typedef struct {
+  int64_t members, order;
+  int64_t strip_offset, strip_stride;
+  int64_t packed_offset, packed_stride; /* a stride of 0 is one block for all the cores, with a launch to pack it */
+  int64_t only_packs;
+} diagonal_work;

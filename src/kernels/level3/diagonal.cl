@@ -66,7 +66,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS) {
   int columns = min(source.columns - left, (long)COLUMNS);
   source_buffer += matrix_start(source, member) + top * source.row_stride + left * source.column_stride;
   target_buffer += matrix_start(target, member) + top * target.row_stride + left * target.column_stride;
-  triangle t = triangle_at(a_buffer, a, member, top);
+  triangle t = triangle_at(a_buffer, a, member, top, ORDER);
   number factor = SCALAR_VALUE(alpha, member);
   int rows_read = is_zero(factor) ? 0 : t.order;
 
@@ -113,7 +113,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS) {
   if (!SOLVES) {
     UNROLL
     for (int i = 0; i < BAND; i++)
-      w.rows[first + i][column] = scale(factor, x[i]);
+      w.rows[first + i][column] = scales ? scale(factor, x[i]) : x[i];
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   UNROLL

@@ -1,7 +1,7 @@
 /* What the two kernels for the diagonal blocks of TRMM and TRSM share.
  *
- * The triangle is cut into blocks of ORDER. For each, the target's rows become the block times the source's rows, or
- * with SOLVES the block's inverse times them. The source and the target may be one matrix. */
+ * The triangle is cut into blocks of one order. For each, the target's rows become the block times the source's rows,
+ * or with SOLVES the block's inverse times them. The source and the target may be one matrix. */
 #pragma once
 #include "common/views.h"
 #include "level3/transfer.h"
@@ -10,7 +10,7 @@
 #define DIAGONAL_PARAMETERS                                                                                            \
   SCALAR(alpha), int scales, global const element *a_buffer, matrix_layout a,                                          \
       global const source_element *source_buffer, matrix_layout source, global target_element *target_buffer,          \
-      matrix_layout target, long members
+      matrix_layout target
 
 /* A block on the diagonal, as a lower triangle: an upper one is counted from its last row and column. */
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
   int order, flags;
 } triangle;
 
-INLINE triangle triangle_at(global const element *buffer, matrix_layout a, long member, long first) {
-  int order = min(a.rows - first, (long)ORDER), sign = a.flags & LAYOUT_UPPER ? -1 : 1;
+INLINE triangle triangle_at(global const element *buffer, matrix_layout a, long member, long first, int most_rows) {
+  int order = min(a.rows - first, (long)most_rows), sign = a.flags & LAYOUT_UPPER ? -1 : 1;
   long corner = sign < 0 ? first + order - 1 : first;
   return (triangle){buffer + matrix_start(a, member) + corner * (a.row_stride + a.column_stride), sign * a.row_stride,
                     sign * a.column_stride, order, (int)a.flags};

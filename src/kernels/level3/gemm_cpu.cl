@@ -4,8 +4,9 @@
  * sums wait in scratch, unrounded and in the order in which they are needed. So C is written once, by the epilogue. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DLANES=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1
+#include "level3/cpu_finish.h"
+#include "level3/cpu_pack.h"
 #include "level3/cpu_pieces.h"
-#include "level3/cpu_tile.h"
 
 /* One batch member's operands, and the scratch of the core that works on it. */
 typedef struct {

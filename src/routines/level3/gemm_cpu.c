@@ -58,7 +58,7 @@ static double orientation_cost(const tiling *t, const product *p) {
 static product oriented(const tiling *t, const product *p, path forced) {
   product transposed = transpose_product(p);
   bool transposes = orientation_cost(t, &transposed) < orientation_cost(t, p);
-  return transposes != (forced == FLIPPED) && !p->items ? transposed : *p;
+  return transposes != (forced == FLIPPED) ? transposed : *p;
 }
 
 /* ---- Sharing the work ---- */
@@ -68,11 +68,13 @@ typedef struct {
 } division;
 
 static double division_cost(const tiling *t, const product *p, division d) {
-  enum { LAUNCH_COST = 30000 };
+  /* Where two cores share a column of C, each one's prefetcher takes lines that the other is about to write. */
+  enum { LAUNCH_COST = 30000, SHARED_COLUMN_COST = 400 };
   int64_t rows = min64(round_up(divide_up(p->c.rows, d.row_pieces), t->rows), p->c.rows);
   int64_t columns = divide_up(p->c.columns, d.column_pieces), depth = divide_up(product_depth(p), d.slices);
   double piece =
       multiplying_cost(t, rows, columns, depth) + fetching_cost(t) * (double)(rows + columns) * (double)depth;
+  piece += d.row_pieces > 1 ? SHARED_COLUMN_COST * (double)columns : 0;
   double members = (double)product_members(p), elements = members * (double)p->c.rows * (double)p->c.columns;
   int64_t rounds = divide_up(product_members(p) * d.slices * d.row_pieces * d.column_pieces, d.cores);
   return (double)rounds * piece +

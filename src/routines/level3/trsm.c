@@ -1,11 +1,11 @@
 /* TRMM and TRSM: products off the diagonal, and a small kernel on it. The right side is the left one, transposed. */
-#include "cpu.h"
+#include "diagonal.h"
 #include "product.h"
 #include "routines/extra/omatcopy.h"
 #include "side.h"
 
 typedef struct {
-  bool solves;
+  diagonal_plan diagonal;
   kiln_scalar alpha;
   kiln_matrix a, b;
   kiln_matrix sums; /* where partial results of B's size are added up: B itself, or scratch */
@@ -23,58 +23,13 @@ static kiln_matrix block_of(kiln_matrix a, span rows, span columns) {
   return kiln_block(a, rows.first, columns.first, rows.count, columns.count);
 }
 
-static int64_t members_in(const triangular *t) { return t->b.batch[0].count * t->b.batch[1].count; }
-
-/* ---- On the diagonal ---- */
-
-enum { LARGEST_ORDER = 128, GPU_BAND = 8 };
-
-static int gpu_columns(const device *d) { return d->max_group_size >= 32 ? 32 : GPU_BAND; }
-
-/* The largest block that the diagonal kernel takes. */
-static int diagonal_order(const routine *r) {
-  const device *d = r->device;
-  int order = LARGEST_ORDER, number_bytes = type_size(type_arithmetic(r->type));
-  if (d->is_cpu)
-    return number_bytes > 8 ? order / 2 : order;
-  int64_t row_bytes = (gpu_columns(d) + GPU_BAND + 4) * number_bytes; /* with the padding */
-  int most_work_items = routine_can(r, FEATURE_LARGE_TILES) ? d->max_group_size : (int)min64(d->max_group_size, 128);
-  while (order > GPU_BAND &&
-         (order / GPU_BAND * gpu_columns(d) > most_work_items || order * row_bytes > d->local_bytes))
-    order /= 2;
-  return order;
-}
-
 /* Applies each diagonal block within these rows. A solve goes from the sums to B, and a product the other way. */
-static void apply_diagonal(routine *r, const triangular *t, span rows, bool scales) {
-  const device *d = r->device;
-  kiln_matrix a = block_of(t->a, rows, rows);
+static void apply_blocks(routine *r, const triangular *t, span rows, bool scales) {
+  kiln_matrix a = block_of(t->a, rows, rows), b = rows_of(t->b, rows), sums = rows_of(t->sums, rows);
   a.flags = t->a.flags;
-  kiln_matrix source = rows_of(t->solves ? t->sums : t->b, rows), target = rows_of(t->solves ? t->b : t->sums, rows);
-  int order = diagonal_order(r);
-  int64_t blocks = members_in(t) * divide_up(rows.count, order);
-  program kernel =
-      make_program(d->is_cpu ? diagonal_cpu_source : diagonal_source, r->name, "diagonal", r->type, target.type);
-  define(&kernel, "SOURCE_TYPE", source.type);
-  define(&kernel, "SOLVES", t->solves);
-  define(&kernel, "ORDER", order);
-  grid size;
-  if (d->is_cpu) {
-    define(&kernel, "LANES", lanes_of(d, r->type));
-    define(&kernel, "TILE_VECTORS", tile_vectors(d));
-    double vectors = (double)(members_in(t) * rows.count * source.columns) * type_parts(r->type) / lanes_of(d, r->type);
-    size = (grid){cores_for(d, vectors * ((double)min64(rows.count, order) / 4 + 16)), 1};
-  } else {
-    define(&kernel, "BAND", GPU_BAND);
-    define(&kernel, "COLUMNS", gpu_columns(d));
-    kernel.relies_on = FEATURE_LARGE_TILES;
-    size = (grid){blocks * divide_up(source.columns, gpu_columns(d)), order / GPU_BAND * gpu_columns(d)};
-  }
-  ROUTINE_LAUNCH(r, &kernel, size, scalar_arg(&t->alpha, r->type), int_arg(scales), matrix_arg(&a), matrix_arg(&source),
-                 matrix_arg(&target), long_arg(members_in(t)));
+  apply_diagonal(r, t->diagonal, &t->alpha, scales, &a, t->diagonal.solves ? &sums : &b,
+                 t->diagonal.solves ? &b : &sums);
 }
-
-/* ---- Off the diagonal ---- */
 
 /* Two adjacent spans, of which the dependent one takes terms from the other. */
 typedef struct {
@@ -94,27 +49,28 @@ static product terms_between(const triangular *t, halves h, kiln_scalar alpha, k
                    .c = rows_of(t->sums, h.dependent)};
 }
 
-/* In a solve, `scales` says that alpha has yet to be applied to these rows. */
+/* `scales` says that alpha has yet to be applied to these rows. */
 static void apply_recursively(routine *r, const triangular *t, span rows, bool scales) {
-  int64_t order = diagonal_order(r);
+  int64_t order = t->diagonal.order;
   if (rows.count <= order) {
-    apply_diagonal(r, t, rows, scales);
+    apply_blocks(r, t, rows, scales);
     return;
   }
   halves h = split_at(t, rows, round_up(rows.count / 2, order));
   kiln_scalar one = kiln_real(1);
+  bool solves = t->diagonal.solves;
   product terms =
-      t->solves ? terms_between(t, h, kiln_real(-1), scales ? t->alpha : one) : terms_between(t, h, t->alpha, one);
-  apply_recursively(r, t, t->solves ? h.independent : h.dependent, scales);
+      solves ? terms_between(t, h, kiln_real(-1), scales ? t->alpha : one) : terms_between(t, h, t->alpha, one);
+  apply_recursively(r, t, solves ? h.independent : h.dependent, scales);
   multiply(r, &terms);
-  apply_recursively(r, t, t->solves ? h.dependent : h.independent, false);
+  apply_recursively(r, t, solves ? h.dependent : h.independent, !solves);
 }
 
 /* A product that leaves B alone may go in any order, so each level of the recursion becomes one batched launch. */
 static void multiply_by_levels(routine *r, const triangular *t) {
   int64_t rows = t->b.rows;
-  apply_diagonal(r, t, (span){0, rows}, true);
-  for (int64_t half = diagonal_order(r); half < rows; half *= 2)
+  apply_blocks(r, t, (span){0, rows}, true);
+  for (int64_t half = t->diagonal.order; half < rows; half *= 2)
     for (int64_t first = 0, pairs; first + half < rows; first += pairs * 2 * half) {
       halves h = split_at(t, (span){first, min64(2 * half, rows - first)}, half);
       product p = terms_between(t, h, t->alpha, kiln_real(1));
@@ -133,10 +89,10 @@ static void multiply_by_levels(routine *r, const triangular *t) {
 /* How many of B's columns at a time are summed in scratch, or 0 to work in place. Scratch spares narrow types all
  * roundings but the last, and spares a GPU's product most of its launches. Half of it is left to the engines. */
 static int64_t columns_in_scratch(const routine *r, const triangular *t) {
-  int64_t blocks = divide_up(t->b.rows, diagonal_order(r));
-  bool pays = type_is_narrow(r->type) ? blocks > 1 : !t->solves && !r->device->is_cpu && blocks > 4;
+  int64_t blocks = divide_up(t->b.rows, t->diagonal.order);
+  bool pays = type_is_narrow(r->type) ? blocks > 1 : !t->diagonal.solves && !r->device->is_cpu && blocks > 4;
   int64_t room = routine_scratch_room(r) / 2 / type_size(type_arithmetic(r->type));
-  int64_t columns = room / members_in(t) / round_up(t->b.rows, SCRATCH_LINE) / SCRATCH_LINE * SCRATCH_LINE;
+  int64_t columns = room / r->batches / round_up(t->b.rows, SCRATCH_LINE) / SCRATCH_LINE * SCRATCH_LINE;
   return pays ? min64(columns, t->b.columns) : 0;
 }
 
@@ -144,7 +100,7 @@ static void apply_through_scratch(routine *r, triangular t) {
   int64_t scratch_used = r->scratch_used;
   kiln_scalar one = kiln_real(1);
   t.sums = scratch_matrix(r, type_arithmetic(r->type), &t.b);
-  if (t.solves) {
+  if (t.diagonal.solves) {
     copy_matrix(r, "copy", &one, t.b, t.sums);
     apply_recursively(r, &t, (span){0, t.b.rows}, true);
   } else {
@@ -157,7 +113,7 @@ static void apply_through_scratch(routine *r, triangular t) {
 static void apply(routine *r, const triangular *t) {
   int64_t width = columns_in_scratch(r, t);
   if (scalar_equals(&t->alpha, 0))
-    apply_diagonal(r, t, (span){0, t->b.rows}, true);
+    apply_blocks(r, t, (span){0, t->b.rows}, true);
   else if (width == 0)
     apply_recursively(r, t, (span){0, t->b.rows}, true);
   else
@@ -179,7 +135,7 @@ static kiln_status run_triangular(routine *r, bool solves, kiln_side side, kiln_
     b = kiln_transpose(b);
   }
   while (routine_attempt(r))
-    apply(r, &(triangular){solves, alpha, a, b, b});
+    apply(r, &(triangular){plan_diagonal(r, solves, &b), alpha, a, b, b});
   return routine_end(r);
 }
 

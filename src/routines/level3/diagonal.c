@@ -1,0 +1,109 @@
+#include "diagonal.h"
+#include "cpu.h"
+
+#include "level3/cpu_plan.h"
+
+enum { SHARED_ARGUMENTS = 5 }; /* that make up both kernels' DIAGONAL_PARAMETERS */
+
+static int64_t number_bytes(const routine *r) { return type_size(type_arithmetic(r->type)); }
+static int64_t members_in(const kiln_matrix *m) { return m->batch[0].count * m->batch[1].count; }
+
+/* ---- The CPU's kernel ---- */
+
+enum { LEAST_CPU_ORDER = 16 };
+
+static int64_t strip_columns(const routine *r) {
+  return tile_vectors(r->device) * r->device->vector_bytes / number_bytes(r);
+}
+
+/* In numbers. A strip has room for a square at each end, and both have whole bands. */
+static int64_t strip_length(const routine *r, int64_t order) {
+  int64_t square = r->device->vector_bytes / number_bytes(r);
+  return (order + TILE_BROADCASTS + 2 * square) * strip_columns(r);
+}
+
+static int64_t packed_length(int64_t order) { return (order + TILE_BROADCASTS) * (order + 2 * TILE_BROADCASTS) / 2; }
+
+/* Large blocks save launches, and keep each column with one core. With few columns, though, packing a block takes as
+ * long as applying it, and cores go idle: then most of the work is better left to the engine. Returns 0 if there is too
+ * little scratch. */
+static int cpu_order(const routine *r, const kiln_matrix *b) {
+  enum { SMALL_ORDER = 160, LARGE_ORDER = 1280 };
+  int64_t cores = r->device->compute_units, room = routine_scratch_room(r) / 4 / number_bytes(r) / cores;
+  bool has_idle_cores = members_in(b) * divide_up(b->columns, strip_columns(r)) < cores;
+  int order = members_in(b) > 1 ? LARGE_ORDER / 2 : LARGE_ORDER;
+  while (order > SMALL_ORDER && (has_idle_cores || order / 3 > b->columns * type_parts(r->type)))
+    order /= 2;
+  while (order >= LEAST_CPU_ORDER && strip_length(r, order) + packed_length(order) > room)
+    order /= 2;
+  return order >= LEAST_CPU_ORDER ? order : 0;
+}
+
+/* Every core takes columns of a large lone block, so they first pack it together. */
+static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln_matrix *b, argument *arguments) {
+  enum { LEAST_SHARED_ORDER = 256 };
+  const device *d = r->device;
+  define(kernel, "LANES", lanes_of(d, r->type));
+  define(kernel, "TILE_VECTORS", tile_vectors(d));
+  double vectors = (double)(members_in(b) * b->rows * b->columns) * type_parts(r->type) / lanes_of(d, r->type);
+  int64_t cores = cores_for(d, vectors * ((double)order / 4 + 16)), scratch_used = r->scratch_used;
+  bool shares = members_in(b) == 1 && b->rows == order && order >= LEAST_SHARED_ORDER && cores > 1;
+  diagonal_work work = {.members = members_in(b),
+                        .order = order,
+                        .strip_stride = strip_length(r, order),
+                        .packed_stride = shares ? 0 : packed_length(order)};
+  work.strip_offset = routine_scratch(r, type_arithmetic(r->type), cores * work.strip_stride).offset;
+  work.packed_offset = routine_scratch(r, type_arithmetic(r->type), (shares ? 1 : cores) * packed_length(order)).offset;
+  arguments[SHARED_ARGUMENTS] = buffer_arg(SCRATCH);
+  arguments[SHARED_ARGUMENTS + 1] = STRUCT_ARG(work);
+  for (work.only_packs = shares; work.only_packs >= 0; work.only_packs--)
+    routine_launch(r, kernel, (grid){cores, 1}, arguments, SHARED_ARGUMENTS + 2);
+  r->scratch_used = scratch_used;
+}
+
+/* ---- The kernel with work-groups ---- */
+
+enum { BAND = 8, LOCAL_PADDING = 4 };
+
+static int group_columns(const device *d) { return d->max_group_size >= 32 ? 32 : BAND; }
+
+static int group_order(const routine *r) {
+  const device *d = r->device;
+  int order = 128, columns = group_columns(d);
+  int64_t row_bytes = (columns + BAND + LOCAL_PADDING) * number_bytes(r);
+  int64_t most_work_items = routine_can(r, FEATURE_LARGE_TILES) ? d->max_group_size : min64(d->max_group_size, 128);
+  while (order > BAND && (order / BAND * columns > most_work_items || order * row_bytes > d->local_bytes))
+    order /= 2;
+  return order;
+}
+
+static void launch_groups(routine *r, program *kernel, int order, const kiln_matrix *b, const argument *arguments) {
+  int columns = group_columns(r->device);
+  define(kernel, "ORDER", order);
+  define(kernel, "BAND", BAND);
+  define(kernel, "COLUMNS", columns);
+  kernel->relies_on = FEATURE_LARGE_TILES;
+  grid size = {members_in(b) * divide_up(b->rows, order) * divide_up(b->columns, columns), order / BAND * columns};
+  routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS);
+}
+
+/* ---- Either ---- */
+
+diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b) {
+  int order = r->device->is_cpu ? cpu_order(r, b) : 0;
+  return (diagonal_plan){solves, order != 0, order ? order : group_order(r)};
+}
+
+void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bool scales, const kiln_matrix *a,
+                    const kiln_matrix *source, const kiln_matrix *target) {
+  program kernel =
+      make_program(plan.packs ? diagonal_cpu_source : diagonal_source, r->name, "diagonal", r->type, target->type);
+  define(&kernel, "SOURCE_TYPE", source->type);
+  define(&kernel, "SOLVES", plan.solves);
+  argument arguments[SHARED_ARGUMENTS + 2] = {scalar_arg(alpha, r->type), int_arg(scales), matrix_arg(a),
+                                              matrix_arg(source), matrix_arg(target)};
+  if (plan.packs)
+    launch_on_cpu(r, &kernel, min64(plan.order, a->rows), target, arguments);
+  else
+    launch_groups(r, &kernel, plan.order, target, arguments);
+}

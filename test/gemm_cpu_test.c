@@ -1,0 +1,119 @@
+/* What is particular to the cpu engine: its blocks, and CPUs with other vectors, caches and cores than this one. */
+#include "support/level3.h"
+#include <inttypes.h>
+
+typedef struct {
+  int64_t m, n, k;
+} shape;
+
+static void disguise_cpu(device *d, int cores, int vector_bytes, int64_t l1_bytes) {
+  d->compute_units = cores;
+  d->vector_bytes = vector_bytes;
+  d->vector_registers = vector_bytes == 64 ? 32 : 16;
+  d->l1_bytes = l1_bytes;
+  d->l2_bytes = 8 * l1_bytes;
+}
+
+/* Caches this small give small matrices many blocks. */
+static void as_wide_cpu(device *d) { disguise_cpu(d, 64, 64, 4 << 10); }
+static void as_narrow_cpu(device *d) { disguise_cpu(d, 3, 16, 2 << 10); }
+static void as_one_core(device *d) { disguise_cpu(d, 1, d->vector_bytes, 4 << 10); }
+
+static void with_crowded_scratch(device *d) {
+  disguise_cpu(d, 6, d->vector_bytes, 32 << 10);
+  with_little_scratch(d);
+}
+
+static void use_cpu(void (*disguise)(device *)) {
+  if (!here.device.is_cpu) {
+    print_message("Skipping: the device is not a CPU.\n");
+    skip();
+  }
+  use_fixture(disguise);
+}
+
+static placement placement_of(role use, int members) {
+  placement where = random_placement(use, false);
+  where.inner = members;
+  return where;
+}
+
+static void check_shape(kiln_type type, shape s, int members) {
+  sample a = make_matrix(INPUT, type, s.m, s.k, placement_of(INPUT, members), SMALL_INTEGERS);
+  sample b = make_matrix(INPUT, type, s.k, s.n, placement_of(INPUT, members), SMALL_INTEGERS);
+  value alpha = rounded(type, by_chance() ? 1 : 2 + I), beta = (double)random_between(-1, 1);
+  sample c = make_matrix(OUTPUT, type, s.m, s.n, placement_of(OUTPUT, members), beta == 0 ? ALL_NAN : SMALL_INTEGERS);
+  describe_case("%s %" PRId64 "x%" PRId64 "x%" PRId64 " times %d on %d cores of %d bytes, variant %d", type_name(type),
+                s.m, s.n, s.k, members, here.device.compute_units, here.device.vector_bytes, forced_choice.variant);
+  assert_succeeds(kiln_gemm(scalar_of(alpha), a.view, b.view, scalar_of(beta), c.view, ON_QUEUE));
+  expect_product(alpha, &a, &b, beta, &c, true);
+  assert_sample(&c);
+  FREE_SAMPLES(&a, &b, &c);
+}
+
+/* Square, tall, wide, deep, shallow and tiny shapes, each by its own choice and on every path. */
+static void check_random_shapes(kiln_type type) {
+  static const shape largest[] = {{200, 200, 150}, {700, 20, 90}, {20, 700, 90},
+                                  {24, 24, 3000},  {300, 300, 4}, {20, 20, 20}};
+  for (int variant = -1; variant < cpu_engine.variants && device_has(type); variant++)
+    for (const shape *most = largest; most < largest + COUNT_OF(largest); most++) {
+      forced_choice = (engine_choice){&cpu_engine, variant, 0};
+      shape s = {.m = random_between(2, most->m)};
+      s.n = random_between(2, most->n);
+      s.k = random_between(1, most->k);
+      check_shape(type, s, (int)random_between(1, s.m * s.n * s.k < 10000 ? 70 : 3));
+    }
+  forced_choice = (engine_choice){0};
+}
+
+static void other_cpus(void **state) {
+  (void)state;
+  static const struct {
+    void (*disguise)(device *);
+    kiln_type types[6];
+  } cpus[] = {
+      {as_wide_cpu, {KILN_F32, KILN_F64, KILN_C32, KILN_C64, KILN_F16}},
+      {as_narrow_cpu, {KILN_F32, KILN_C32, KILN_C64}},
+      {with_crowded_scratch, {KILN_F32, KILN_C64, KILN_BF16}},
+      {without_scratch, {KILN_F32, KILN_C64, KILN_BF16}},
+  };
+  for (size_t i = 0; i < COUNT_OF(cpus); i++) {
+    use_cpu(cpus[i].disguise);
+    for (const kiln_type *type = cpus[i].types; *type; type++)
+      check_random_shapes(*type);
+  }
+}
+
+/* In F32 on as_one_core(), blocks are 64 deep and 64 tall, and A is large from 8192 elements. */
+static void each_threshold(void **state) {
+  (void)state;
+  static const shape thresholds[] = {
+      {64, 102, 64},  /* one block */
+      {128, 96, 64},  /* the most columns, and the largest A, that are read in place */
+      {256, 6, 48},   /* the most columns for which a skinny A is not packed */
+      {256, 192, 64}, /* the most columns of a skinny product */
+      {20, 1530, 70}, /* one sweep across */
+      {3056, 200, 65} /* one sweep down */
+  };
+  use_cpu(as_one_core);
+  for (const shape *at = thresholds; at < thresholds + COUNT_OF(thresholds); at++)
+    for (int step = -1; step <= 1; step++)
+      check_shape(KILN_F32, (shape){at->m + step, at->n + step, at->k + step}, 1);
+}
+
+static void every_edge_of_a_tile(void **state) {
+  (void)state;
+  use_cpu(as_wide_cpu);
+  for (int64_t m = 2; m <= 66; m++)
+    for (int64_t n = 2; n <= 7; n++)
+      check_shape(KILN_F32, (shape){m, n, 17}, 1);
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(other_cpus),
+      cmocka_unit_test(each_threshold),
+      cmocka_unit_test(every_edge_of_a_tile),
+  };
+  return RUN_TESTS(tests, argc, argv);
+}

@@ -28,6 +28,7 @@ void report_begin(const char *device, bool csv) {
   else
     printf("\n%-10s %-8s %-17s %-9s %9s %14s %10s  %s\n", "routine", "type", "size", "form", "time", "rate",
            "first call", "peer, its time, Kiln's speed over it [target]");
+  fflush(stdout);
 }
 
 static label size_label(choice is) {

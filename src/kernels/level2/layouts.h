@@ -28,7 +28,7 @@ enum {
 /* A task is a work-group. It sums one slice of the terms of one block of outputs. */
 typedef struct {
   int64_t block, blocks, slices;
-  int64_t slice_depth; /* if all blocks have the same terms */
+  int64_t slice_depth; /* 0 if each block of a band cuts up its own terms */
   int64_t ending, seats;
   int64_t slots_offset, slots; /* in scratch, each member has `slots` vectors as long as y */
 

@@ -74,7 +74,9 @@ INLINE span slice_of_terms(operands p, product_plan plan, span outputs, long sli
   span terms = is_zero(p.alpha) ? make_span(0, 0) : terms_of(p.lines, outputs);
   if (plan.slices == 1 || is_empty(terms))
     return terms;
-  long depth = BANDED ? (quotient(terms.end - terms.first - 1, plan.slices) + granule) & -granule : plan.slice_depth;
+  if (!BANDED || (IS_CPU && plan.slice_depth))
+    return overlap(terms, block_of(BANDED ? from_both_ends(slice, plan.slices) : slice, plan.slice_depth, terms.end));
+  long depth = (quotient(terms.end - terms.first - 1, plan.slices) + granule) & -granule;
   return overlap(terms, make_span(terms.first + slice * depth, terms.first + (slice + 1) * depth));
 }
 

@@ -37,7 +37,7 @@ INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, p
       if (!is_own)
         fill_stretch(other_x, p.x, p.x_stride, p.conjugates_x, part);
       bool owns_lines = is_lower == (first > outputs.first);
-      sweep(p.a, p.lines, owns_lines ? other : own, owns_lines ? own : other);
+      sweep((rectangle){p.a, p.lines, owns_lines ? other : own, owns_lines ? own : other, 1});
     }
     for (long i = first; plan.strip && !is_own && i < part.end; i += plan.strip)
       fill_slot(p, slot_between(plan, i / plan.strip, strip), make_span(i, min(i + plan.strip, part.end)),
@@ -51,7 +51,7 @@ INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, p
   for (long first = terms.first; first < terms.end; first += CHUNK) {
     side own = {outputs, x, sums}, other = {make_span(first, min(first + CHUNK, terms.end)), x, sums};
     fill_stretch(x, p.x, p.x_stride, p.conjugates_x, other.indices);
-    sweep(p.a, p.lines, ACROSS ? own : other, ACROSS ? other : own);
+    sweep((rectangle){p.a, p.lines, ACROSS ? own : other, ACROSS ? other : own, 1});
   }
 }
 #endif

@@ -5,15 +5,16 @@
 #include "level2/sweep.h"
 
 /* Adds the terms of known values to the sums of some equations. */
-INLINE void add_terms(system s, lines_layout a, span equations, private number *sums, span known,
+INLINE void add_terms(system s, solve_layout layout, span equations, private number *sums, span known,
                       const private number *values) {
   side of_equations = {equations, values, sums}, of_known = {known, values, sums};
-  sweep(s.a, a, ACROSS ? of_equations : of_known, ACROSS ? of_known : of_equations);
+  sweep((rectangle){s.a, layout.a, ACROSS ? of_equations : of_known, ACROSS ? of_known : of_equations,
+                    layout.is_forward ? 1 : -1});
 }
 
 /* Replaces the right-hand sides of a panel with its unknowns. `sums` has their terms from outside the panel. */
-INLINE void substitute(system s, solve_layout layout, span panel, const private number *sums, private number *values) {
-  int length = length_of(panel), pace = layout.is_forward ? 1 : -1, start = layout.is_forward ? 0 : length - 1;
+INLINE void substitute(system s, solve_layout layout, span part, const private number *sums, private number *values) {
+  int length = length_of(part), pace = layout.is_forward ? 1 : -1, start = layout.is_forward ? 0 : length - 1;
   int reach = min(reach_of(layout.a), (long)PANEL);
   bool is_unit = layout.a.flags & LAYOUT_UNIT_DIAGONAL;
   number found[PANEL];
@@ -25,11 +26,11 @@ INLINE void substitute(system s, solve_layout layout, span panel, const private 
     number rest = values[i] - sums[i];
     UNROLL
     for (int earlier = 0; earlier < PANEL; earlier++) {
-      long offset = coefficient_offset(layout.a, panel.first + i, panel.first + start + earlier * pace);
+      long offset = coefficient_offset(layout.a, part.first + i, part.first + start + earlier * pace);
       if (earlier < k && k - earlier <= reach)
         rest = multiply_add(-load(s.a + offset), found[earlier], rest);
     }
-    values[i] = found[k] = is_unit ? rest : divide(rest, diagonal_element(s.a, layout.a, panel.first + i));
+    values[i] = found[k] = is_unit ? rest : divide(rest, diagonal_element(s.a, layout.a, part.first + i));
   }
 }
 
@@ -38,14 +39,14 @@ INLINE void solve_block(system s, solve_layout layout, span block, private numbe
   int panels = (length_of(block) + PANEL - 1) / PANEL;
   for (int turn = 0; turn < panels; turn++) {
     int at = (layout.is_forward ? turn : panels - 1 - turn) * PANEL;
-    span panel = make_span(block.first + at, min(block.first + at + PANEL, block.end));
-    span others = layout.is_forward == ACROSS ? make_span(panel.end, block.end) : make_span(block.first, panel.first);
+    span part = make_span(block.first + at, min(block.first + at + PANEL, block.end));
+    span others = layout.is_forward == ACROSS ? make_span(part.end, block.end) : make_span(block.first, part.first);
     int others_at = others.first - block.first;
     if (ALONG)
-      add_terms(s, layout.a, panel, sums + at, others, values + others_at);
-    substitute(s, layout, panel, sums + at, values + at);
+      add_terms(s, layout, part, sums + at, others, values + others_at);
+    substitute(s, layout, part, sums + at, values + at);
     if (ACROSS)
-      add_terms(s, layout.a, others, sums + others_at, panel, values + at);
+      add_terms(s, layout, others, sums + others_at, part, values + at);
   }
 }
 
@@ -60,7 +61,7 @@ kernel GROUP_OF(1) void KERNEL(SOLVE_PARAMETERS) {
       span known = overlap(unknowns_at(layout, earlier), terms_of(layout.a, block));
       await_turn(s, earlier);
       fill_stretch(values, s.x, layout.x.stride, s.conjugate, known);
-      add_terms(s, layout.a, block, sums, known, values);
+      add_terms(s, layout, block, sums, known, values);
     }
     fill_stretch(values, s.x, layout.x.stride, s.conjugate, block);
     solve_block(s, layout, block, sums, values);

@@ -55,29 +55,50 @@ INLINE number line_sum(lanes straight, lanes crossed, bool conjugates_a) {
   return conjugates_a ? make_number(s.x + s.y, c.x - c.y) : make_number(s.x - s.y, c.x + c.y);
 }
 
-/* Some lines that are taken together, from one place on. */
+/* A rectangle of a matrix. `heading` is 1, or -1 if the rectangles that follow have earlier lines. */
 typedef struct {
+  global const element *a;
+  lines_layout layout;
+  side places, lines;
+  int heading;
+} rectangle;
+
+INLINE bool conjugates_along(lines_layout layout) { return MIRRORED && layout.flags & LAYOUT_HERMITIAN; }
+
+/* Up to PANEL lines that are taken together, from one place on. */
+typedef struct {
+  int count;
+  long ahead;
   global const element *starts[PANEL];
   number factors[PANEL];
-  long ahead;
   lanes straight[PANEL], crossed[PANEL];
 } panel;
 
-/* The lines of a panel, of which there are PANEL or one. A loop must have a constant bound where it is written, or it
- * is unrolled as if it were long. */
-#define EACH_LINE(u)                                                                                                   \
+/* A loop must have a constant bound where it is written, or it is unrolled as if it were long. */
+#define EACH_LINE(u, count)                                                                                            \
   UNROLL                                                                                                               \
   for (int u = 0; u < PANEL; u++)                                                                                      \
-    if (is_full || u == 0)
+    if ((u) == 0 || (u) < (count))
+
+INLINE void start_panel(panel *p, rectangle r, long place, long j, int count) {
+  p->count = count;
+  UNROLL
+  for (int u = 0; u < PANEL; u++) {
+    p->starts[u] = r.a + place_offset(r.layout, place, j + u);
+    p->factors[u] = ACROSS && u < count ? r.lines.x[j + u - r.lines.indices.first] : 0;
+    p->straight[u] = p->crossed[u] = 0;
+  }
+  /* The processor fetches ahead by itself, but not enough in a narrow band or when an element takes twice the work. */
+  p->ahead = count == PANEL ? 512 / (long)sizeof(element) : 2 * PANEL * r.heading * r.layout.stride;
+}
 
 /* Takes one vector of places from i, and returns their new sums. The lines' sums leave out the first `repeated`. */
-INLINE lanes sweep_lanes(panel *p, const bool is_full, const private number *x, const private number *sums, long i,
-                         int repeated) {
+INLINE lanes sweep_lanes(panel *p, const private number *x, const private number *sums, long i, int repeated) {
   lanes own_x = ALONG ? without_first(held_lanes(x + i), repeated) : 0;
   lanes by_real = ACROSS ? held_lanes(sums + i) : 0, by_imaginary = 0;
-  EACH_LINE(u) {
+  EACH_LINE(u, p->count) {
     lanes v = load_lanes(p->starts[u] + i);
-    if (MIRRORED || (BANDED && !is_full))
+    if (MIRRORED || (BANDED && p->count == 1))
       fetch_ahead(p->starts[u] + i + p->ahead);
     if (ACROSS) {
       by_real = fma(v, (lanes)real_part(p->factors[u]), by_real);
@@ -91,84 +112,89 @@ INLINE lanes sweep_lanes(panel *p, const bool is_full, const private number *x, 
   return IS_COMPLEX ? fma(swap_parts(by_imaginary), alternate(-1, 1), by_real) : by_real;
 }
 
-/* Takes these places of line j, one element at a time. */
-INLINE void sweep_elements(global const element *a, lines_layout layout, side places, side lines, span part, long j) {
-  bool conjugates_a = MIRRORED && layout.flags & LAYOUT_HERMITIAN;
-  long line = j - lines.indices.first;
-  number factor = ACROSS ? lines.x[line] : 0, total = 0;
-  a += place_offset(layout, part.first, j);
-  NO_UNROLL
-  for (long i = part.first - places.indices.first; i < part.end - places.indices.first; i++, a += layout.step) {
-    if (ALONG)
-      total = multiply_add(conjugate_if(conjugates_a, load(a)), places.x[i], total);
-    if (ACROSS)
-      places.sums[i] = multiply_add(load(a), factor, places.sums[i]);
-  }
-  if (ALONG)
-    lines.sums[line] += total;
-}
-
-/* Takes at least a vector of places of the lines from j. The last vector overlaps the one before it. It is taken first
- * and put back last, so that what the two share is added once. */
-INLINE void sweep_panel(global const element *a, lines_layout layout, side places, side lines, span part, long j,
-                        const bool is_full) {
-  long place = part.first - places.indices.first, line = j - lines.indices.first;
-  long last = part.end - part.first - LANE_ELEMENTS;
-  const private number *x = places.x + place;
+/* Takes at least a vector of adjacent places of `count` lines from j. The last vector overlaps the one before it. It is
+ * taken first and put back last, so that what the two share is added once. */
+INLINE void sweep_vectors(rectangle r, span part, long j, int count) {
+  long place = part.first - r.places.indices.first, last = part.end - part.first - LANE_ELEMENTS;
+  const private number *x = r.places.x + place;
 private
-  number *sums = places.sums + place;
+  number *sums = r.places.sums + place;
   panel p;
-  /* The processor fetches ahead by itself, but not enough for short lines or when each element takes twice the work. */
-  p.ahead = is_full ? 512 / sizeof *a : PANEL * layout.stride;
-  EACH_LINE(u) {
-    p.starts[u] = a + place_offset(layout, part.first, j + u);
-    p.factors[u] = ACROSS ? lines.x[line + u] : 0;
-    p.straight[u] = p.crossed[u] = 0;
-  }
-  lanes last_sums = sweep_lanes(&p, is_full, x, sums, last, -last & (LANE_ELEMENTS - 1));
+  start_panel(&p, r, part.first, j, count);
+  lanes last_sums = sweep_lanes(&p, x, sums, last, -last & (LANE_ELEMENTS - 1));
   NO_UNROLL
   for (long i = 0; i < last; i += LANE_ELEMENTS) {
-    lanes new_sums = sweep_lanes(&p, is_full, x, sums, i, 0);
+    lanes new_sums = sweep_lanes(&p, x, sums, i, 0);
     if (ACROSS)
       hold_lanes(sums + i, new_sums);
   }
   if (ACROSS)
     hold_lanes(sums + last, last_sums);
-  EACH_LINE(u) {
+  EACH_LINE(u, count) {
     if (ALONG)
-      lines.sums[line + u] += line_sum(p.straight[u], p.crossed[u], MIRRORED && layout.flags & LAYOUT_HERMITIAN);
+      r.lines.sums[j + u - r.lines.indices.first] += line_sum(p.straight[u], p.crossed[u], conjugates_along(r.layout));
   }
+}
+
+/* The same for any places, one at a time. */
+INLINE void sweep_elements(rectangle r, span part, long j, int count) {
+  panel p;
+  start_panel(&p, r, r.places.indices.first, j, count);
+  number totals[PANEL] = {0};
+  NO_UNROLL
+  for (long i = part.first - r.places.indices.first; i < part.end - r.places.indices.first; i++) {
+    number sum = 0;
+    EACH_LINE(u, count) {
+      number v = load(p.starts[u] + i * r.layout.step);
+      sum = u == 0 ? multiply(v, p.factors[u]) : multiply_add(v, p.factors[u], sum);
+      if (ALONG)
+        totals[u] = multiply_add(conjugate_if(conjugates_along(r.layout), v), r.places.x[i], totals[u]);
+    }
+    if (ACROSS)
+      r.places.sums[i] += sum;
+  }
+  EACH_LINE(u, count) {
+    if (ALONG)
+      r.lines.sums[j + u - r.lines.indices.first] += totals[u];
+  }
+}
+
+INLINE void sweep_panel(rectangle r, span part, long j, int count) {
+  if (r.layout.step == 1 && part.end - part.first >= LANE_ELEMENTS)
+    sweep_vectors(r, part, j, count);
+  else
+    sweep_elements(r, part, j, count);
 }
 
 /* What the lines of a panel have in common goes together, and what is left of each goes alone. In a narrow band too
  * much would be left, so whole lines go alone. */
-INLINE void sweep(global const element *a, lines_layout layout, side places, side lines) {
-  span stored = overlap(lines.indices, lines_through(layout, places.indices));
-  long shortest = layout.step == 1 ? LANE_ELEMENTS : LONG_MAX;
+INLINE void sweep_band(rectangle r, span lines) {
+  span places = r.places.indices, common = overlap(places, places_in_all(r.layout, lines));
+  bool is_ragged = common.first > places.first || common.end < places.end;
+  bool together = length_of(lines) == PANEL && r.layout.step == 1 &&
+                  common.end - common.first >= (is_ragged ? RAGGED : 1) * LANE_ELEMENTS;
+  if (together)
+    sweep_vectors(r, common, lines.first, PANEL);
+  NO_UNROLL
+  for (long j = lines.first; j < lines.end && (is_ragged || !together); j++) {
+    span own = overlap(places, places_in(r.layout, only(j)));
+    if (!together)
+      sweep_panel(r, own, j, 1);
+    if (together && own.first < common.first)
+      sweep_elements(r, make_span(own.first, common.first), j, 1);
+    if (together && common.end < own.end)
+      sweep_elements(r, make_span(common.end, own.end), j, 1);
+  }
+}
+
+INLINE void sweep(rectangle r) {
+  span stored = overlap(r.lines.indices, lines_through(r.layout, r.places.indices));
   for (long j = stored.first; j < stored.end; j += PANEL) {
-    span group = make_span(j, min(j + PANEL, stored.end));
-    span common = overlap(places.indices, places_in_all(layout, group));
-    bool is_ragged = BANDED && (common.first > places.indices.first || common.end < places.indices.end);
-    if (length_of(group) == PANEL &&
-        common.end - common.first >= max(shortest, is_ragged * RAGGED * LANE_ELEMENTS + 0L)) {
-      sweep_panel(a, layout, places, lines, common, j, true);
-      NO_UNROLL
-      for (long line = j; is_ragged && line < group.end; line++) {
-        span own = overlap(places.indices, places_in(layout, only(line)));
-        if (own.first < common.first)
-          sweep_elements(a, layout, places, lines, make_span(own.first, common.first), line);
-        if (common.end < own.end)
-          sweep_elements(a, layout, places, lines, make_span(common.end, own.end), line);
-      }
-      continue;
-    }
-    NO_UNROLL
-    for (long line = j; line < group.end; line++) {
-      span own = overlap(places.indices, places_in(layout, only(line)));
-      if (own.end - own.first >= shortest)
-        sweep_panel(a, layout, places, lines, own, line, false);
-      else
-        sweep_elements(a, layout, places, lines, own, line);
-    }
+    if (BANDED)
+      sweep_band(r, make_span(j, min(j + PANEL, stored.end)));
+    else if (j + PANEL <= stored.end)
+      sweep_panel(r, r.places.indices, j, PANEL);
+    else
+      sweep_panel(r, r.places.indices, j, stored.end - j);
   }
 }

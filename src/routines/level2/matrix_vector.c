@@ -114,8 +114,6 @@ static void launch_product(routine *r, const matrix_vector *p) {
   product_shape s = shape_of(r, p);
   product_choice c = r->device->is_cpu ? choose_for_cpu(r, &s) : choose_for_gpu(r, &s);
   product_plan *plan = &c.plan;
-  plan->slots = plan->strip ? plan->slots : plan->slices;
-  plan->slice_depth = round_up(divide_up(s.depth, plan->slices), 128 / s.element_bytes);
   plan->ending = ending_for(r, &s, plan, p->in_place);
   int64_t scratch_used = r->scratch_used;
   if (plan->ending > WRITE_IN_TURN)

@@ -10,6 +10,21 @@ static int64_t allowed_slices(const product_shape *s, int64_t slices) {
   return max64(min64(forced_product_cut.slices ? forced_product_cut.slices : slices, s->max_slots), 1);
 }
 
+static bool is_triangle(const product_shape *s) {
+  return s->a.layout.flags & VIEW_TRIANGLE && 2 * s->depth > s->outputs;
+}
+
+/* Slices start on a cache line. */
+static product_plan cut_into_slices(const product_shape *s, int64_t block, int64_t slices) {
+  int64_t terms = s->across ? s->a.layout.count : s->a.layout.length;
+  bool cuts_alike = !s->a.is_banded || (s->across && is_triangle(s));
+  return (product_plan){.block = block,
+                        .blocks = divide_up(s->outputs, block),
+                        .slices = slices,
+                        .slice_depth = cuts_alike ? round_up(divide_up(terms, slices), 128 / s->element_bytes) : 0,
+                        .slots = slices};
+}
+
 /* Has a mirrored matrix read once, in strips of this length, if there is room for their slots. */
 static bool cut_into_strips(product_plan *plan, const product_shape *s, int64_t strip, bool both_ways) {
   int64_t strips = divide_up(s->outputs, strip), reach = min64(divide_up(s->depth, strip), strips - 1);
@@ -36,11 +51,14 @@ static int64_t largest_divisor(int64_t number, int64_t limit) {
   return divisor;
 }
 
-/* Memory is fastest in long runs, so a task takes whole lines where it can: slices across them, blocks along them. */
+/* Memory is fastest in long runs, so a task takes whole lines where it can: slices across them, blocks along them.
+ * The parts of a triangle balance in pairs, one from each end. */
 static int64_t cpu_slices(const product_shape *s, int64_t cores, int chunk) {
   enum { FEWEST_LINES = 32, SHORTEST_RUN = 256 };
-  if (s->across && s->along)
+  if (cores == 1 || (s->across && s->along))
     return 1;
+  if (s->across && is_triangle(s))
+    return 2 * largest_divisor(cores, s->depth / (4 * FEWEST_LINES));
   if (s->across && !s->a.is_banded)
     return s->outputs >= 4 * cores * chunk ? 1 : largest_divisor(cores, s->depth / (2 * FEWEST_LINES));
   int64_t blocks = s->outputs / (s->across ? 2 * SHORTEST_RUN : FEWEST_LINES);
@@ -52,14 +70,13 @@ product_choice choose_for_cpu(const routine *r, const product_shape *s) {
   bool is_mirrored = s->across && s->along;
   product_choice c = {.chunk = stretch_length(r, is_mirrored ? 2 : 1), .group_size = 1};
   int64_t cores = divide_up(forced_product_cut.reads_once ? 2 : cores_for(r, elements_of(s)), s->members);
-  int64_t slices = allowed_slices(s, cpu_slices(s, cores, c.chunk));
-  /* The blocks of a triangle balance in pairs, one from each end. */
-  int64_t multiple = divide_up(cores, slices) * (s->a.is_banded && cores > 1 ? 2 : 1);
+  int64_t slices = is_mirrored ? 1 : allowed_slices(s, cpu_slices(s, cores, c.chunk));
+  int64_t multiple = divide_up(s->a.is_banded && cores > 1 ? 2 * cores : cores, slices);
   int64_t block = round_up(divide_up(s->outputs, round_up(divide_up(s->outputs, c.chunk), multiple)), GRANULE);
   /* The corners that two blocks of a narrow band share cost less to read twice than slots would. */
   bool wants_strips = is_mirrored && block < s->outputs && (4 * s->depth > block || forced_product_cut.reads_once);
   if (!wants_strips || !cut_into_strips(&c.plan, s, block, false))
-    c.plan = (product_plan){.block = block, .blocks = divide_up(s->outputs, block), .slices = is_mirrored ? 1 : slices};
+    c.plan = cut_into_slices(s, block, slices);
   return c;
 }
 
@@ -109,7 +126,7 @@ static void seat_workers(const routine *r, const product_shape *s, product_choic
   while (workers + 1 < most && gpu_groups(s, c, workers) > resident &&
          gpu_groups(s, c, workers) < MANY_WAVES * resident)
     workers++;
-  bool is_uneven = s->a.is_banded && s->across != s->along && 2 * s->depth > s->outputs;
+  bool is_uneven = s->across != s->along && is_triangle(s);
   if (gpu_rounds(s, c, workers) > MANY_ROUNDS && (is_uneven || 3 * gpu_groups(s, c, workers) <= resident)) {
     workers = (int)max64(fewest, min64(workers, most_workers(s, c, LONG_RUN)));
     /* The groups of a triangle differ in work, which only more waves even out. */
@@ -120,11 +137,9 @@ static void seat_workers(const routine *r, const product_shape *s, product_choic
     workers = (int)min64(log2_floor(forced_product_cut.workers), log_group);
   /* Neighbours in a narrow band share few lines, so only a few of them walk in step. */
   int abreast = s->a.is_banded ? log2_floor(s->depth / 4) : log_group;
-  c->plan = (product_plan){.block = gpu_block(s, c, workers),
-                           .blocks = divide_up(s->outputs, gpu_block(s, c, workers)),
-                           .slices = allowed_slices(s, slices),
-                           .log_workers = workers,
-                           .log_abreast = (int)min64(abreast, log_group - workers)};
+  c->plan = cut_into_slices(s, gpu_block(s, c, workers), allowed_slices(s, slices));
+  c->plan.log_workers = workers;
+  c->plan.log_abreast = (int)min64(abreast, log_group - workers);
 }
 
 static bool takes_tiles(const routine *r, const product_shape *s, int tile) {

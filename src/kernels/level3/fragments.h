@@ -47,6 +47,9 @@ INLINE local float *strip_address(local float *strip, int row, int column) {
   return strip + row * STRIP_REALS + (column ^ (row % 4 * 8 ^ column / 32 * 4));
 }
 
+/* Where a lane's pair-th pair of sums lies in a strip. */
+INLINE int2 pair_place(int pair) { return (int2)(lane_id() / 4 + pair % 2 * 8, pair / 2 * 8 + lane_id() % 4 * 2); }
+
 /* Waits until all that the warp last put in its strip has been read. */
 INLINE void await_strip(void) {
 #if ASYNC_STORES
@@ -62,7 +65,7 @@ INLINE void finish_strip(destination d, local float *strip, long row, long colum
   await_strip();
   UNROLL
   for (int pair = 0; pair < STRIP_REALS / 4; pair++)
-    *(local float2 *)strip_address(strip, lane / 4 + pair % 2 * 8, pair / 2 * 8 + lane % 4 * 2) =
+    *(local float2 *)strip_address(strip, pair_place(pair).x, pair_place(pair).y) =
         (float2)(sums[2 * pair], sums[2 * pair + 1]);
   sync_warp();
 
@@ -85,15 +88,30 @@ INLINE void finish_strip(destination d, local float *strip, long row, long colum
 }
 
 #if OUTPUT_IS_NARROW
+INLINE uint rounded_pair(destination d, long row, long column, const float *sums, int pair) {
+  row += pair_place(pair).x;
+  column += pair_place(pair).y;
+  return to_narrow_pair(finished_value(d, row, column, sums[2 * pair], 0),
+                        finished_value(d, row, column + 1, sums[2 * pair + 1], 0));
+}
+
 INLINE void write_strip(destination d, local uint *strip, long row, long column, const float *sums) {
   int lane = lane_id();
   await_strip();
   UNROLL
-  for (int pair = 0; pair < WRITTEN_COLUMNS / 4; pair++) {
-    int i = lane / 4 + pair % 2 * 8, j = pair / 2 * 8 + lane % 4 * 2;
-    strip[i * WRITTEN_PITCH + j / 2] =
-        to_narrow_pair(finished_value(d, row + i, column + j, sums[2 * pair], 0),
-                       finished_value(d, row + i, column + j + 1, sums[2 * pair + 1], 0));
+  for (int first = 0; first < WRITTEN_COLUMNS / 4; first += 4) {
+    uint pairs[4];
+    UNROLL
+    for (int p = 0; p < 4; p++)
+      pairs[p] = rounded_pair(d, row, column, sums, first + p);
+#if ASYNC_STORES
+    store_matrices(shared_address(strip + lane % 16 * WRITTEN_PITCH + lane / 16 * 4 + 2 * first),
+                   (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]));
+#else
+    UNROLL
+    for (int p = 0; p < 4; p++)
+      strip[pair_place(first + p).x * WRITTEN_PITCH + pair_place(first + p).y / 2] = pairs[p];
+#endif
   }
 #if ASYNC_STORES
   publish_to_copy_engine();

@@ -59,6 +59,7 @@ INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, i
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, global uint *maps, long maps_offset) {
   /* The swizzle repeats every 1024 bytes of the address. */
   local shared_memory memory __attribute__((aligned(1024)));
+  exit_unless_retargeted();
   cursor c = {&memory, 0, 0};
   int warp = warp_id();
   if (get_local_id(0) < STAGES) {
@@ -120,10 +121,11 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
     tile t = tile_at(layout, grid, index);
     if (t.depth == 0)
       continue;
+    destination d = DESTINATION(t.member, t.slice);
     real sums[SUMS] = {0};
     c = consume(sums, c, t, warp, OPERAND_A(t.member), OPERAND_B(t.member));
     int2 place = warp_place(warp);
-    finish_fragments(DESTINATION(t.member, t.slice), memory.strips[warp], t.row + place.x, t.column + place.y, sums);
+    finish_fragments(d, memory.strips[warp], t.row + place.x, t.column + place.y, sums);
   }
 #if ASYNC_STORES
   await_store_sources();

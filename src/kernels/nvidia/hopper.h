@@ -6,6 +6,9 @@
 /* Hides an instruction from the first build; the host's retarget.h explains. */
 #define SM90A_ONLY "//@ "
 
+/* Ends the first build's kernel here, which spares the assembler all that follows. The second build sees a comment. */
+INLINE void exit_unless_retargeted(void) { __asm__ volatile(SM90A_ONLY "/*\n\texit;\n\t" SM90A_ONLY "*/"); }
+
 #define WARPGROUP_SIZE 128
 
 /* A warpgroup gives registers back to its compute unit, or waits to take more. */
@@ -53,6 +56,13 @@ INLINE void start_store(global void *target, uint source, int bytes) {
       "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; cp.async.bulk.commit_group;" ::"l"(target),
       "r"(source), "r"(bytes)
       : "memory");
+}
+
+/* Stores four 8 by 8 matrices of 16-bit values, as load_matrices() loads them. */
+INLINE void store_matrices(uint address, uint4 m) {
+  __asm__ volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(m.x),
+                   "r"(m.y), "r"(m.z), "r"(m.w)
+                   : "memory");
 }
 
 /* Waits until this work-item's stores have read their sources. */

@@ -1,23 +1,24 @@
 #include "engine.h"
 #include "routines/level2/matrix_vector.h"
+#include <float.h>
 
-const engine *const engines[] = {&cpu_engine, &wgmma_engine, &mma_engine, &tile_engine, NULL};
+const engine *const engines[] = {&cpu_engine, &tile_engine, &mma_engine, &wgmma_engine, NULL};
 
 engine_choice forced_choice;
+
+/* A kernel that is over before the host can launch the next is as good as any. */
+static const double NEGLIGIBLE_NANOSECONDS = 3000;
 
 static const engine *choose_engine(const routine *r, const product *p) {
   if (forced_choice.engine && forced_choice.engine->accepts(r, p))
     return forced_choice.engine;
   const engine *best = &tile_engine;
-  double best_time = 0;
-  for (const engine *const *e = engines; *e; e++) {
+  double best_time = DBL_MAX;
+  for (const engine *const *e = engines; *e && best_time > NEGLIGIBLE_NANOSECONDS; e++) {
     if (!(*e)->accepts(r, p))
       continue;
-    bool is_only_choice = !(*e)->estimate || (!e[1] && best_time == 0);
-    if (is_only_choice)
-      return *e;
-    double time = (*e)->estimate(r, p);
-    if (best_time == 0 || time < best_time) {
+    double time = (*e)->estimate ? (*e)->estimate(r, p) : 0;
+    if (time < best_time) {
       best = *e;
       best_time = time;
     }

@@ -18,7 +18,7 @@ typedef struct {
 
 extern const engine cpu_engine, wgmma_engine, mma_engine, tile_engine;
 
-/* Ending with null. The last accepts everything. */
+/* Ending with null. The tile engine accepts everything. */
 extern const engine *const engines[];
 
 /* What a test forces on every product that the engine accepts. An engine ignores a variant that it cannot run. */

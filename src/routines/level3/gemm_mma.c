@@ -1,25 +1,26 @@
 /* The mma engine, for NVIDIA's sm_80 and later. */
 #include "tensor_cores.h"
 
-enum { TILINGS = 3 };
+enum { TILINGS = 4 };
 
 /* All stay within 48 KiB of local memory, the most that OpenCL can have before sm_90a. */
 static const tiling narrow_tilings[] = {
-    {128, 128, 32, 64, 64, 3, 6, 318, 1160, 285, 2830, FEATURE_MMA},
-    {64, 64, 64, 32, 32, 3, 3, 263, 279, 229, 3100, FEATURE_MMA},
-    {32, 32, 128, 16, 16, 3, 3, 251, 117, 296, 1630, FEATURE_MMA},
+    {128, 128, 32, 64, 64, 1, 3, 6, 323, 1150, 259, 3660, FEATURE_MMA},
+    {64, 64, 64, 32, 32, 1, 3, 3, 261, 286, 258, 3120, FEATURE_MMA},
+    {32, 32, 128, 16, 16, 1, 3, 6, 261, 220, 208, 3390, FEATURE_MMA},
+    {16, 32, 128, 16, 16, 1, 4, 3, 190, 100, 330, 1600, FEATURE_MMA},
 };
 static const tiling split_tilings[] = {
-    {128, 128, 16, 64, 64, 2, 3, 873, 3160, 1050, 5750, FEATURE_MMA},
-    {64, 64, 16, 32, 32, 4, 4, 259, 762, 434, 2810, FEATURE_MMA},
+    {128, 128, 16, 64, 64, 1, 2, 3, 870, 3180, 1050, 6020, FEATURE_MMA},
+    {64, 64, 16, 32, 32, 1, 4, 4, 260, 668, 429, 3560, FEATURE_MMA},
 };
 static const tiling double_tilings[] = {
-    {64, 64, 16, 32, 32, 3, 3, 323, 903, 342, 1690, FEATURE_MMA},
-    {32, 32, 16, 16, 16, 4, 4, 105, 168, 181, 1610, FEATURE_MMA},
+    {64, 64, 16, 32, 32, 1, 3, 3, 306, 925, 360, 1880, FEATURE_MMA},
+    {32, 32, 16, 16, 16, 1, 4, 4, 104, 159, 187, 1590, FEATURE_MMA},
 };
 static const tiling complex_double_tilings[] = {
-    {64, 64, 8, 32, 32, 3, 2, 621, 4430, 542, 3870, FEATURE_MMA},
-    {32, 32, 8, 16, 16, 4, 6, 158, 798, 188, 1890, FEATURE_MMA},
+    {64, 64, 8, 32, 32, 1, 3, 2, 622, 4240, 523, 5330, FEATURE_MMA},
+    {32, 32, 8, 16, 16, 1, 4, 2, 150, 718, 199, 1170, FEATURE_MMA},
 };
 
 static tile_plan plan(const routine *r, const product *p) {

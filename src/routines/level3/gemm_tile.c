@@ -5,35 +5,35 @@ enum { TILINGS = 7, MANY_MIRRORED_ROWS = 512 };
 
 /* By the size of a number. The last of each suits the smallest devices. */
 static const tiling single_tilings[] = {
-    {128, 128, 8, 16, 8, 1, 2, 673, 1660, 845, 1220, FEATURE_LARGE_TILES},
-    {64, 64, 16, 8, 4, 1, 12, 399, 372, 618, 147, FEATURE_LARGE_TILES},
-    {64, 64, 32, 8, 4, 2, 3, 851, 1890, 668, 3200, FEATURE_LARGE_TILES},
-    {64, 16, 64, 8, 4, 8, 3, 906, 2080, 737, 2970, FEATURE_LARGE_TILES},
-    {16, 64, 64, 4, 8, 8, 3, 572, 1280, 674, 1840, FEATURE_LARGE_TILES},
-    {16, 32, 64, 4, 4, 8, 3, 348, 682, 915, 593, FEATURE_LARGE_TILES},
-    {16, 16, 32, 2, 2, 1, 12, 144, 79, 632, 341, FEATURE_NONE},
+    {128, 128, 8, 16, 8, 1, 2, 2, 682, 1860, 897, 1210, FEATURE_LARGE_TILES},
+    {64, 64, 16, 8, 4, 1, 2, 4, 416, 360, 691, 162, FEATURE_LARGE_TILES},
+    {32, 32, 16, 4, 4, 1, 2, 12, 135, 140, 650, 500, FEATURE_LARGE_TILES},
+    {64, 16, 64, 8, 4, 8, 2, 2, 566, 1580, 713, 2830, FEATURE_LARGE_TILES},
+    {16, 64, 64, 4, 8, 8, 2, 3, 505, 1240, 708, 2260, FEATURE_LARGE_TILES},
+    {16, 32, 64, 4, 4, 8, 2, 3, 264, 464, 587, 1790, FEATURE_LARGE_TILES},
+    {16, 16, 32, 2, 2, 1, 2, 12, 136, 63, 838, 920, FEATURE_NONE},
 };
 static const tiling double_tilings[] = {
-    {128, 128, 8, 8, 8, 1, 1, 1330, 4300, 0, 0, FEATURE_LARGE_TILES},
-    {64, 64, 8, 4, 4, 1, 3, 398, 1130, 503, 317, FEATURE_LARGE_TILES},
-    {64, 16, 32, 4, 4, 4, 2, 625, 1280, 570, 2260, FEATURE_LARGE_TILES},
-    {16, 64, 32, 4, 4, 4, 3, 481, 1320, 628, 1300, FEATURE_LARGE_TILES},
-    {16, 32, 32, 4, 4, 4, 6, 282, 597, 664, 910, FEATURE_LARGE_TILES},
-    {16, 16, 16, 2, 2, 1, 12, 108, 81, 507, 153, FEATURE_NONE},
+    {128, 128, 8, 8, 8, 1, 2, 1, 1340, 4380, 0, 0, FEATURE_LARGE_TILES},
+    {64, 64, 8, 4, 4, 1, 2, 3, 395, 1100, 500, 264, FEATURE_LARGE_TILES},
+    {64, 16, 32, 4, 4, 4, 2, 2, 526, 1210, 552, 1940, FEATURE_LARGE_TILES},
+    {16, 64, 32, 4, 4, 4, 2, 3, 469, 1400, 675, 1540, FEATURE_LARGE_TILES},
+    {16, 32, 32, 4, 4, 4, 2, 6, 255, 591, 636, 731, FEATURE_LARGE_TILES},
+    {16, 16, 16, 2, 2, 1, 2, 12, 108, 71, 539, 292, FEATURE_NONE},
 };
 static const tiling quadruple_tilings[] = {
-    {64, 64, 8, 4, 4, 1, 1, 1530, 4060, 0, 0, FEATURE_LARGE_TILES},
-    {64, 16, 16, 4, 2, 2, 3, 954, 1410, 1110, 2450, FEATURE_LARGE_TILES},
-    {16, 64, 16, 2, 4, 2, 3, 829, 1350, 748, 2500, FEATURE_LARGE_TILES},
-    {16, 16, 32, 2, 2, 4, 3, 414, 728, 1120, 1620, FEATURE_LARGE_TILES},
-    {16, 16, 8, 2, 2, 1, 12, 113, 172, 778, 248, FEATURE_NONE},
+    {64, 64, 8, 4, 4, 1, 2, 1, 1510, 3870, 0, 0, FEATURE_LARGE_TILES},
+    {64, 16, 16, 4, 2, 2, 2, 3, 845, 1380, 739, 2660, FEATURE_LARGE_TILES},
+    {16, 64, 16, 2, 4, 2, 2, 3, 820, 1370, 779, 3560, FEATURE_LARGE_TILES},
+    {16, 16, 32, 2, 2, 4, 2, 3, 490, 1020, 875, 1110, FEATURE_LARGE_TILES},
+    {16, 16, 8, 2, 2, 1, 2, 6, 114, 178, 534, 436, FEATURE_NONE},
 };
 
-static int group_size(const tiling *t) { return t->stages * t->rows / t->part_rows * (t->columns / t->part_columns); }
+static int group_size(const tiling *t) { return t->teams * t->rows / t->part_rows * (t->columns / t->part_columns); }
 
 static bool fits(const routine *r, const tiling *t) {
   int line_bytes = (t->rows + t->columns) * type_size(type_arithmetic(r->type)) + 32;
-  return group_size(t) <= r->device->max_group_size && 2 * t->depth * line_bytes <= r->device->local_bytes;
+  return group_size(t) <= r->device->max_group_size && t->stages * t->depth * line_bytes <= r->device->local_bytes;
 }
 
 static tile_plan plan(const routine *r, const product *p) {
@@ -64,7 +64,7 @@ static void run(routine *r, const product *p) {
   define(&kernel, "TILE_K", t->depth);
   define(&kernel, "ITEM_M", t->part_rows);
   define(&kernel, "ITEM_N", t->part_columns);
-  define(&kernel, "TEAMS", t->stages);
+  define(&kernel, "TEAMS", t->teams);
   define(&kernel, "ALIGNED", !p->items && has_whole_chunks(&p->a) && has_whole_chunks(&b));
   define_depth_directions(&kernel, p);
 

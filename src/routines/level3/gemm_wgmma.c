@@ -7,23 +7,23 @@ enum { TILINGS = 5, PRODUCER_ITEMS = 128, TENSOR_MAP_WORDS = 32, MOST_RESIDENT =
 enum { START_NANOSECONDS = 2000 };
 
 static const tiling narrow_tilings[] = {
-    {128, 256, 64, 16, 256, 3, 1, 773, 1640, 0, 0, FEATURE_WGMMA},
-    {128, 128, 64, 16, 128, 6, 1, 411, 1190, 0, 0, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 8, 1, 323, 867, 0, 0, FEATURE_WGMMA},
-    {64, 128, 64, 16, 128, 4, 2, 304, 739, 93, 2550, FEATURE_WGMMA},
-    {64, 64, 64, 16, 64, 6, 2, 234, 255, 38, 2010, FEATURE_WGMMA},
+    {128, 256, 64, 16, 256, 1, 3, 1, 778, 1760, 0, 0, FEATURE_WGMMA},
+    {128, 128, 64, 16, 128, 1, 6, 1, 430, 1210, 0, 0, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 1, 8, 1, 341, 881, 0, 0, FEATURE_WGMMA},
+    {64, 128, 64, 16, 128, 1, 4, 2, 314, 783, 113, 2550, FEATURE_WGMMA},
+    {64, 64, 64, 16, 64, 1, 6, 2, 248, 227, 41, 2060, FEATURE_WGMMA},
 
 };
 static const tiling split_tilings[] = {
-    {128, 128, 32, 16, 128, 4, 1, 892, 3280, 0, 0, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 2, 1, 1080, 2100, 0, 0, FEATURE_WGMMA},
+    {128, 128, 32, 16, 128, 1, 4, 1, 897, 3280, 0, 0, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 1, 2, 1, 1070, 2060, 0, 0, FEATURE_WGMMA},
 };
 static const tiling double_tilings[] = {
-    {128, 128, 16, 64, 32, 6, 1, 1130, 2610, 0, 0, FEATURE_WGMMA},
-    {128, 64, 16, 32, 32, 8, 1, 571, 1490, 0, 0, FEATURE_WGMMA},
+    {128, 128, 16, 64, 32, 1, 6, 1, 1120, 2600, 0, 0, FEATURE_WGMMA},
+    {128, 64, 16, 32, 32, 1, 8, 1, 578, 1450, 0, 0, FEATURE_WGMMA},
 };
 static const tiling complex_double_tilings[] = {
-    {64, 128, 8, 16, 64, 8, 1, 1180, 4480, 0, 0, FEATURE_WGMMA},
+    {64, 128, 8, 16, 64, 1, 8, 1, 1170, 4730, 0, 0, FEATURE_WGMMA},
 };
 
 static tile_plan plan(const routine *r, const product *p) {

@@ -220,5 +220,5 @@ double packing_nanoseconds(const routine *r, const product *p, packing how) {
     return 0;
   panel whole = whole_of(p);
   double written = (double)panel_bytes(p, &whole, how), read = how.split ? written * 2 / 3 : written;
-  return 2 * LAUNCH_NANOSECONDS + transfer_nanoseconds(r, written + read);
+  return 2 * LAUNCH_NANOSECONDS + transfer_nanoseconds(r->device->compute_units, written + read);
 }

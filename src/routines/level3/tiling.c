@@ -1,8 +1,20 @@
 #include "tiling.h"
 #include <stdlib.h>
+#include <string.h>
 
-/* Bytes per nanosecond and compute unit. */
-static const double MEMORY_RATE = 24;
+/* Bytes per nanosecond and compute unit, and the nanoseconds that a load takes when the memory is busy. */
+static const double MEMORY_RATE = 24, MEMORY_LATENCY = 900;
+
+/* Operands of up to this many bytes stay in the cache from call to call. */
+static const double CACHED_BYTES = 40e6;
+
+/* All that the choice depends on besides the family. It has no padding, so that two compare as bytes. */
+typedef struct {
+  int64_t rows, columns, depth, members;
+  int32_t type, output_type, is_triangle, may_slice;
+  int32_t units;
+  uint32_t candidates; /* a bit for each tiling */
+} question;
 
 /* The time of two things that overlap: that of the longer, and up to a fifth more the closer they are. */
 static double overlapped(double a, double b) {
@@ -10,12 +22,11 @@ static double overlapped(double a, double b) {
   return longer * (1 + 0.2 * ratio * ratio * ratio);
 }
 
-double transfer_nanoseconds(const routine *r, double bytes) { return bytes / (MEMORY_RATE * r->device->compute_units); }
+double transfer_nanoseconds(int compute_units, double bytes) { return bytes / (MEMORY_RATE * compute_units); }
 
 bool is_deep(const kiln_matrix *operand) {
-  if (operand->rows == 1 || operand->columns == 1)
-    return operand->rows == 1 || (operand->column_stride == 1 && operand->row_stride != 1);
-  return llabs(operand->column_stride) <= llabs(operand->row_stride);
+  return operand->column_stride == 1 ||
+         (operand->row_stride != 1 && llabs(operand->column_stride) <= llabs(operand->row_stride));
 }
 
 bool has_aligned_lines(const kiln_matrix *operand, int64_t elements) {
@@ -33,73 +44,113 @@ void define_depth_directions(program *kernel, const product *p) {
 }
 
 /* kernels/level3/tiles.h turns an index back into a tile. */
-tile_grid grid_of(const product *p, const tile_plan *plan) {
-  int64_t tile_rows = plan->tiling->rows, sheets = product_members(p) * product_slices(p);
-  if (!(p->c.flags & VIEW_TRIANGLE)) {
-    int64_t rows = divide_up(p->c.rows, tile_rows), columns = divide_up(p->c.columns, plan->columns);
-    return (tile_grid){(int32_t)rows, (int32_t)columns, rows * columns * sheets};
+static tile_grid cover(int64_t rows, int64_t columns, bool is_triangle, int64_t sheets, const tile_plan *plan) {
+  int64_t down = divide_up(rows, plan->tiling->rows), across = divide_up(columns, plan->columns), tiles_per_cell = 1;
+  if (is_triangle) {
+    int64_t side = max64(plan->tiling->rows, plan->columns), squares = divide_up(rows, side);
+    down = squares - squares / 2;
+    across = squares / 2 * 2 + 1;
+    tiles_per_cell = side / min64(plan->tiling->rows, plan->columns);
   }
-  int64_t side = max64(tile_rows, plan->columns), squares = divide_up(p->c.rows, side);
-  int64_t rows = squares - squares / 2, columns = squares / 2 * 2 + 1;
-  return (tile_grid){(int32_t)rows, (int32_t)columns,
-                     rows * columns * (side / min64(tile_rows, plan->columns)) * sheets};
+  return (tile_grid){(int32_t)down, (int32_t)across, down * across * tiles_per_cell * sheets};
+}
+
+tile_grid grid_of(const product *p, const tile_plan *plan) {
+  return cover(p->c.rows, p->c.columns, p->c.flags & VIEW_TRIANGLE, product_members(p) * product_slices(p), plan);
 }
 
 /* The busiest compute unit is held up by its arithmetic or by its latencies, and all of them by memory. */
-static double plan_nanoseconds(const routine *r, const product *p, const tiling_family *family, const tile_plan *plan,
-                               int64_t tiles) {
+static double plan_nanoseconds(const question *q, const tiling_family *family, const tile_plan *plan, int64_t tiles) {
   const tiling *t = plan->tiling;
-  int64_t groups = divide_up(tiles * plan->slices, r->device->compute_units);
-  double steps = (double)divide_up(product_depth(p), plan->depth * plan->slices);
-  double busy = (double)groups * (steps * t->step_cost * family->step_scale + t->tile_cost);
-  double waiting =
-      (double)divide_up(groups, t->resident) * (steps * t->step_latency * family->step_scale + t->tile_latency);
-
-  double members = (double)product_members(p), outputs = members * (double)p->c.rows * (double)p->c.columns;
-  double input_bytes = members * (double)(p->c.rows + p->c.columns) * (double)product_depth(p) * type_size(r->type);
+  double outputs = (double)q->members * (double)q->rows * (double)q->columns;
+  double input_bytes = (double)q->members * (double)(q->rows + q->columns) * (double)q->depth * type_size(q->type);
   double sum_bytes =
-      outputs * (double)plan->slices * type_size(plan->slices > 1 ? type_arithmetic(r->type) : p->c.type);
-  double time = overlapped(overlapped(busy, waiting), transfer_nanoseconds(r, input_bytes + sum_bytes));
+      outputs * (double)plan->slices * type_size(plan->slices > 1 ? type_arithmetic(q->type) : q->output_type);
+
+  /* When few tiles share a large operand, each step's load goes all the way to memory. */
+  double step_latency = t->step_latency * family->step_scale, load_latency = MEMORY_LATENCY / (t->stages - 1);
+  bool streams = input_bytes > CACHED_BYTES && (q->rows <= 2 * t->rows || q->columns <= 2 * plan->columns);
+  if (streams && load_latency > step_latency)
+    step_latency = load_latency;
+
+  int64_t groups = divide_up(tiles * plan->slices, q->units);
+  double steps = (double)divide_up(q->depth, plan->depth * plan->slices);
+  double busy = (double)groups * (steps * t->step_cost * family->step_scale + t->tile_cost);
+  double waiting = (double)divide_up(groups, t->resident) * (steps * step_latency + t->tile_latency);
+  double time = overlapped(overlapped(busy, waiting), transfer_nanoseconds(q->units, input_bytes + sum_bytes));
   if (plan->slices > 1)
-    time += LAUNCH_NANOSECONDS + transfer_nanoseconds(r, sum_bytes) + outputs / r->device->compute_units;
+    time += LAUNCH_NANOSECONDS + transfer_nanoseconds(q->units, sum_bytes) + outputs / q->units;
   return time;
 }
 
 /* Tries the depth whole, and in the slices that fill the device once, twice and so on while groups can share a unit. */
-static void try_tiling(const routine *r, const product *p, const tiling_family *family, const tiling *t,
-                       tile_plan *best) {
+static void try_tiling(const question *q, const tiling_family *family, const tiling *t, tile_plan *best) {
   enum { FEWEST_STEPS = 2 };
   tile_plan plan = {t, t->columns / family->reals_per_element, t->depth / family->reals_per_element, 1, 0};
-  int64_t tiles = grid_of(p, &plan).tiles;
-  int64_t most_slices = p->items || routine_scratch_room(r) == 0 ? 1 : product_depth(p) / (plan.depth * FEWEST_STEPS);
-  for (int64_t fill = 0, tried = 0; fill <= 2 * t->resident && tried < max64(most_slices, 1); fill += 1 + fill / 3) {
-    plan.slices = clamp64(fill * r->device->compute_units / tiles, 1, most_slices);
+  int64_t tiles = cover(q->rows, q->columns, q->is_triangle, q->members, &plan).tiles;
+  int64_t most_slices = q->may_slice ? max64(q->depth / (plan.depth * FEWEST_STEPS), 1) : 1;
+  for (int64_t fill = 0, tried = 0; fill <= 2 * t->resident && tried < most_slices; fill += 1 + fill / 3) {
+    plan.slices = clamp64(fill * q->units / tiles, 1, most_slices);
     if (plan.slices == tried)
       continue;
     tried = plan.slices;
-    plan.nanoseconds = plan_nanoseconds(r, p, family, &plan, tiles);
+    plan.nanoseconds = plan_nanoseconds(q, family, &plan, tiles);
     if (!best->tiling || plan.nanoseconds < best->nanoseconds)
       *best = plan;
   }
 }
 
-static bool can_run(const routine *r, const tiling_family *family, const tiling *t) {
-  return (!t->relies_on || routine_can(r, t->relies_on)) && (!family->fits || family->fits(r, t));
+/* A search takes a good part of a small call's time, and calls repeat, so each thread remembers its last few. */
+static tile_plan answer(const question *q, const tiling_family *family) {
+  enum { REMEMBERED = 8 };
+  static _Thread_local struct {
+    const tiling *tilings;
+    question question;
+    tile_plan plan;
+  } recent[REMEMBERED];
+  static _Thread_local unsigned searches;
+  for (int i = 0; i < REMEMBERED; i++)
+    if (recent[i].tilings == family->tilings && memcmp(&recent[i].question, q, sizeof *q) == 0)
+      return recent[i].plan;
+
+  tile_plan best = {0};
+  for (int i = 0; i < family->count; i++)
+    if (q->candidates >> i & 1)
+      try_tiling(q, family, &family->tilings[i], &best);
+  unsigned place = searches++ % REMEMBERED;
+  recent[place].tilings = family->tilings;
+  recent[place].question = *q;
+  recent[place].plan = best;
+  return best;
+}
+
+/* The tilings that can run, or else the family's last. */
+static uint32_t candidates_in(const routine *r, const tiling_family *family) {
+  uint32_t candidates = 0;
+  for (int i = 0; i < family->count; i++) {
+    const tiling *t = &family->tilings[i];
+    if ((!t->relies_on || routine_can(r, t->relies_on)) && (!family->fits || family->fits(r, t)))
+      candidates |= 1U << i;
+  }
+  return candidates ? candidates : 1U << (family->count - 1);
 }
 
 tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family) {
-  const tiling *first = family->tilings, *end = first + family->count;
+  question q = {.rows = p->c.rows,
+                .columns = p->c.columns,
+                .depth = product_depth(p),
+                .members = product_members(p),
+                .type = r->type,
+                .output_type = p->c.type,
+                .is_triangle = (p->c.flags & VIEW_TRIANGLE) != 0,
+                .may_slice = !p->items && routine_scratch_room(r) > 0,
+                .units = r->device->compute_units,
+                .candidates = candidates_in(r, family)};
   bool forced = forced_choice.engine == family->engine;
-  int variant = forced_choice.variant;
-  if (forced && variant >= 0 && variant < family->count && can_run(r, family, first + variant)) {
-    first += variant;
-    end = first + 1;
-  }
-  tile_plan best = {0};
-  for (const tiling *t = first; t < end; t++)
-    if (can_run(r, family, t) || (t == end - 1 && !best.tiling))
-      try_tiling(r, p, family, t, &best);
+  if (forced && forced_choice.variant >= 0 && q.candidates >> forced_choice.variant & 1)
+    q.candidates = 1U << forced_choice.variant;
+  tile_plan plan = answer(&q, family);
   if (forced && forced_choice.slices)
-    best.slices = forced_choice.slices;
-  return best;
+    plan.slices = forced_choice.slices;
+  return plan;
 }

@@ -8,7 +8,8 @@
 typedef struct {
   int rows, columns, depth;    /* of a tile and its step, in elements or in real numbers, as the family says */
   int part_rows, part_columns; /* what one work-item or warp computes */
-  int stages;                  /* steps held in local memory; for the tile engine, which holds two, its teams */
+  int teams;                   /* that share a step's depths */
+  int stages;                  /* steps held in local memory */
   int resident;                /* groups that a compute unit runs at once */
   /* In nanoseconds: what a step and a whole tile add to a busy compute unit's work, and how long they take a group that
    * has the unit to itself. */
@@ -41,7 +42,7 @@ tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *fa
 tile_grid grid_of(const product *p, const tile_plan *plan);
 
 /* The time to move bytes to or from the device's memory, and that a launch adds to the one before it. */
-double transfer_nanoseconds(const routine *r, double bytes);
+double transfer_nanoseconds(int compute_units, double bytes);
 enum { LAUNCH_NANOSECONDS = 7000 };
 
 /* Kernels see both operands as rows by depth. */

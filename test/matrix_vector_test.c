@@ -53,37 +53,15 @@ static uint64_t check_product_of(const product_routine *f, kiln_type type, struc
   return kiln_get_statistics().launches - launches;
 }
 
-static void multiplies_every_structure(void **state) {
-  (void)state;
-  static const struct {
-    const product_routine *f;
-    kiln_type type;
-    void (*disguise)(device *);
-  } runs[] = {
-      {&gbmv, KILN_C32, as_small_cpu},
-      {&gbmv, KILN_F64, as_gpu},
-      {&symv, KILN_F32, NULL},
-      {&symv, KILN_F32, as_gpu},
-      {&symv, KILN_C32, as_bare_cpu},
-      {&sbmv, KILN_F64, as_fenceless_cpu},
-      {&sbmv, KILN_BF16, as_gpu},
-      {&spmv, KILN_F16, as_small_cpu},
-      {&spmv, KILN_C32, as_bare_gpu},
-      {&hemv, KILN_C64, as_small_cpu},
-      {&hemv, KILN_C32, as_fenceless_gpu},
-      {&hbmv, KILN_C32, as_small_cpu},
-      {&hpmv, KILN_C32, NULL},
-      {&hpmv, KILN_C64, as_gpu},
-      {&trmv, KILN_F32, NULL},
-      {&trmv, KILN_F32, as_gpu},
-      {&tbmv, KILN_BF16, as_fenceless_cpu},
-      {&tbmv, KILN_BF16, as_bare_cpu},
-      {&tbmv, KILN_F16, as_fenceless_gpu},
-      {&tpmv, KILN_C64, as_bare_cpu},
-      {&tpmv, KILN_C32, as_bare_gpu},
-  };
+typedef struct {
+  const product_routine *f;
+  kiln_type type;
+  void (*disguise)(device *);
+} run;
+
+static void check_runs(const run *runs, size_t count) {
   static const int sizes[] = {1, 2, 7, 16, 17, 33, 63, 64, 65, 127, 128, 129, 130, 255, 257, 300, 385, 450};
-  for (size_t r = 0; r < COUNT_OF(runs); r++)
+  for (size_t r = 0; r < count; r++)
     for (size_t s = 0; s < COUNT_OF(sizes) && use_fixture_for(runs[r].disguise, runs[r].type); s++) {
       const product_routine *f = runs[r].f;
       structure form = random_structure(f->stored_as, f->kind, sizes[s], random_between(1, 2 * sizes[s]),
@@ -91,6 +69,37 @@ static void multiplies_every_structure(void **state) {
       forced_product_cut = (forced_cut){.slices = s % 4 == 0 ? 3 : 0, .reads_once = s % 2};
       check_product_of(f, runs[r].type, form, (r + s) % 3 ? SMALL_INTEGERS : FULL_MANTISSA);
     }
+}
+
+#define CHECK_RUNS(...) check_runs((run[]){__VA_ARGS__}, COUNT_OF(((run[]){__VA_ARGS__})))
+
+static void multiplies_general_bands(void **state) {
+  (void)state;
+  CHECK_RUNS({&gbmv, KILN_C32, as_small_cpu}, {&gbmv, KILN_F64, as_gpu});
+}
+
+static void multiplies_symmetric_matrices(void **state) {
+  (void)state;
+  CHECK_RUNS({&symv, KILN_F32, NULL}, {&symv, KILN_F32, as_gpu}, {&symv, KILN_C32, as_bare_cpu},
+             {&sbmv, KILN_F64, as_fenceless_cpu}, {&sbmv, KILN_BF16, as_gpu}, {&spmv, KILN_F16, as_small_cpu},
+             {&spmv, KILN_C32, as_bare_gpu});
+}
+
+static void multiplies_hermitian_matrices(void **state) {
+  (void)state;
+  CHECK_RUNS({&hemv, KILN_C64, as_small_cpu}, {&hemv, KILN_C32, as_fenceless_gpu}, {&hbmv, KILN_C32, as_small_cpu},
+             {&hpmv, KILN_C32, NULL}, {&hpmv, KILN_C64, as_gpu});
+}
+
+static void multiplies_triangles_in_place(void **state) {
+  (void)state;
+  CHECK_RUNS({&trmv, KILN_F32, NULL}, {&trmv, KILN_F32, as_gpu}, {&tbmv, KILN_BF16, as_fenceless_cpu},
+             {&tbmv, KILN_F16, as_fenceless_gpu});
+}
+
+static void multiplies_in_place_without_scratch(void **state) {
+  (void)state;
+  CHECK_RUNS({&tbmv, KILN_BF16, as_bare_cpu}, {&tpmv, KILN_C64, as_bare_cpu}, {&tpmv, KILN_C32, as_bare_gpu});
 }
 
 static void takes_one_launch_at_length_1000(void **state) {
@@ -193,8 +202,14 @@ static void refuses_other_structures(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(multiplies_every_structure),     cmocka_unit_test(takes_one_launch_at_length_1000),
-      cmocka_unit_test(keeps_infinity_within_the_band), cmocka_unit_test(reads_nothing_with_a_zero_alpha_on_the_device),
+      cmocka_unit_test(multiplies_general_bands),
+      cmocka_unit_test(multiplies_symmetric_matrices),
+      cmocka_unit_test(multiplies_hermitian_matrices),
+      cmocka_unit_test(multiplies_triangles_in_place),
+      cmocka_unit_test(multiplies_in_place_without_scratch),
+      cmocka_unit_test(takes_one_launch_at_length_1000),
+      cmocka_unit_test(keeps_infinity_within_the_band),
+      cmocka_unit_test(reads_nothing_with_a_zero_alpha_on_the_device),
       cmocka_unit_test(refuses_other_structures),
   };
   return RUN_TESTS(tests, argc, argv);

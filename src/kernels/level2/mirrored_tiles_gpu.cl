@@ -1,13 +1,10 @@
 /* A symmetric or Hermitian product on a GPU that reads the stored triangle once. A group takes a square tile, which has
  * terms for the outputs of its places and for those of its lines, and leaves both sets of sums in slots. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DPIECE=1 -DTILE=128 -DIN_FLIGHT=16
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DTILE=128 -DIN_FLIGHT=16
 #include "level2/matrix_vector.h"
-#include "level2/pieces.h"
 
-#ifndef ABREAST
-#define ABREAST 16
-#endif
-#define TEAMS (256 / ABREAST)
+#define ABREAST 32
+#define TEAMS 8
 #define PLACES (TILE / ABREAST)    /* of each line, for one work-item */
 #define LINES (IN_FLIGHT / PLACES) /* at a time */
 
@@ -21,21 +18,24 @@ INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, n
   number place_x[PLACES];
   UNROLL
   for (int e = 0; e < PLACES; e++)
-    place_x[e] = i + e * ABREAST < places.end ? conjugate_if(is_hermitian, load_x(p, i + e * ABREAST)) : (number)0;
+    place_x[e] = conjugate_if(is_hermitian, load_x(p, min(i + e * ABREAST, places.end - 1)));
   NO_UNROLL
   for (int line = team * LINES; line < TILE; line += TEAMS * LINES) {
     element elements[LINES][PLACES], line_x[LINES];
-    bool stored[LINES][PLACES];
+    uint stored = 0;
     UNROLL
     for (int u = 0; u < LINES; u++) {
-      long j = lines.first + line + u;
+      long j = is_whole ? lines.first + line + u : min(lines.first + line + u, lines.end - 1);
       span own = overlap(places, places_in(p.lines, only(j)));
-      global const element *a = p.a + place_offset(p.lines, i, j);
-      line_x[u] = load_element_if(is_whole || (j < lines.end && !is_empty(places)), p.x + j * p.x_stride);
+      int first = clamp(own.first - i, 0L, (long)TILE), end = clamp(own.end - i, 0L, (long)TILE);
+      global const element *a = p.a + place_offset(p.lines, i, j), *x = p.x + j * p.x_stride;
+      line_x[u] = *x;
+      /* x stands in for what is not stored, since loads under many conditions are not issued together. */
       UNROLL
       for (int e = 0; e < PLACES; e++) {
-        stored[u][e] = is_whole || (j < lines.end && holds(own, i + e * ABREAST));
-        elements[u][e] = load_element_if(stored[u][e], a + e * ABREAST);
+        bool is_stored = is_whole || (lines.first + line + u < lines.end && e * ABREAST >= first && e * ABREAST < end);
+        elements[u][e] = *(is_stored ? a + e * ABREAST : x);
+        stored |= (uint)is_stored << (u * PLACES + e);
       }
     }
     UNROLL
@@ -44,8 +44,9 @@ INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, n
       UNROLL
       for (int e = 0; e < PLACES; e++) {
         number v = from_element(elements[u][e]);
-        place_sums[e] = stored[u][e] ? multiply_add(v, x, place_sums[e]) : place_sums[e];
-        share = stored[u][e] ? multiply_add(v, place_x[e], share) : share;
+        bool is_stored = stored >> (u * PLACES + e) & 1;
+        place_sums[e] = is_stored ? multiply_add(v, x, place_sums[e]) : place_sums[e];
+        share = is_stored ? multiply_add(v, place_x[e], share) : share;
       }
       line_shares[line + u][lane] = conjugate_if(is_hermitian, share);
     }
@@ -78,10 +79,10 @@ kernel STREAMING_GROUP_OF(ABREAST *TEAMS) void KERNEL(MATRIX_VECTOR_PARAMETERS) 
   span common = overlap(places, places_in_all(p.lines, lines));
   if (reads && common.end - common.first == TILE && lines.end - lines.first == TILE)
     sum_tile(p, places, lines, true, place_sums, shares);
-  else
-    sum_tile(p, reads ? places : make_span(0, 0), lines, false, place_sums, shares);
+  else if (reads)
+    sum_tile(p, places, lines, false, place_sums, shares);
   barrier(CLK_LOCAL_MEM_FENCE);
-  number line_sum = id < TILE ? add_up(shares[id], ABREAST) : (number)0;
+  number line_sum = reads && id < TILE ? add_up(shares[id], ABREAST) : (number)0;
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL
   for (int e = 0; e < PLACES; e++)

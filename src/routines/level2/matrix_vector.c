@@ -77,7 +77,8 @@ static void launch_tasks(routine *r, const matrix_vector *p, const product_shape
     define(&kernel, "GROUP_SIZE", c->group_size);
     define(&kernel, "PIECE", c->piece);
     define(&kernel, "LINES", c->lines);
-    limit_registers(&kernel, r->device, GPU_REGISTERS);
+    limit_registers(&kernel, r->device, c->registers);
+    kernel.relies_on = c->group_size > 256 ? FEATURE_LARGE_TILES : FEATURE_NONE;
     define(&kernel, "IN_FLIGHT", c->in_flight);
     define(&kernel, "ENDING", (int)c->plan.ending);
   }
@@ -89,10 +90,10 @@ static void launch_tasks(routine *r, const matrix_vector *p, const product_shape
 static void launch_tiles(routine *r, const matrix_vector *p, const product_shape *s, product_plan plan) {
   program kernel = lines_program(r, &s->a, mirrored_tiles_gpu_source, "tiles", p->y.type, 0);
   define_directions(&kernel, r, true, true);
-  define(&kernel, "PIECE", 1);
+
   define(&kernel, "TILE", (int)plan.strip);
-  define(&kernel, "IN_FLIGHT", type_size(r->type) == 16 ? 8 : 16);
-  limit_registers(&kernel, r->device, GPU_REGISTERS);
+  define(&kernel, "IN_FLIGHT", s->element_bytes == 16 ? 4 : 8);
+  limit_registers(&kernel, r->device, 64);
   kernel.relies_on = FEATURE_LARGE_TILES;
   plan.slices = plan.blocks;
   plan.blocks = plan.strips_before + 1;

@@ -14,14 +14,11 @@ typedef struct {
   bool is_aligned;   /* a GPU can load A 16 bytes at a time, and x too if the sums run along the lines */
 } product_shape;
 
-/* A GPU's kernels keep within the registers that let a compute unit run this many work-items. */
-enum { GPU_ITEMS_PER_UNIT = 1024, GPU_REGISTERS = 64 };
-
 /* The cut, without the ending, and the options of the kernel. */
 typedef struct {
   product_plan plan;
-  int chunk;                               /* on a CPU */
-  int group_size, piece, lines, in_flight; /* on a GPU */
+  int chunk;                                          /* on a CPU */
+  int group_size, registers, piece, lines, in_flight; /* on a GPU */
 } product_choice;
 
 product_choice choose_for_cpu(const routine *r, const product_shape *s);

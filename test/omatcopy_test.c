@@ -18,7 +18,8 @@ static void check_copy(kiln_type from, kiln_type to, int64_t rows, int64_t colum
 }
 
 static void check_shapes(kiln_type from, kiln_type to) {
-  static const int shapes[][2] = {{64, 64}, {65, 63}, {131, 200}, {1, 5000}, {4099, 3}, {17, 300}, {1, 1}, {0, 4}};
+  static const int shapes[][2] = {{64, 64},  {65, 63}, {131, 200}, {1, 5000}, {4099, 3},
+                                  {17, 300}, {700, 5}, {1, 1},     {0, 4}};
   static const value alphas[] = {1, 2 - I, 1, 0};
   for (size_t s = 0; s < COUNT_OF(shapes) && device_has(from) && device_has(to); s++)
     for (size_t i = 0; i < COUNT_OF(alphas); i++)

@@ -131,8 +131,11 @@ static void other_devices(void **state) {
   check_both(KILN_BF16, (trial){300, 70, 3, false});
   use_fixture(without_scratch);
   check_both(KILN_F32, (trial){100, 40, 3, false});
+  use_fixture(as_gpu);
+  for (int64_t order = 65; order <= 128; order += 7)
+    check_both(KILN_F64, (trial){order, order / 2, 2, false});
   use_fixture(as_bare_gpu);
-  for (int64_t order = 1; order <= 16; order += 3)
+  for (int64_t order = 1; order <= 16; order += 2)
     check_both(KILN_C32, (trial){order, 20 + order, 1 - I, true});
 }
 

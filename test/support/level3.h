@@ -9,7 +9,7 @@ static inline bool by_chance(void) { return random_bits() & 1; }
 
 /* Whether a CPU is running a GPU's engine. It takes seconds to compile one, so tests give it one type and one layout.
  */
-static inline bool stands_in(void) { return device_is_cpu() && !here.device.is_cpu; }
+static inline bool stands_in(void) { return device_is_cpu() && forced_choice.engine == &tile_engine; }
 
 static inline placement any_placement(role use, bool batched) {
   return stands_in() ? (placement){.inner = batched ? 2 : 1, .outer = batched ? 3 : 1} : random_placement(use, batched);

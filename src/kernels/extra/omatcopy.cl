@@ -3,6 +3,7 @@
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=2 -DGROUP_SIZE=256 -DTILE_SIZE=1024
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=6 -DGROUP_SIZE=64 -DTILE_SIZE=1024
 #include "common/views.h"
+#include "level3/tile_walk.h"
 #include "level3/transfer.h"
 
 #define SHARE (TILE_SIZE / GROUP_SIZE)
@@ -24,25 +25,21 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(SCALAR(alpha), global const element *a_b
   b_buffer += matrix_start(b, member) + row * b.row_stride + column * b.column_stride;
   number factor = SCALAR_VALUE(alpha, member);
 
-  bool by_rows = abs(a.column_stride) < abs(a.row_stride);
-  number held[SHARE];
-  int places[SHARE];
-  UNROLL
-  for (int s = 0; s < SHARE; s++) {
-    int index = get_local_id(0) + s * GROUP_SIZE;
-    int i = by_rows ? index >> column_bits : index & (tile_rows - 1);
-    int j = by_rows ? index & (tile_columns - 1) : index >> row_bits;
-    held[s] = i < rows && j < columns && !is_zero(factor) ? load(a_buffer + i * a.row_stride + j * a.column_stride) : 0;
-    places[s] = padded(i + (j << row_bits));
+  bool by_rows = abs(a.column_stride) < abs(a.row_stride) && tile_columns <= GROUP_SIZE;
+  tile_walk in_a = walk_along(by_rows, by_rows ? tile_columns : tile_rows, a.row_stride, a.column_stride), at = in_a;
+  int rows_read = is_zero(factor) ? 0 : rows;
+  element held[SHARE]; /* converted only later, so that no load waits for the one before */
+  ALONG(at, SHARE) { held[s] = at.row < rows_read && at.column < columns ? a_buffer[at.offset] : 0; }
+  at = in_a;
+  ALONG(at, SHARE) {
+    tile[padded(at.row + (at.column << row_bits))] =
+        scale(factor, conjugate_if(a.flags & LAYOUT_CONJUGATE, from_element(held[s])));
   }
-  UNROLL
-  for (int s = 0; s < SHARE; s++)
-    tile[places[s]] = scale(factor, conjugate_if(a.flags & LAYOUT_CONJUGATE, held[s]));
   barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLL
-  for (int s = 0; s < SHARE; s++) {
-    int index = get_local_id(0) + s * GROUP_SIZE, i = index & (tile_rows - 1), j = index >> row_bits;
-    if (i < rows && j < columns)
-      store_target(b_buffer + i * b.row_stride + j * b.column_stride, tile[padded(index)]);
+  at = walk_along(false, tile_rows, b.row_stride, b.column_stride);
+  ALONG(at, SHARE) {
+    number n = tile[padded(get_local_id(0) + s * GROUP_SIZE)];
+    if (at.row < rows && at.column < columns)
+      store_target(b_buffer + at.offset, n);
   }
 }

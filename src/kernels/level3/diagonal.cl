@@ -1,126 +1,161 @@
 /* The diagonal blocks of TRMM and TRSM on a GPU. A group takes one block and COLUMNS columns.
  *
  * A work-item holds BAND rows of one column in registers, and the bands take turns. In its turn a band applies its own
- * small triangle, by substitution if it solves. Then the bands below it add in its rows. */
+ * small triangle, by substitution if it solves, and publishes its rows. Then the bands below it add those in. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DORDER=128 -DBAND=8 -DCOLUMNS=32 -DSOLVES=1
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0
 #include "level3/diagonal.h"
 
 #define GROUP_SIZE (ORDER / BAND * COLUMNS)
-#define PANEL_SHARE (ORDER * BAND / GROUP_SIZE)
+#define DIVIDES_QUICKLY (SOLVES && !IS_COMPLEX)
 
-/* The padding spreads each row and each column over the banks, and keeps the panel's bands aligned for wide loads. */
+#include "level3/tile_walk.h"
+
+/* All that comes from or goes to global memory passes through the panel: the source, the triangle COLUMNS columns at a
+ * time, and the target. Its padding spreads the columns over the banks, and keeps the bands aligned for wide loads. */
 typedef struct {
-  number panel[BAND][ORDER + 4] __attribute__((aligned(16))); /* the triangle's columns of this turn */
-  number rows[ORDER][COLUMNS + 1];
+  number panel[COLUMNS][ORDER + 4] __attribute__((aligned(16)));
+  number reciprocals[ORDER];
+  number published[2][BAND][COLUMNS];
 } workspace;
 
-/* The place of a work-item's next element in a block, so that neighbours take elements that are close in memory. */
-INLINE int2 place_in(int rows, int columns, long row_stride, long column_stride, int step) {
-  uint index = get_local_id(0) + step * GROUP_SIZE;
-  return abs(row_stride) <= abs(column_stride) ? (int2)(index % rows, index / rows)
-                                               : (int2)(index / columns, index % columns);
+INLINE tile_walk walk_over(long row_stride, long column_stride) {
+  bool by_rows = abs(column_stride) < abs(row_stride);
+  return walk_along(by_rows, by_rows ? COLUMNS : ORDER, row_stride, column_stride);
 }
 
-INLINE void fetch_panel(number *held, triangle t, int first) {
-  UNROLL
-  for (int s = 0; s < PANEL_SHARE; s++) {
-    int2 at = place_in(ORDER, BAND, t.row_stride, t.column_stride, s);
-    held[s] = triangle_element(t, at.x, first + at.y);
+/* triangle_element() of the next columns, but for the conjugation, which would wait for the loads. */
+INLINE void fetch_columns(number *held, triangle t, tile_walk at, int left) {
+  at.column += left;
+  at.offset += left * t.column_stride;
+  ALONG(at, BAND) {
+    bool is_stored = at.row < t.order && at.row - at.column >= (t.flags & LAYOUT_UNIT_DIAGONAL ? 1 : 0);
+    held[s] = is_stored ? load(t.start + at.offset) : make_number(at.row == at.column, 0);
   }
+}
+
+INLINE void fill_panel(local workspace *w, tile_walk at, const number *held, bool conjugates) {
+  ALONG(at, BAND) { w->panel[at.column][at.row] = conjugate_if(conjugates, held[s]); }
 }
 
 /* x holds right-hand sides if the kernel solves, and else sums. */
 INLINE number add_term(number a, number b, number x) { return multiply_add(SOLVES ? -a : a, b, x); }
 
-INLINE void apply_own_triangle(number *x, local workspace *w, int first, int column) {
+/* Each division waits for the one before, so they are first tried as a product with a reciprocal and a correction.
+ * Unless something is out of range, which makes the last row Inf or NaN, that is as accurate. */
+INLINE void substitute(number *x, const number *sides, local const workspace *w, uint first, bool quickly) {
   UNROLL
-  for (int p = 0; p < BAND; p++) {
-    number diagonal = w->panel[p][first + p], b = SOLVES ? divide(x[p], diagonal) : w->rows[first + p][column];
-    if (SOLVES)
-      w->rows[first + p][column] = b;
-    x[p] = SOLVES ? b : scale_add(diagonal, b, x[p]);
+  for (int i = 0; i < BAND; i++) {
+    number rest = sides[i];
     UNROLL
-    for (int i = 0; i < BAND; i++)
-      if (i > p)
-        x[i] = add_term(w->panel[p][first + i], b, x[i]);
+    for (int p = 0; p < BAND; p++)
+      if (p < i)
+        rest = add_term(w->panel[first % COLUMNS + p][first + i], x[p], rest);
+    number divisor = w->panel[first % COLUMNS + i][first + i], reciprocal = w->reciprocals[first + i];
+    x[i] =
+        quickly ? fma(fma(-(rest * reciprocal), divisor, rest), reciprocal, rest * reciprocal) : divide(rest, divisor);
   }
 }
 
-INLINE void apply_band_above(number *x, local const workspace *w, int first, int above, int column) {
+/* Turns the band's right-hand sides into its solution, in both x and b. */
+INLINE void solve_own_triangle(number *x, number *b, local const workspace *w, uint first) {
+  substitute(b, x, w, first, DIVIDES_QUICKLY);
+  if (DIVIDES_QUICKLY && !isfinite(real_part(b[BAND - 1]))) {
+    mem_fence(CLK_LOCAL_MEM_FENCE); /* or the compiler keeps the whole triangle in registers for this rare case */
+    substitute(b, x, w, first, false);
+  }
+  UNROLL
+  for (int i = 0; i < BAND; i++)
+    x[i] = b[i];
+}
+
+INLINE void multiply_own_triangle(number *x, const number *b, local const workspace *w, uint first) {
   UNROLL
   for (int p = 0; p < BAND; p++) {
-    number b = w->rows[above + p][column];
+    local const number *factors = &w->panel[first % COLUMNS + p][first];
+    x[p] = scale_add(factors[p], b[p], x[p]);
     UNROLL
     for (int i = 0; i < BAND; i++)
-      x[i] = add_term(w->panel[p][first + i], b, x[i]);
+      if (i > p)
+        x[i] = add_term(factors[i], b[p], x[i]);
+  }
+}
+
+INLINE void take_turn(number *x, number *b, local workspace *w, uint turn, uint first, uint column, bool is_active) {
+  local number(*published)[COLUMNS] = w->published[turn / BAND % 2];
+  if (is_active && first == turn) {
+    if (SOLVES)
+      solve_own_triangle(x, b, w, turn);
+    else
+      multiply_own_triangle(x, b, w, turn);
+    UNROLL
+    for (int p = 0; p < BAND; p++)
+      published[p][column] = b[p];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (is_active && first > turn) {
+    UNROLL
+    for (int p = 0; p < BAND; p++) {
+      number above = published[p][column];
+      UNROLL
+      for (int i = 0; i < BAND; i++)
+        x[i] = add_term(w->panel[turn % COLUMNS + p][first + i], above, x[i]);
+    }
   }
 }
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS) {
   local workspace w;
-  uint strips = (source.columns + COLUMNS - 1) / COLUMNS, blocks = (a.rows + ORDER - 1) / ORDER,
-       group = get_group_id(0);
+  uint strips = (source.columns + COLUMNS - 1) / COLUMNS, blocks = (a.rows + ORDER - 1) / ORDER;
+  uint id = get_local_id(0), group = get_group_id(0);
   long member = group / strips / blocks, top = (long)(group / strips % blocks) * ORDER,
        left = (long)(group % strips) * COLUMNS;
   int columns = min(source.columns - left, (long)COLUMNS);
-  source_buffer += matrix_start(source, member) + top * source.row_stride + left * source.column_stride;
-  target_buffer += matrix_start(target, member) + top * target.row_stride + left * target.column_stride;
   triangle t = triangle_at(a_buffer, a, member, top, ORDER);
-  number factor = SCALAR_VALUE(alpha, member);
-  int rows_read = is_zero(factor) ? 0 : t.order;
+  long first_row = top + row_as_stored(t, 0), sign = t.flags & LAYOUT_UPPER ? -1 : 1;
+  source_buffer += matrix_start(source, member) + first_row * source.row_stride + left * source.column_stride;
+  target_buffer += matrix_start(target, member) + first_row * target.row_stride + left * target.column_stride;
+  number factor = SCALAR_VALUE(alpha, member), scaling = scales ? factor : make_number(1, 0);
+  int rows = t.order;
+  if (is_zero(factor))
+    t.order = 0;
 
-  number held[PANEL_SHARE], x[BAND];
-  if (rows_read > 0)
-    fetch_panel(held, t, 0);
-  UNROLL
-  for (int s = 0; s < BAND; s++) {
-    int2 at = place_in(ORDER, COLUMNS, source.row_stride, source.column_stride, s);
-    bool is_read = at.x < rows_read && at.y < columns;
-    x[s] = is_read
-               ? load_source(source_buffer + row_as_stored(t, at.x) * source.row_stride + at.y * source.column_stride)
-               : 0;
-  }
-  UNROLL
-  for (int s = 0; s < BAND; s++) {
-    int2 at = place_in(ORDER, COLUMNS, source.row_stride, source.column_stride, s);
-    w.rows[at.x][at.y] = SOLVES && scales ? scale(factor, x[s]) : x[s];
-  }
+  number held[BAND], b[BAND], x[BAND];
+  tile_walk in_source = walk_over(sign * source.row_stride, source.column_stride), at = in_source;
+  ALONG(at, BAND) { b[s] = at.row < t.order && at.column < columns ? load_source(source_buffer + at.offset) : 0; }
+  tile_walk in_triangle = walk_over(t.row_stride, t.column_stride);
+  fetch_columns(held, t, in_triangle, 0);
+  if (DIVIDES_QUICKLY && id < ORDER)
+    w.reciprocals[id] = 1 / triangle_element(t, id, id);
+  fill_panel(&w, in_source, b, false);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  int column = get_local_id(0) % COLUMNS, first = get_local_id(0) / COLUMNS * BAND;
-  bool is_active = first < t.order && column < columns;
+  uint column = id % COLUMNS, first = id / COLUMNS * BAND;
   UNROLL
-  for (int i = 0; i < BAND; i++)
-    x[i] = SOLVES ? w.rows[first + i][column] : 0;
-  for (int turn = 0; turn < rows_read; turn += BAND) {
-    UNROLL
-    for (int s = 0; s < PANEL_SHARE; s++) {
-      int2 at = place_in(ORDER, BAND, t.row_stride, t.column_stride, s);
-      w.panel[at.y][at.x] = held[s];
-    }
+  for (int i = 0; i < BAND; i++) {
+    b[i] = w.panel[column][first + i];
+    x[i] = SOLVES ? scale(scaling, b[i]) : 0;
+  }
+  NO_UNROLL
+  for (int begin = 0; begin < t.order; begin += COLUMNS) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    fetch_panel(held, t, turn + BAND);
-    if (is_active && first == turn)
-      apply_own_triangle(x, &w, first, column);
-    if (SOLVES)
-      barrier(CLK_LOCAL_MEM_FENCE);
-    if (is_active && first > turn)
-      apply_band_above(x, &w, first, turn, column);
+    fill_panel(&w, in_triangle, held, t.flags & LAYOUT_CONJUGATE);
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (begin + COLUMNS < t.order)
+      fetch_columns(held, t, in_triangle, begin + COLUMNS);
+    NO_UNROLL
+    for (int turn = begin; turn < min(begin + COLUMNS, t.order); turn += BAND)
+      take_turn(x, b, &w, turn, first, column, first < t.order && column < columns);
   }
 
-  if (!SOLVES) {
-    UNROLL
-    for (int i = 0; i < BAND; i++)
-      w.rows[first + i][column] = scales ? scale(factor, x[i]) : x[i];
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
+  barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL
-  for (int s = 0; s < BAND; s++) {
-    int2 at = place_in(ORDER, COLUMNS, target.row_stride, target.column_stride, s);
-    if (at.x < t.order && at.y < columns)
-      store_target(target_buffer + row_as_stored(t, at.x) * target.row_stride + at.y * target.column_stride,
-                   w.rows[at.x][at.y]);
+  for (int i = 0; i < BAND; i++)
+    w.panel[column][first + i] = SOLVES ? x[i] : scale(scaling, x[i]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  at = walk_over(sign * target.row_stride, target.column_stride);
+  ALONG(at, BAND) {
+    if (at.row < rows && at.column < columns)
+      store_target(target_buffer + at.offset, w.panel[at.column][at.row]);
   }
 }

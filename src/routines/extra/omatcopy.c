@@ -38,6 +38,9 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
   /* A tile is square if it is transposed, else tall; and what a thin matrix leaves of one side goes to the other. */
   int column_bits = bits_for(b.columns, lies_by_rows(&a) ? tile_bits / 2 : d->is_cpu ? SQUARE_BITS : 0);
   int row_bits = bits_for(b.rows, tile_bits - column_bits);
+  bool has_long_lines = row_bits < tile_bits && 1 << row_bits > group_size;
+  if (!d->is_cpu && has_long_lines) /* which the kernel takes only if they fill the tile */
+    row_bits = bits_for(group_size, tile_bits);
   column_bits = tile_bits - row_bits;
   int64_t members = b.batch[0].count * b.batch[1].count;
   grid size = {members * divide_up(b.rows, 1 << row_bits) * divide_up(b.columns, 1 << column_bits), group_size};

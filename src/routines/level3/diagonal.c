@@ -63,17 +63,22 @@ static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln
 
 /* ---- The kernel with work-groups ---- */
 
-enum { BAND = 8, LOCAL_PADDING = 4 };
+enum { BAND = 8, LOCAL_PADDING = 4, LARGEST_GROUP_ORDER = 128 };
 
-static int group_columns(const device *d) { return d->max_group_size >= 32 ? 32 : BAND; }
+static int group_columns(const device *d) { return d->max_group_size >= 64 && d->local_bytes >= 32 << 10 ? 32 : BAND; }
 
-static int group_order(const routine *r) {
+static int64_t workspace_bytes(const routine *r, int order) {
+  return (group_columns(r->device) * (order + LOCAL_PADDING + 2 * BAND) + order) * number_bytes(r);
+}
+
+/* The largest that the device has room for, and that the triangle needs. */
+static int group_order(const routine *r, const kiln_matrix *b) {
   const device *d = r->device;
-  int order = 128, columns = group_columns(d);
-  int64_t row_bytes = (columns + BAND + LOCAL_PADDING) * number_bytes(r);
+  int order = 2 * BAND, columns = group_columns(d);
   int64_t most_work_items = routine_can(r, FEATURE_LARGE_TILES) ? d->max_group_size : min64(d->max_group_size, 128);
-  while (order > BAND && (order / BAND * columns > most_work_items || order * row_bytes > d->local_bytes))
-    order /= 2;
+  while (order < min64(b->rows, LARGEST_GROUP_ORDER) && 2 * order / BAND * columns <= most_work_items &&
+         workspace_bytes(r, 2 * order) <= d->local_bytes)
+    order *= 2;
   return order;
 }
 
@@ -82,6 +87,8 @@ static void launch_groups(routine *r, program *kernel, int order, const kiln_mat
   define(kernel, "ORDER", order);
   define(kernel, "BAND", BAND);
   define(kernel, "COLUMNS", columns);
+  if (r->device->nvidia_sm) /* so that a compute unit holds two of the largest groups, or one with wider numbers */
+    add_option(kernel, "-cl-nv-maxrregcount", number_bytes(r) == 4 ? 64 : 128);
   kernel->relies_on = FEATURE_LARGE_TILES;
   grid size = {members_in(b) * divide_up(b->rows, order) * divide_up(b->columns, columns), order / BAND * columns};
   routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS);
@@ -91,7 +98,7 @@ static void launch_groups(routine *r, program *kernel, int order, const kiln_mat
 
 diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b) {
   int order = r->device->is_cpu ? cpu_order(r, b) : 0;
-  return (diagonal_plan){solves, order != 0, order ? order : group_order(r)};
+  return (diagonal_plan){solves, order != 0, order ? order : group_order(r, b)};
 }
 
 void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bool scales, const kiln_matrix *a,

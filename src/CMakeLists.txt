@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
 kiln_embed_kernels(${CMAKE_CURRENT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR}/generated embedded_kernels)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c routines/*/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c routines/*.c routines/*/*.c)
 
 # The library's code with its internal headers. Tests link this, so that they can force each path.
 add_library(kiln_objects OBJECT ${sources} ${embedded_kernels})

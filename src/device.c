@@ -77,6 +77,15 @@ static void describe_versions(inquiry *q, device *d) {
   snprintf(d->versions, sizeof d->versions, "%.160s\n%.128s\n%.220s", of_device, of_driver, of_platform);
 }
 
+static void describe_images(inquiry *q, device *d) {
+  size_t texels = 0;
+  if (ask_uint(q, CL_DEVICE_IMAGE_SUPPORT))
+    ask(q, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, sizeof texels, &texels);
+  d->max_image_texels = texels < INT32_MAX ? (int64_t)texels : INT32_MAX;
+  if (texels)
+    d->features |= FEATURE_IMAGES;
+}
+
 static void describe_nvidia(inquiry *q, device *d) {
   d->nvidia_sm =
       10 * ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
@@ -113,6 +122,7 @@ cl_int describe_device(cl_device_id id, device *result) {
   d.scratch_limit = min64(DEFAULT_SCRATCH_LIMIT, ask_ulong(&q, CL_DEVICE_GLOBAL_MEM_SIZE) / 8);
   d.compiles_at_launch = is_platform(&q, "Portable Computing Language");
   describe_versions(&q, &d);
+  describe_images(&q, &d);
   if (d.is_cpu)
     describe_cpu(&q, &d);
   else if (is_platform(&q, "NVIDIA CUDA")) /* inline PTX needs NVIDIA's own compiler, whoever made the card */
@@ -122,6 +132,8 @@ cl_int describe_device(cl_device_id id, device *result) {
   d.features &= ~s->disabled;
   if (s->scratch_limit >= 0)
     d.scratch_limit = s->scratch_limit;
+  if (q.error == CL_SUCCESS && *s->profile_folder && !load_profile(s->profile_folder, &d))
+    q.error = CL_OUT_OF_HOST_MEMORY;
   if (device_disguise)
     device_disguise(&d);
   *result = d;

@@ -1,12 +1,12 @@
 /* A device's parameters as data. Routines choose kernels and tiles from these, never from a device's name. */
 #pragma once
-#include "kiln.h"
+#include "profile.h"
 #include <stdbool.h>
 
 /* How a kernel can order its writes before another work-group's reads. */
 typedef enum { FENCE_NONE, FENCE_PTX, FENCE_OPENCL_2, FENCE_OPENCL_3 } fence_kind;
 
-typedef struct {
+typedef struct device {
   char name[128];
   char versions[512]; /* of the device, the driver and the platform */
   bool is_cpu;
@@ -25,10 +25,19 @@ typedef struct {
   int64_t cache_bytes;        /* the last level, which all compute units share */
   int64_t local_bytes;
   int64_t max_allocation;
+  int64_t max_image_texels; /* in an image over a buffer */
   int64_t scratch_limit;
+  profile profile;
 } device;
 
 cl_int describe_device(cl_device_id id, device *result);
+
+/* The profile's values for a family, or else its defaults. */
+static inline parameter_values tuned_values(const device *d, const tunable_family *family, kiln_type type,
+                                            int shape_class) {
+  const parameter_values *tuned = find_tuning(&d->profile, (tuning_key){family, type, shape_class});
+  return tuned ? *tuned : family->defaults(d, type, shape_class);
+}
 
 /* If set, has the last word on each description. Tests use it to run GPU kernels on a CPU and to fake limits. */
 extern void (*device_disguise)(device *description);

@@ -123,6 +123,8 @@ kiln_status routine_end(routine *r) {
     *r->done = r->last_event;
   else if (r->last_event)
     clReleaseEvent(r->last_event);
+  for (int i = 0; i < r->image_count; i++)
+    clReleaseMemObject(r->images[i].image);
   if (r->upload)
     clReleaseMemObject(r->upload);
   if (r->launches != r->inline_launches)

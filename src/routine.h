@@ -56,7 +56,12 @@ typedef struct {
   feature relies_on;
 } launch;
 
-enum { MAX_OPERANDS = 10, INLINE_LAUNCHES = 4 };
+typedef struct {
+  cl_mem buffer, image;
+  int texel_bytes;
+} buffer_image;
+
+enum { MAX_IMAGES = 2, MAX_OPERANDS = 10, INLINE_LAUNCHES = 4 };
 
 typedef struct {
   /* For routines to read. */
@@ -85,11 +90,12 @@ typedef struct {
   int64_t scratch_budget, scratch_peak;
   bool scratch_failed;
   cl_mem upload;
-  int operand_count, launch_count, launch_capacity;
+  int image_count, operand_count, launch_count, launch_capacity;
   launch *launches;
   /* The large members come last, and are not cleared. */
   launch inline_launches[INLINE_LAUNCHES];
   operand operands[MAX_OPERANDS];
+  buffer_image images[MAX_IMAGES];
   failure failure;
 } routine;
 
@@ -177,6 +183,11 @@ int64_t routine_scratch_room(const routine *r);
 /* Reserves a vector in the scratch buffer, aligned to SCRATCH_ALIGNMENT bytes. The room is a multiple of that. */
 enum { SCRATCH_ALIGNMENT = 1024 };
 kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length);
+
+/* An image over the whole of an input's buffer, with texels of 8 or 16 bytes, for kernels/common/images.h. It is null,
+ * and the buffer must be read directly, if images are off, the call writes to the buffer, or the device will not have
+ * it. A program that reads through images relies on FEATURE_IMAGES. */
+cl_mem routine_image(routine *r, cl_mem buffer, int texel_bytes);
 
 /* Copies host data into a read-only buffer that lasts as long as the call's work. Once per call, before the loop. */
 cl_mem routine_upload(routine *r, const void *data, size_t bytes);

@@ -109,6 +109,7 @@ settings read_settings(void) {
   s.disabled = read_list(&s, "KILN_DISABLE", switches, "a comma list of disk-cache, images, split, wgmma, mma or all");
   s.scratch_limit = read_size(&s, "KILN_SCRATCH_LIMIT");
   read_folder(&s, s.cache_folder, "KILN_CACHE_DIR", "XDG_CACHE_HOME", ".cache");
+  read_folder(&s, s.profile_folder, "KILN_PROFILE_DIR", "XDG_CONFIG_HOME", ".config");
   unsigned topics = read_list(&s, "KILN_LOG", log_topics, "builds or calls");
   if (topics)
     s.log = topics & 1U << LOG_CALLS ? LOG_CALLS : LOG_BUILDS;

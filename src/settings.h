@@ -22,8 +22,9 @@ typedef struct {
   unsigned disabled;     /* features */
   int64_t scratch_limit; /* in bytes, or -1 for the device's default */
   log_level log;
-  char cache_folder[PATH_MAX]; /* absolute, or "" if the user has no home */
-  char complaint[256];         /* names a setting that could not be understood; every call then fails with it */
+  char cache_folder[PATH_MAX];   /* absolute, or "" if the user has no home */
+  char profile_folder[PATH_MAX]; /* likewise */
+  char complaint[256];           /* names a setting that could not be understood; every call then fails with it */
 } settings;
 
 const settings *current_settings(void);

@@ -6,9 +6,10 @@
  * depth's fragments are read while this one's are used, so one barrier a step is all the waiting.
  *
  * A_DEEP and B_DEEP say that an operand's neighbours in memory lie along the depth. With ALIGNED, both operands
- * consist of whole, aligned chunks in that direction. */
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=8 -DITEM_M=8 -DITEM_N=8 -DTEAMS=1 -DA_DEEP=1 -DB_DEEP=0 -DALIGNED=1
+ * consist of whole, aligned chunks in that direction, which with IMAGES are texels. */
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=8 -DITEM_M=8 -DITEM_N=8 -DTEAMS=1 -DA_DEEP=1 -DB_DEEP=0 -DALIGNED=1 -DIMAGES=1
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DA_DEEP=0 -DB_DEEP=1 -DALIGNED=0 -DMIRRORED=1
+#include "common/images.h"
 #include "level3/product.h"
 
 /* Where a CPU stands in for a GPU, as in the tests, unrolled loops would take it half a minute to compile. */
@@ -42,8 +43,10 @@
 
 #if IS_NARROW
 typedef uint2 chunk_word;
+#define LOAD_CHUNK LOAD_8_BYTES
 #else
 typedef uint4 chunk_word;
+#define LOAD_CHUNK LOAD_16_BYTES
 #endif
 
 typedef union {
@@ -69,15 +72,16 @@ typedef union {
 
 typedef struct {
   operand source;
+  global const element *buffer;
   global const element *next; /* this work-item's first chunk of the coming step */
   int2 place;                 /* of that chunk in the tile */
   long row, depth;            /* of that chunk in the operand */
   int rows_left;              /* from that chunk on, up to the tile's edge */
 } loader;
 
-INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) {
+INLINE loader make_loader(global const element *buffer, operand o, long row, long depth, int rows, bool deep) {
   int2 place = chunk_place(get_local_id(0), CHUNK, SPAN(deep), rows, deep);
-  loader l = {o, 0, place, row + place.x, depth + place.y, (int)min(o.rows - row, (long)rows) - place.x};
+  loader l = {o, buffer, 0, place, row + place.x, depth + place.y, (int)min(o.rows - row, (long)rows) - place.x};
   if (place.y >= TILE_K)
     l.rows_left = 0;
   l.next = o.start + l.row * o.row_stride + l.depth * o.depth_stride;
@@ -90,14 +94,14 @@ INLINE global const element *chunk_address(const loader *l, int2 step) {
 
 /* Fetches the coming step from this depth on. Chunks that it skips, or that lie outside the operand, keep their value.
  */
-INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, int rows, bool deep) {
+INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, int rows, bool deep IMAGE_PARAMETER(image)) {
   UNROLL
   for (int c = 0; c < CHUNKS_PER_ITEM(rows); c++) {
     int2 step = chunk_place(c * GROUP_SIZE, CHUNK, SPAN(deep), rows, deep);
 
     if (exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth)) {
 #if ALIGNED
-      chunks[c].word = *(global const chunk_word *)chunk_address(l, step);
+      chunks[c].word = LOAD_CHUNK(image, l->buffer, chunk_address(l, step));
 #elif MIRRORED
       chunks[c].elements[0] = to_element(operand_at(l->source, l->row + step.x, l->depth + step.y));
 #else
@@ -190,15 +194,16 @@ INLINE int2 sum_place(int i, int j) {
 #error "The teams' sums must fit where the stages were."
 #endif
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS,
+                                        tile_grid grid IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
   local number stages[2 * STAGE_NUMBERS] __attribute__((aligned(16)));
   tile t = tile_at(layout, grid, get_group_id(0));
   if (t.depth == 0)
     return;
   /* The first step is the partial one, padded with zeros in front, so that the loop need not test depths. */
   int padding = -t.depth & (TILE_K - 1);
-  loader a = make_loader(OPERAND_A(t.member), t.row, t.first_depth - padding, TILE_M, A_DEEP);
-  loader b = make_loader(OPERAND_B(t.member), t.column, t.first_depth - padding, TILE_N, B_DEEP);
+  loader a = make_loader(a_buffer, OPERAND_A(t.member), t.row, t.first_depth - padding, TILE_M, A_DEEP);
+  loader b = make_loader(b_buffer, OPERAND_B(t.member), t.column, t.first_depth - padding, TILE_N, B_DEEP);
   chunk a_chunks[CHUNKS_PER_ITEM(TILE_M)] = {0}, b_chunks[CHUNKS_PER_ITEM(TILE_N)] = {0};
   number sums[ITEM_M][ITEM_N] = {0};
   int2 place = item_place();
@@ -206,8 +211,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   local const number *a_lines = stages + team * TEAM_DEPTH * PITCH(TILE_M) + place.x;
   local const number *b_lines = stages + A_NUMBERS + team * TEAM_DEPTH * PITCH(TILE_N) + place.y;
 
-  fetch(&a, a_chunks, padding, true, TILE_M, A_DEEP);
-  fetch(&b, b_chunks, padding, true, TILE_N, B_DEEP);
+  fetch(&a, a_chunks, padding, true, TILE_M, A_DEEP IMAGE_ARGUMENT(a_image));
+  fetch(&b, b_chunks, padding, true, TILE_N, B_DEEP IMAGE_ARGUMENT(b_image));
   deposit(&a, a_chunks, stages, TILE_M, A_DEEP);
   deposit(&b, b_chunks, stages + A_NUMBERS, TILE_N, B_DEEP);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -215,8 +220,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
 
   int stage = 0;
   for (long steps = (t.depth + padding) / TILE_K; steps > 0; steps--) {
-    fetch(&a, a_chunks, 0, steps > 1, TILE_M, A_DEEP);
-    fetch(&b, b_chunks, 0, steps > 1, TILE_N, B_DEEP);
+    fetch(&a, a_chunks, 0, steps > 1, TILE_M, A_DEEP IMAGE_ARGUMENT(a_image));
+    fetch(&b, b_chunks, 0, steps > 1, TILE_N, B_DEEP IMAGE_ARGUMENT(b_image));
     UNROLL
     for (int depth = 1; depth < TEAM_DEPTH; depth++) {
       fragments next = read_fragments(a_lines + stage, b_lines + stage, depth);

@@ -31,30 +31,119 @@ static const tiling quadruple_tilings[] = {
 
 static int group_size(const tiling *t) { return t->teams * t->rows / t->part_rows * (t->columns / t->part_columns); }
 
-static bool fits(const routine *r, const tiling *t) {
-  int line_bytes = (t->rows + t->columns) * type_size(type_arithmetic(r->type)) + 32;
-  return group_size(t) <= r->device->max_group_size && t->stages * t->depth * line_bytes <= r->device->local_bytes;
+/* The numbers in the kernel's widest access to local memory. It pads each line there by as many. */
+static int widest_run(kiln_type type) { return 16 / type_size(type_arithmetic(type)); }
+
+static int local_numbers(kiln_type type, const tiling *t) {
+  return t->stages * t->depth * (t->rows + t->columns + 2 * widest_run(type));
 }
 
-static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, r->type == KILN_C32 ? 1.9 : 1,
-                          fits};
-  if (r->type == KILN_C64)
+static bool fits(const device *d, kiln_type type, const tiling *t) {
+  return group_size(t) <= d->max_group_size &&
+         local_numbers(type, t) * type_size(type_arithmetic(type)) <= d->local_bytes;
+}
+
+static tiling_family family_for(kiln_type type) {
+  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, type == KILN_C32 ? 1.9 : 1, fits};
+  if (type == KILN_C64)
     USE_TILINGS(family, quadruple_tilings);
-  else if (type_size(r->type) == 8)
+  else if (type_size(type) == 8)
     USE_TILINGS(family, double_tilings);
-  return plan_tiles(r, p, &family);
+  return family;
+}
+
+/* ---- Tuning ---- */
+
+enum { ROWS, COLUMNS, DEPTH, ITEM_ROWS, ITEM_COLUMNS, TEAMS, IMAGES };
+
+/* The costs are those of a typical tiling for its work, which is close enough to choose the slices by. */
+static tiling tiling_with(const parameter_values *values) {
+  const int *v = values->of;
+  tiling t = {v[ROWS],         v[COLUMNS], v[DEPTH],    v[ITEM_ROWS],
+              v[ITEM_COLUMNS], v[TEAMS],   .stages = 2, .relies_on = FEATURE_LARGE_TILES};
+  t.resident = (int)clamp64(768 / group_size(&t), 2, 12);
+  t.step_cost = (float)(t.rows * t.columns * t.depth) / 150;
+  t.tile_cost = (float)(t.rows * t.columns) / 10;
+  t.step_latency = t.step_cost + 400;
+  t.tile_latency = 1500;
+  return t;
+}
+
+static bool applies(const device *d, kiln_type type) { return !d->is_cpu && (d->has_f64 || !type_is_double(type)); }
+
+static parameter_values defaults(const device *d, kiln_type type, int shapes) {
+  tiling_family family = family_for(type);
+  tiling t = typical_tiling(d, type, &family, (product_class)shapes);
+  return (parameter_values){{t.rows, t.columns, t.depth, t.part_rows, t.part_columns, t.teams, false}};
+}
+
+/* What gemm_tile.cl relies on, and a bound on its registers. */
+static const char *objection(kiln_type type, const parameter_values *values) {
+  tiling t = tiling_with(values);
+  int down = t.rows / t.part_rows, across = t.columns / t.part_columns;
+  if (down < 4 || across < 4 || down * across < 32)
+    return "a team must have 32 or more work-items, and at least 4 each way";
+  if (group_size(&t) > 1024 || t.part_rows * t.part_columns * type_size(type_arithmetic(type)) > 512)
+    return "a group may have at most 1024 work-items, and each at most 512 bytes of sums";
+  if (t.teams > t.depth || (t.teams > 1 && t.teams * t.rows * t.columns > local_numbers(type, &t)))
+    return "the depth is too small for so many teams";
+  return NULL;
+}
+
+const tunable_family gemm_tile_family = {"gemm_tile",
+                                         {[ROWS] = {"rows", 8, 256, 0},
+                                          [COLUMNS] = {"columns", 8, 256, 0},
+                                          [DEPTH] = {"depth", 4, 128, 0},
+                                          [ITEM_ROWS] = {"item_rows", 2, 16, 0},
+                                          [ITEM_COLUMNS] = {"item_columns", 2, 16, 0},
+                                          [TEAMS] = {"teams", 1, 8, 0},
+                                          [IMAGES] = {"images", 0, 1, 1}},
+                                         PRODUCT_CLASSES,
+                                         PRODUCT_CHECK,
+                                         "wgmma,mma",
+                                         applies,
+                                         defaults,
+                                         objection};
+
+static const parameter_values *tuning_for(const routine *r, const product *p) {
+  return find_tuning(&r->device->profile, (tuning_key){&gemm_tile_family, r->type, class_of(r, p)});
+}
+
+/* ---- Launches ---- */
+
+static tile_plan plan(const routine *r, const product *p) {
+  tiling_family family = family_for(r->type);
+  const parameter_values *values = tuning_for(r, p);
+  if (!values)
+    return plan_tiles(r, p, &family, NULL);
+  tiling tuned = tiling_with(values);
+  return plan_tiles(r, p, &family, routine_can(r, tuned.relies_on) && fits(r->device, r->type, &tuned) ? &tuned : NULL);
 }
 
 /* The kernel's wide loads take 16 bytes' worth of numbers, and have no part outside the operand. */
 static bool has_whole_chunks(const kiln_matrix *operand) {
-  int64_t chunk = 16 / type_size(type_arithmetic(operand->type));
+  int64_t chunk = widest_run(operand->type);
   return has_aligned_lines(operand, chunk) && (is_deep(operand) ? operand->columns : operand->rows) % chunk == 0;
+}
+
+/* Has the kernel read both operands through images if the profile says so and both allow it. Returns how many. */
+static size_t add_images(routine *r, const product *p, program *kernel, argument *images) {
+  const parameter_values *values = tuning_for(r, p);
+  int texel_bytes = widest_run(r->type) * type_size(r->type);
+  cl_mem a = values && values->of[IMAGES] ? routine_image(r, p->a.buffer, texel_bytes) : NULL;
+  cl_mem b = a ? routine_image(r, p->b.buffer, texel_bytes) : NULL;
+  if (!b)
+    return 0;
+  define(kernel, "IMAGES", 1);
+  kernel->relies_on = FEATURE_IMAGES;
+  images[0] = buffer_arg(a);
+  images[1] = buffer_arg(b);
+  return 2;
 }
 
 static void run(routine *r, const product *p) {
   tile_plan chosen = plan(r, p);
-  const tiling *t = chosen.tiling;
+  const tiling *t = &chosen.tiling;
   product sliced = slice_product(r, p, chosen.slices, chosen.depth);
   kiln_matrix b = operand_b(p);
   program kernel = product_program(r, &sliced, gemm_tile_source, "tile");
@@ -65,11 +154,14 @@ static void run(routine *r, const product *p) {
   define(&kernel, "ITEM_M", t->part_rows);
   define(&kernel, "ITEM_N", t->part_columns);
   define(&kernel, "TEAMS", t->teams);
-  define(&kernel, "ALIGNED", !p->items && has_whole_chunks(&p->a) && has_whole_chunks(&b));
+  bool aligned = !p->items && has_whole_chunks(&p->a) && has_whole_chunks(&b);
+  define(&kernel, "ALIGNED", aligned);
   define_depth_directions(&kernel, p);
 
   tile_grid tiles = grid_of(&sliced, &chosen);
-  launch_product(r, &kernel, (grid){tiles.tiles, group_size(t)}, &sliced, &STRUCT_ARG(tiles), 1);
+  argument others[3] = {STRUCT_ARG(tiles)};
+  size_t images = aligned ? add_images(r, p, &kernel, others + 1) : 0;
+  launch_product(r, &kernel, (grid){tiles.tiles, group_size(t)}, &sliced, others, 1 + images);
   finish_slices(r, p, &sliced);
 }
 

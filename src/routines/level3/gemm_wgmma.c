@@ -26,22 +26,45 @@ static const tiling complex_double_tilings[] = {
     {64, 128, 8, 16, 64, 1, 8, 1, 1170, 4730, 0, 0, FEATURE_WGMMA},
 };
 
-static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = {&wgmma_engine, split_tilings, COUNT_OF(split_tilings), r->type == KILN_C32 ? 2 : 1, 1, NULL};
-  if (type_is_narrow(r->type))
+static tiling_family family_for(kiln_type type) {
+  tiling_family family = {&wgmma_engine, split_tilings, COUNT_OF(split_tilings), type == KILN_C32 ? 2 : 1, 1, NULL};
+  if (type_is_narrow(type))
     USE_TILINGS(family, narrow_tilings);
-  else if (r->type == KILN_F64)
+  else if (type == KILN_F64)
     USE_TILINGS(family, double_tilings);
-  else if (r->type == KILN_C64)
+  else if (type == KILN_C64)
     USE_TILINGS(family, complex_double_tilings);
-  return plan_tiles(r, p, &family);
+  return family;
+}
+
+static bool applies(const device *d, kiln_type type) { return has_tensor_cores(d, d->features, FEATURE_WGMMA, type); }
+
+static parameter_values defaults(const device *d, kiln_type type, int shapes) {
+  tiling_family family = family_for(type);
+  tiling t = typical_tiling(d, type, &family, (product_class)shapes);
+  return (parameter_values){{t.rows, t.columns}};
+}
+
+static const char *objection(kiln_type type, const parameter_values *values) {
+  tiling_family family = family_for(type);
+  return tiling_sized(&family, values) ? NULL : "the engine has no tiling of these rows and columns for the type";
+}
+
+const tunable_family gemm_wgmma_family = {
+    "gemm_wgmma", TILE_SIZE_PARAMETERS, PRODUCT_CLASSES, PRODUCT_CHECK, NULL, applies, defaults, objection};
+
+static tile_plan plan(const routine *r, const product *p) {
+  tiling_family family = family_for(r->type);
+  const parameter_values *tuned =
+      find_tuning(&r->device->profile, (tuning_key){&gemm_wgmma_family, r->type, class_of(r, p)});
+  return plan_tiles(r, p, &family, tuned ? tiling_sized(&family, tuned) : NULL);
 }
 
 static void run(routine *r, const product *p) {
   int64_t units = r->device->compute_units;
   kiln_vector maps = routine_scratch(r, KILN_I32, units * MOST_RESIDENT * 2 * TENSOR_MAP_WORDS);
   tile_plan chosen = plan(r, p);
-  const tiling *t = chosen.tiling;
+  const tiling *t = &chosen.tiling;
   product sliced = slice_product(r, p, chosen.slices, chosen.depth);
   program kernel = tensor_core_program(r, &sliced, t, gemm_wgmma_source, "wgmma");
   kernel.needs_sm90a = true;
@@ -53,7 +76,7 @@ static void run(routine *r, const product *p) {
 }
 
 static bool accepts(const routine *r, const product *p) {
-  return routine_can(r, FEATURE_WGMMA) && suits_tensor_cores(r, p);
+  return has_tensor_cores(r->device, r->features, FEATURE_WGMMA, r->type) && suits_tensor_cores(r, p);
 }
 
 static double estimate(const routine *r, const product *p) {

@@ -45,12 +45,12 @@ void define_depth_directions(program *kernel, const product *p) {
 
 /* kernels/level3/tiles.h turns an index back into a tile. */
 static tile_grid cover(int64_t rows, int64_t columns, bool is_triangle, int64_t sheets, const tile_plan *plan) {
-  int64_t down = divide_up(rows, plan->tiling->rows), across = divide_up(columns, plan->columns), tiles_per_cell = 1;
+  int64_t down = divide_up(rows, plan->tiling.rows), across = divide_up(columns, plan->columns), tiles_per_cell = 1;
   if (is_triangle) {
-    int64_t side = max64(plan->tiling->rows, plan->columns), squares = divide_up(rows, side);
+    int64_t side = max64(plan->tiling.rows, plan->columns), squares = divide_up(rows, side);
     down = squares - squares / 2;
     across = squares / 2 * 2 + 1;
-    tiles_per_cell = side / min64(plan->tiling->rows, plan->columns);
+    tiles_per_cell = side / min64(plan->tiling.rows, plan->columns);
   }
   return (tile_grid){(int32_t)down, (int32_t)across, down * across * tiles_per_cell * sheets};
 }
@@ -61,7 +61,7 @@ tile_grid grid_of(const product *p, const tile_plan *plan) {
 
 /* The busiest compute unit is held up by its arithmetic or by its latencies, and all of them by memory. */
 static double plan_nanoseconds(const question *q, const tiling_family *family, const tile_plan *plan, int64_t tiles) {
-  const tiling *t = plan->tiling;
+  const tiling *t = &plan->tiling;
   double outputs = (double)q->members * (double)q->rows * (double)q->columns;
   double input_bytes = (double)q->members * (double)(q->rows + q->columns) * (double)q->depth * type_size(q->type);
   double sum_bytes =
@@ -86,7 +86,7 @@ static double plan_nanoseconds(const question *q, const tiling_family *family, c
 /* Tries the depth whole, and in the slices that fill the device once, twice and so on while groups can share a unit. */
 static void try_tiling(const question *q, const tiling_family *family, const tiling *t, tile_plan *best) {
   enum { FEWEST_STEPS = 2 };
-  tile_plan plan = {t, t->columns / family->reals_per_element, t->depth / family->reals_per_element, 1, 0};
+  tile_plan plan = {*t, t->columns / family->reals_per_element, t->depth / family->reals_per_element, 1, 0};
   int64_t tiles = cover(q->rows, q->columns, q->is_triangle, q->members, &plan).tiles;
   int64_t most_slices = q->may_slice ? max64(q->depth / (plan.depth * FEWEST_STEPS), 1) : 1;
   for (int64_t fill = 0, tried = 0; fill <= 2 * t->resident && tried < most_slices; fill += 1 + fill / 3) {
@@ -95,9 +95,17 @@ static void try_tiling(const question *q, const tiling_family *family, const til
       continue;
     tried = plan.slices;
     plan.nanoseconds = plan_nanoseconds(q, family, &plan, tiles);
-    if (!best->tiling || plan.nanoseconds < best->nanoseconds)
+    if (!best->slices || plan.nanoseconds < best->nanoseconds)
       *best = plan;
   }
+}
+
+static tile_plan search(const question *q, const tiling_family *family) {
+  tile_plan best = {0};
+  for (int i = 0; i < family->count; i++)
+    if (q->candidates >> i & 1)
+      try_tiling(q, family, &family->tilings[i], &best);
+  return best;
 }
 
 /* A search takes a good part of a small call's time, and calls repeat, so each thread remembers its last few. */
@@ -113,10 +121,7 @@ static tile_plan answer(const question *q, const tiling_family *family) {
     if (recent[i].tilings == family->tilings && memcmp(&recent[i].question, q, sizeof *q) == 0)
       return recent[i].plan;
 
-  tile_plan best = {0};
-  for (int i = 0; i < family->count; i++)
-    if (q->candidates >> i & 1)
-      try_tiling(q, family, &family->tilings[i], &best);
+  tile_plan best = search(q, family);
   unsigned place = searches++ % REMEMBERED;
   recent[place].tilings = family->tilings;
   recent[place].question = *q;
@@ -125,17 +130,41 @@ static tile_plan answer(const question *q, const tiling_family *family) {
 }
 
 /* The tilings that can run, or else the family's last. */
-static uint32_t candidates_in(const routine *r, const tiling_family *family) {
+static uint32_t candidates_in(const device *d, kiln_type type, unsigned features, const tiling_family *family) {
   uint32_t candidates = 0;
   for (int i = 0; i < family->count; i++) {
     const tiling *t = &family->tilings[i];
-    if ((!t->relies_on || routine_can(r, t->relies_on)) && (!family->fits || family->fits(r, t)))
+    if (!(t->relies_on & ~features) && (!family->fits || family->fits(d, type, t)))
       candidates |= 1U << i;
   }
   return candidates ? candidates : 1U << (family->count - 1);
 }
 
-tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family) {
+product_class class_of(const routine *r, const product *p) {
+  enum { FEW = 48, LARGE_TILE = 128 * 128 };
+  if (min64(p->c.rows, p->c.columns) <= FEW) {
+    if (max64(p->c.rows, p->c.columns) <= 2 * FEW)
+      return SMALL;
+    return p->c.rows <= FEW ? FEW_ROWS : FEW_COLUMNS;
+  }
+  return p->c.rows * p->c.columns / LARGE_TILE >= r->device->compute_units ? LARGE : MEDIUM;
+}
+
+tiling typical_tiling(const device *d, kiln_type type, const tiling_family *family, product_class shapes) {
+  static const question typical[] = {[LARGE] = {.rows = 4096, .columns = 4096, .depth = 4096, .members = 1},
+                                     [MEDIUM] = {.rows = 768, .columns = 768, .depth = 768, .members = 1},
+                                     [SMALL] = {.rows = 32, .columns = 32, .depth = 32, .members = 2000},
+                                     [FEW_ROWS] = {.rows = 16, .columns = 4096, .depth = 4096, .members = 1},
+                                     [FEW_COLUMNS] = {.rows = 4096, .columns = 16, .depth = 4096, .members = 1}};
+  question q = typical[shapes];
+  q.type = q.output_type = type;
+  q.may_slice = true;
+  q.units = d->compute_units;
+  q.candidates = candidates_in(d, type, ~0U, family);
+  return search(&q, family).tiling;
+}
+
+tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family, const tiling *tuned) {
   question q = {.rows = p->c.rows,
                 .columns = p->c.columns,
                 .depth = product_depth(p),
@@ -145,11 +174,18 @@ tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *fa
                 .is_triangle = (p->c.flags & VIEW_TRIANGLE) != 0,
                 .may_slice = !p->items && routine_scratch_room(r) > 0,
                 .units = r->device->compute_units,
-                .candidates = candidates_in(r, family)};
+                .candidates = candidates_in(r->device, r->type, r->features, family)};
   bool forced = forced_choice.engine == family->engine;
   if (forced && forced_choice.variant >= 0 && q.candidates >> forced_choice.variant & 1)
     q.candidates = 1U << forced_choice.variant;
   tile_plan plan = answer(&q, family);
+  if (tuned && !forced) {
+    /* The profile chooses within an engine. Between engines, the model's best still speaks for this one. */
+    tile_plan with_tuned = {0};
+    try_tiling(&q, family, tuned, &with_tuned);
+    with_tuned.nanoseconds = plan.nanoseconds;
+    plan = with_tuned;
+  }
   if (forced && forced_choice.slices)
     plan.slices = forced_choice.slices;
   return plan;

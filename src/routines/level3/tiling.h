@@ -22,22 +22,40 @@ typedef struct {
   const engine *engine;
   const tiling *tilings;
   int count;
-  int reals_per_element;                           /* 2 if the tilings treat a complex product as a real one, else 1 */
-  double step_scale;                               /* how much longer this type's steps take than the table says */
-  bool (*fits)(const routine *r, const tiling *t); /* null if every tiling does */
+  int reals_per_element; /* 2 if the tilings treat a complex product as a real one, else 1 */
+  double step_scale;     /* how much longer this type's steps take than the table says */
+  bool (*fits)(const device *d, kiln_type type, const tiling *t); /* null if every tiling does */
 } tiling_family;
 
 #define USE_TILINGS(family, table) ((family).tilings = (table), (family).count = COUNT_OF(table))
 
 typedef struct {
-  const tiling *tiling;
+  tiling tiling;
   int64_t columns, depth; /* the tiling's, in elements */
   int64_t slices;
   double nanoseconds;
 } tile_plan;
 
-/* The fastest way for a product whose output is in row-major order. */
-tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family);
+/* The classes of shapes that a profile tunes the GPU engines for, and a family's .classes and .check. Outputs are in
+ * row-major order by now, so a column-major C with few columns has few rows. */
+typedef enum { LARGE, MEDIUM, SMALL, FEW_ROWS, FEW_COLUMNS } product_class;
+product_class class_of(const routine *r, const product *p);
+
+#define PRODUCT_CLASSES                                                                                                \
+  {                                                                                                                    \
+    [LARGE] = {"large", "gemm -s 3072"}, [MEDIUM] = {"medium", "gemm -s 768"},                                         \
+    [SMALL] = {"small", "gemm -s 32 -b 2000"}, [FEW_ROWS] = {"tall", "gemm -s 4096x16x4096"}, [FEW_COLUMNS] = {        \
+      "wide",                                                                                                          \
+      "gemm -s 16x4096x4096"                                                                                           \
+    }                                                                                                                  \
+  }
+#define PRODUCT_CHECK "gemm -s 259x131x67,136x264x40 --beta 1"
+
+/* The tiling that the model prefers for a typical shape of a class. */
+tiling typical_tiling(const device *d, kiln_type type, const tiling_family *family, product_class shapes);
+
+/* The fastest way for a product whose output is in row-major order, with a profile's tiling if `tuned` is not null. */
+tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family, const tiling *tuned);
 
 tile_grid grid_of(const product *p, const tile_plan *plan);
 

@@ -1,0 +1,7 @@
+/* The families that a profile can tune. Each is defined beside the code that uses its values. */
+#include "tunable.h"
+#include <stddef.h>
+
+extern const tunable_family gemm_tile_family, gemm_wgmma_family, gemm_mma_family;
+
+const tunable_family *const tunable_families[] = {&gemm_wgmma_family, &gemm_tile_family, &gemm_mma_family, NULL};

@@ -110,7 +110,8 @@ cl_int describe_device(cl_device_id id, device *result) {
 
   device d = {.features = FEATURE_DISK_CACHE | FEATURE_LARGE_TILES, .vector_bytes = 16};
   snprintf(d.name, sizeof d.name, "%.*s", (int)sizeof d.name - 1, name);
-  d.is_cpu = (kinds & CL_DEVICE_TYPE_CPU) && !(kinds & CL_DEVICE_TYPE_GPU);
+  /* Mesa's CPU device imitates a GPU: it puts work-items in vector lanes, and ends a long loop early without a word. */
+  d.is_cpu = (kinds & CL_DEVICE_TYPE_CPU) && !(kinds & CL_DEVICE_TYPE_GPU) && !is_platform(&q, "rusticl");
   d.has_f64 = ask_uint(&q, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) != 0;
   d.has_exact_division = ask_ulong(&q, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   d.fence = portable_fence(&q);

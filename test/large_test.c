@@ -21,8 +21,13 @@ static void needs_a_gpu(void) {
   }
 }
 
-static cl_int fill(cl_mem buffer, const void *pattern, size_t pattern_size, int64_t count) {
-  return clEnqueueFillBuffer(here.queue, buffer, pattern, pattern_size, 0, (size_t)count * pattern_size, 0, NULL, NULL);
+/* In parts, because NVIDIA's driver counts the patterns in 32 bits. */
+static cl_int fill(cl_mem buffer, const void *pattern, size_t size, int64_t count) {
+  cl_int error = CL_SUCCESS;
+  for (int64_t first = 0, part = FOUR_GIB / 4; first < count && !error; first += part)
+    error = clEnqueueFillBuffer(here.queue, buffer, pattern, size, (size_t)first * size,
+                                (size_t)min64(part, count - first) * size, 0, NULL, NULL);
+  return error;
 }
 
 static double element_of(cl_mem buffer, kiln_type type, int64_t index) {

@@ -91,7 +91,9 @@ static void chooses_the_device(void **state) {
   snprintf(part, sizeof part, " %.40s\r\n", here.device.name + 1);
   for (char *letter = part; *letter; letter++)
     *letter = (char)toupper(*letter);
-  const char *const ways[] = {part, here.device.is_cpu ? "CPU" : "Gpu "};
+  cl_device_type kind;
+  clGetDeviceInfo(here.id, CL_DEVICE_TYPE, sizeof kind, &kind, NULL);
+  const char *const ways[] = {part, kind & CL_DEVICE_TYPE_CPU ? "CPU" : "Gpu "};
   for (size_t i = 0; i < COUNT_OF(ways); i++) {
     assert_succeeds(choose(ways[i], &id));
     device chosen;

@@ -22,6 +22,7 @@ static const vector_case cases[] = {
     {.length = 3, .first = {.inner = 700}, .second = {.inner = 700}},
     {.length = 5, .first = {.inner = 70, .outer = 19, .padding = 1}, .second = {.inner = 70, .outer = 19}},
     {.length = 130, .first = {.inner = 3, .outer = 13}, .second = {.inner = 3, .outer = 13, .broadcast = true}},
+    {.length = 257, .first = {.inner = 40}, .second = {.inner = 40, .padding = 1}},
     {.length = 20011, .first = {.inner = 3}, .second = {.inner = 3, .padding = 2}},
     {.length = 90, .first = {.inner = 300, .row_major = true}, .second = {.inner = 300, .row_major = true}},
     {.length = 1500, .first = {.inner = 21, .row_major = true}, .second = {.inner = 21}},

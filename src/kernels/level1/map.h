@@ -5,7 +5,7 @@
 #pragma once
 #include "level1/walk.h"
 
-#define MOST_IN_FLIGHT (IS_NARROW ? 8 : 4)
+#define MOST_IN_FLIGHT 4
 
 enum { X = 1, W = 2, Y = 4 };
 
@@ -62,11 +62,15 @@ INLINE void map_body(recipe k, cursor x, cursor w, cursor y, piece_bounds b, pos
 
 INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p) {
   int head = head_of(y, d);
-  bool in_lanes = loads_in_lanes(y, head) && (!(k.reads & X) || loads_in_lanes(x, head)) &&
-                  (!(k.reads & W) || loads_in_lanes(w, head));
+  bool in_step = (!(k.reads & X) || loads_in_lanes(x, head)) && (!(k.reads & W) || loads_in_lanes(w, head));
+  /* Wider types are as fast by elements. */
+  bool can_fill_lanes = ALIGNED && IS_NARROW && !(k.writes & X) && x.stride == 1 && (!(k.reads & W) || w.stride == 1);
+  bool in_lanes = loads_in_lanes(y, head) && (in_step || can_fill_lanes);
   piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
-  if (in_lanes)
+  if (in_lanes && in_step)
     map_body(k, x, w, y, b, p, true);
+  else if (in_lanes)
+    map_body(k, out_of_step(x), out_of_step(w), y, b, p, true);
   else
     map_body(k, x, w, y, b, p, false);
   NO_UNROLL

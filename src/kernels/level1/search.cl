@@ -26,6 +26,9 @@ typedef struct {
 typedef struct {
   long index;
   real key;
+#if !IS_DOUBLE
+  real filler; /* Mesa miscompiles a local array of structs with padding */
+#endif
 } partial;
 
 INLINE tally new_tally(void) { return (tally){(lanes)(-INFINITY), (position_lanes)0}; }

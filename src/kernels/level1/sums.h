@@ -35,7 +35,15 @@ typedef struct {
 INLINE tally add(tally t, lanes x, lanes y, int position);
 INLINE outcome conclude(const sum *sums, number alpha);
 
-INLINE tally new_tally(void) { return (tally){{0}}; }
+/* A loop, because an initializer of zeros crashes Mesa's compiler. */
+INLINE tally new_tally(void) {
+  tally t;
+  UNROLL
+  for (int s = 0; s < SUMS; s++)
+    t.sums[s] = 0;
+  return t;
+}
+
 INLINE partial no_partial(void) { return (partial){{0}, {0}}; }
 
 INLINE sum add_lanes(sum_lanes v) {

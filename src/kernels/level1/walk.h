@@ -1,8 +1,9 @@
 /* The walk over a batch of vectors that the map and reduce families share.
  *
  * A piece of a vector is a body that is walked in whole lanes, between a head and a tail that are walked an element at
- * a time. The head ends at a cache line, so any offset runs at full speed. If the operands cannot be loaded in lanes,
- * being strided or out of step with each other on a GPU, the body too goes by elements.
+ * a time. The head ends at a cache line of one operand, so any offset runs at full speed. On a GPU, whose wide loads
+ * must be aligned, an input that is out of step with that operand fills its lanes one by one. Strided operands go by
+ * elements throughout.
  *
  * A routine's arithmetic is written once, on lanes: a single element is repeated across them. */
 #pragma once
@@ -13,7 +14,6 @@
 #include "level1/walk_layout.h"
 
 #define LINE_ELEMENTS (128 / (int)sizeof(element))
-#define SHORTEST_WITH_HEAD 4096
 
 /* What a work-item works on. Its group takes one piece of a block of members. */
 typedef struct {
@@ -34,15 +34,22 @@ INLINE post post_of(division d, uint pieces, global void *scratch) {
 typedef struct {
   global void *buffer;
   long start, stride;
-  bool conjugate;
+  bool conjugate, out_of_step;
 } cursor;
 
 INLINE cursor cursor_of(global void *buffer, vector_layout layout, long member) {
-  return (cursor){buffer, vector_start(layout, member), layout.stride, layout.flags & LAYOUT_CONJUGATE};
+  return (cursor){buffer, vector_start(layout, member), layout.stride, layout.flags & LAYOUT_CONJUGATE, false};
 }
 
+INLINE cursor out_of_step(cursor c) {
+  c.out_of_step = true;
+  return c;
+}
+
+/* A head costs a round of loads, which a short vector does not repay. In a batch, other members hide much of it. */
 INLINE int head_of(cursor c, division d) {
-  return c.stride == 1 && d.length >= SHORTEST_WITH_HEAD ? -c.start & (LINE_ELEMENTS - 1) : 0;
+  int unit = d.length >= 4096 ? LINE_ELEMENTS : d.length >= 256 && d.members > 1 ? LANE_ELEMENTS : 1;
+  return c.stride == 1 ? -c.start & (unit - 1) : 0;
 }
 
 INLINE bool loads_in_lanes(cursor c, int head) {
@@ -71,6 +78,13 @@ INLINE number first_number(lanes v) { return make_number(v.s0, v.s1); }
 /* Each of these takes the lanes that start at element i if `wide`, and else element i alone. */
 INLINE lanes read_input(cursor c, long i, bool wide) {
   global const element *start = (global const element *)c.buffer + c.start;
+  if (wide && c.out_of_step) {
+    lane_parts v;
+    UNROLL
+    for (int e = 0; e < LANE_ELEMENTS; e++)
+      v.numbers[e] = load(start + i + e);
+    return v.whole;
+  }
   return wide ? load_lanes(start + i) : repeat(load(start + i * c.stride));
 }
 

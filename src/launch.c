@@ -118,7 +118,7 @@ static scratch_block *borrow_scratch(routine *r) {
   if (block && (!block->is_new || zero_counters(r, block->buffer)))
     return block;
   if (block)
-    scratch_return(block, NULL);
+    scratch_discard(block);
   routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "%" PRId64 " bytes of scratch are not to be had",
                r->scratch_peak);
   r->scratch_failed = true;
@@ -150,11 +150,14 @@ void submit_launches(routine *r) {
   scratch_block *scratch = routine_ok(r) && r->launch_count > 0 && r->scratch_peak > 0 ? borrow_scratch(r) : NULL;
   for (int i = 0; i < r->launch_count; i++) {
     bool is_last = i == r->launch_count - 1;
-    enqueue(r, &r->launches[i], scratch, !r->queue.in_order || (is_last && (scratch || r->done)));
+    enqueue(r, &r->launches[i], scratch,
+            !r->queue.in_order || (is_last && ((scratch && scratch->needs_event) || r->done)));
     if (r->launches[i].kernel)
       return_kernel(r->launches[i].program, r->launches[i].kernel);
   }
-  if (scratch)
-    scratch_return(scratch, routine_ok(r) ? r->last_event : NULL);
+  if (scratch && routine_ok(r))
+    scratch_return(scratch, r->last_event);
+  else if (scratch)
+    scratch_discard(scratch);
   r->launch_count = 0;
 }

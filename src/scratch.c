@@ -10,9 +10,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static scratch_block *blocks;
 
 /* CL_COMPLETE, a positive status while there is work to come, or a negative one if the work was abandoned. */
-static cl_int work_status(const scratch_block *block) {
+static cl_int work_status(scratch_block *block) {
   cl_int status = CL_QUEUED;
-  clGetEventInfo(block->last_use, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  if (!block->last_use && clEnqueueMarkerWithWaitList(block->user.queue, 0, NULL, &block->last_use) == CL_SUCCESS)
+    clFlush(block->user.queue);
+  if (block->last_use)
+    clGetEventInfo(block->last_use, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
   return status;
 }
 
@@ -30,11 +33,15 @@ static void release_block(scratch_block **link) {
 }
 
 /* Abandoned work may never have zeroed the counters, so its block is not lent again. */
-static bool can_lend(const scratch_block *block, const queue_facts *q) {
+static bool can_lend(scratch_block *block, const queue_facts *q) {
   if (block->borrowed || block->user.context != q->context || block->user.id != q->id)
     return false;
+  bool follows_user = q->in_order && block->user.queue == q->queue;
+  if (follows_user && block->is_zeroed)
+    return true;
   cl_int status = work_status(block);
-  return status == CL_COMPLETE || (status > 0 && q->in_order && block->user.queue == q->queue);
+  block->is_zeroed |= status == CL_COMPLETE;
+  return status == CL_COMPLETE || (status > 0 && follows_user);
 }
 
 static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes) {
@@ -52,7 +59,7 @@ static int64_t make_room(const queue_facts *q, int64_t limit, int64_t bytes) {
   for (const scratch_block *block = blocks; block; block = block->next)
     room -= block->user.id == q->id ? block->bytes : 0;
   for (scratch_block **link = &blocks; *link;) {
-    const scratch_block *block = *link;
+    scratch_block *block = *link;
     bool unwanted = block->user.id == q->id && (room < bytes || block->user.context == q->context);
     if (unwanted && !block->borrowed && work_status(block) <= CL_COMPLETE) {
       room += block->bytes;
@@ -107,39 +114,49 @@ scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t
   scratch_block *block = smallest_fit(queue, bytes);
   if (!block)
     block = add_block(queue, d, bytes);
-  if (block)
+  if (block) {
     block->borrowed = true;
+    block->needs_event =
+        !queue->in_order || !block->is_zeroed || block->bytes > SMALLEST_BLOCK || block->user.queue != queue->queue;
+  }
   bool handed_over = block && hand_over(block, queue);
   pthread_mutex_unlock(&lock);
   if (block && !handed_over)
-    scratch_return(block, NULL);
+    scratch_discard(block);
   return handed_over ? block : NULL;
 }
 
-void scratch_return(scratch_block *block, cl_event last_use) {
-  bool keep = last_use && clRetainEvent(last_use) == CL_SUCCESS;
+void scratch_discard(scratch_block *block) {
   pthread_mutex_lock(&lock);
-  if (keep) {
-    if (block->last_use)
-      clReleaseEvent(block->last_use);
-    block->last_use = last_use;
-    block->borrowed = block->is_new = false;
-  } else {
-    scratch_block **link = &blocks;
-    while (*link != block)
-      link = &(*link)->next;
-    release_block(link);
-  }
+  scratch_block **link = &blocks;
+  while (*link != block)
+    link = &(*link)->next;
+  release_block(link);
   pthread_mutex_unlock(&lock);
 }
+
+void scratch_return(scratch_block *block, cl_event last_use) {
+  if (last_use && clRetainEvent(last_use) != CL_SUCCESS) {
+    scratch_discard(block);
+    return;
+  }
+  pthread_mutex_lock(&lock);
+  if (block->last_use)
+    clReleaseEvent(block->last_use);
+  block->last_use = last_use;
+  block->borrowed = block->is_new = false;
+  pthread_mutex_unlock(&lock);
+}
+
+/* A block without an event is small, so it can go at once: the driver keeps it for as long as any work needs it. */
+static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
 
 /* Releases the blocks that are not borrowed: those of one target, or with no context all whose work is over. */
 static void release_idle(cl_context context, cl_device_id id) {
   pthread_mutex_lock(&lock);
   for (scratch_block **link = &blocks; *link;) {
-    const scratch_block *block = *link;
-    if (!block->borrowed &&
-        (context ? block->user.context == context && block->user.id == id : work_status(block) <= CL_COMPLETE))
+    scratch_block *block = *link;
+    if (!block->borrowed && (context ? block->user.context == context && block->user.id == id : can_trim(block)))
       release_block(link);
     else
       link = &(*link)->next;

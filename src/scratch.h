@@ -3,6 +3,9 @@
  * A call borrows one block. A returned block goes to the next call on the same in-order queue at once, and to any other
  * queue of its context once its work is complete, so work that can overlap never shares one. Nothing here waits.
  *
+ * An event tells when the work is complete. It costs as much as a short kernel, so a small block that stays with one
+ * in-order queue does without, and gets a marker when another queue asks.
+ *
  * Every block starts with SCRATCH_COUNTERS 32-bit counters, which are zero between launches: a kernel that counts with
  * one sets it back. The seating words after them start as zeros, and then keep what kernels leave there. */
 #pragma once
@@ -23,10 +26,12 @@ typedef struct {
 
 typedef struct scratch_block {
   cl_mem buffer;
-  bool is_new; /* the borrower has yet to zero the counters */
+  bool is_new;      /* the borrower has yet to zero the counters */
+  bool is_zeroed;   /* that is known to have happened */
+  bool needs_event; /* the borrower must return it with one */
   int64_t bytes;
-  queue_facts user; /* the last borrower's queue, retained so that its handle cannot be reused */
-  cl_event last_use;
+  queue_facts user;  /* the last borrower's queue, retained so that its handle cannot be reused */
+  cl_event last_use; /* or null, for some work on that queue */
   bool borrowed;
   struct scratch_block *next;
 } scratch_block;
@@ -34,8 +39,11 @@ typedef struct scratch_block {
 /* Lends a block of at least this size, header included. Returns null if the limit or the driver does not allow one. */
 scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes);
 
-/* Takes a block back, with the event that ends its work. Without an event, the block is released. */
+/* Takes a block back, with the event that ends its work, which may be null unless the block needs one. */
 void scratch_return(scratch_block *block, cl_event last_use);
+
+/* Releases a borrowed block, whose counters a failure has left in doubt. */
+void scratch_discard(scratch_block *block);
 
 /* Releases the blocks of a device in a context, but for those that are borrowed. */
 void scratch_forget(cl_context context, cl_device_id id);

@@ -89,6 +89,14 @@ static void matches_plain_arithmetic(void **state) {
     for_vector_cases(floating_types, COUNT_OF(floating_types), check_map);
 }
 
+static void any_tuning_is_right(void **state) {
+  (void)state;
+  extern const tunable_family map_family;
+  static const map_routine of_axpy = {axpy, .expect = after_axpy};
+  tested = &of_axpy;
+  for_random_tunings(&map_family, check_map);
+}
+
 static void zero_scalars_leave_operands_unread(void **state) {
   (void)state;
   sample unread = VALUES(KILN_F32, NAN, NAN), zero = VALUES(KILN_F32, 0), y = VALUES(KILN_F32, 1, 2);
@@ -233,6 +241,7 @@ int main(int argc, char **argv) {
       MAP_TEST(scal, .expect = after_scal),
       MAP_TEST(rotm, after_rotm, .writes_x = true, .is_real = true),
       cmocka_unit_test(axpy_batch_follows_its_items),
+      cmocka_unit_test(any_tuning_is_right),
       cmocka_unit_test(zero_scalars_leave_operands_unread),
       cmocka_unit_test(scaling_multiplies_by_zero_and_part_by_part),
       cmocka_unit_test(takes_negative_and_zero_strides),

@@ -98,6 +98,29 @@ static void work_that_can_overlap_never_shares_scratch(void **state) {
   clReleaseCommandQueue(unordered);
 }
 
+/* After a few calls a queue keeps its block without events. */
+static void a_block_stays_with_its_queue_while_work_is_held(void **state) {
+  (void)state;
+  kiln_trim_scratch();
+  cl_command_queue other = make_queue(0);
+  workload own = make_workload(LONG_DOT, here.queue);
+  for (int i = 0; i < 2; i++) {
+    assert_succeeds(run_workload(&own, 0, NULL, NULL));
+    clFinish(here.queue);
+  }
+  uint64_t one_block = kiln_get_statistics().scratch_bytes;
+  cl_event gate = clCreateUserEvent(here.context, NULL);
+  assert_succeeds(run_workload(&own, 1, &gate, NULL));
+  workload guest = make_workload(LONG_DOT, other);
+  assert_succeeds(run_workload(&guest, 0, NULL, NULL));
+  assert_int_equal(kiln_get_statistics().scratch_bytes, 2 * one_block);
+  open_gate(gate);
+  assert_true(workload_is_right(&own, NULL) && workload_is_right(&guest, NULL));
+  free_workload(&own);
+  free_workload(&guest);
+  clReleaseCommandQueue(other);
+}
+
 enum { SMALL_LIMIT = 3 << 20 };
 static void with_little_scratch(device *d) { d->scratch_limit = SMALL_LIMIT; }
 
@@ -156,6 +179,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(out_of_order_queues_keep_each_call_in_order),
       cmocka_unit_test(a_call_without_work_still_follows_its_wait_list),
       cmocka_unit_test(work_that_can_overlap_never_shares_scratch),
+      cmocka_unit_test(a_block_stays_with_its_queue_while_work_is_held),
       cmocka_unit_test(calls_go_on_when_held_work_has_all_the_scratch),
       cmocka_unit_test(many_deep_products_without_a_wait_share_their_scratch),
   };

@@ -103,6 +103,13 @@ static void matches_the_reference(void **state) {
 
 static const reduce_routine dot = {blas_dotu, SAME, .of_two = kiln_dot};
 
+static void any_tuning_is_right(void **state) {
+  (void)state;
+  extern const tunable_family reduce_family;
+  tested = &dot;
+  for_random_tunings(&reduce_family, check_reduction);
+}
+
 static void without_fence(device *d) {
   as_gpu(d);
   d->fence = FENCE_NONE;
@@ -268,6 +275,7 @@ int main(int argc, char **argv) {
       REDUCE_TEST(iamax, plain_iamax, INDEX, .of_one = kiln_iamax),
       REDUCE_TEST(iamin, plain_iamin, INDEX, .of_one = kiln_iamin),
       REDUCE_TEST(imin, plain_imin, INDEX, .of_one = kiln_imin),
+      cmocka_unit_test(any_tuning_is_right),
       cmocka_unit_test(takes_one_launch_or_two_without_a_fence),
       cmocka_unit_test(long_sums_keep_their_accuracy),
       cmocka_unit_test(narrow_data_is_summed_in_f32),

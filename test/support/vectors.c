@@ -56,6 +56,29 @@ void for_vector_cases(const kiln_type *types, size_t type_count, void (*check)(c
   use_fixture(NULL);
 }
 
+static tuning random_tuning;
+
+static void with_random_tuning(device *d) {
+  as_gpu(d);
+  d->profile.count = 1;
+  d->profile.tunings[0] = random_tuning;
+}
+
+void for_random_tunings(const tunable_family *family, void (*check)(const vector_case *c)) {
+  random_tuning.key = (tuning_key){family, KILN_F32, 0};
+  for (int trial = 0; trial < 2; trial++) {
+    for (int p = 0; p < MAX_PARAMETERS && family->parameters[p].name; p++) {
+      const parameter *range = &family->parameters[p];
+      random_tuning.values.of[p] = range->least
+                                   << random_between(0, __builtin_ctz((unsigned)(range->most / range->least)));
+    }
+    assert_true(tuning_is_sound(&random_tuning));
+    use_fixture(with_random_tuning);
+    kiln_release_context(here.context);
+    run_cases(KILN_F32, "with a random tuning", check);
+  }
+}
+
 sample make_case_vector(role use, kiln_type type, int64_t length, placement where, filling fill) {
   if (!where.row_major)
     return make_vector(use, type, length, where, fill);

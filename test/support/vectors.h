@@ -29,3 +29,6 @@ void free_samples(sample *const *samples, size_t count);
 /* Checks that a sample holds these values, and frees it. */
 void assert_values(sample *s, const value *values);
 #define ASSERT_VALUES(s, ...) assert_values(s, (value[]){__VA_ARGS__})
+
+/* Runs a check on every case in F32, as a GPU whose profile has random values for a family. */
+void for_random_tunings(const tunable_family *family, void (*check)(const vector_case *c));

@@ -2,6 +2,20 @@
 
 enum { VIEWS = 3, AXES = 3 };
 
+enum { GROUP_SIZE, DEPTH };
+
+static parameter_values defaults(const device *d, kiln_type type, int shape_class) {
+  (void)d, (void)shape_class;
+  return (parameter_values){{[GROUP_SIZE] = 256, [DEPTH] = type_is_narrow(type) ? 2 : 1}};
+}
+
+const tunable_family map_family = {"map",
+                                   {[GROUP_SIZE] = {"group_size", 32, 512, 0}, [DEPTH] = {"depth", 1, 4, 0}},
+                                   {{"long", "axpy -s 2^24"}},
+                                   .check = "axpy,rot -s 1001,70001 --offset 0,1",
+                                   .applies = walk_is_tunable,
+                                   .defaults = defaults};
+
 void map_begin(routine *r, const char *name, kiln_type type, cl_command_queue queue, cl_uint wait_count,
                const cl_event *wait_list, cl_event *done) {
   routine_begin(r, name, type, queue, wait_count, wait_list, done);
@@ -61,8 +75,14 @@ static void rearrange_batch(kiln_vector *const views[VIEWS]) {
 
 static void launch_map(routine *r, const char *source, const map *m) {
   int64_t members = m->items ? m->item_count : m->y.batch[0].count * m->y.batch[1].count;
-  int depth = type_is_narrow(r->type) ? 2 : 1;
-  walk w = {members, m->y.length, depth, INT64_MAX, .least_steps = 1, .interleaved = is_interleaved(&m->y)};
+  parameter_values tuned = tuned_values(r->device, &map_family, r->type, 0);
+  walk w = {members,
+            m->y.length,
+            tuned.of[GROUP_SIZE],
+            tuned.of[DEPTH],
+            .most_groups = INT64_MAX,
+            .least_steps = 1,
+            .interleaved = is_interleaved(&m->y)};
   program p = walk_program(r, source, &w);
   if (m->items)
     define(&p, "LISTED", 1);
@@ -73,7 +93,7 @@ static void launch_map(routine *r, const char *source, const map *m) {
                        vector_layout_of(&m->w),
                        vector_layout_of(&m->y),
                        vector_layout_of(&m->parameters)};
-  ROUTINE_LAUNCH(r, &p, walk_grid(r, &layout.division, layout.division.pieces), buffer_arg(m->x.buffer),
+  ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &layout.division, layout.division.pieces), buffer_arg(m->x.buffer),
                  buffer_arg(m->w.buffer), buffer_arg(m->y.buffer),
                  buffer_arg(m->items ? m->items : m->parameters.buffer),
                  buffer_arg(layout.division.seats ? SCRATCH : NULL), buffer_arg(m->alpha.times.buffer),

@@ -1,10 +1,24 @@
 #include "reduce.h"
 
-enum {
-  GPU_LOADS = 4,           /* in flight for each work-item, over all the inputs */
-  GPU_GROUPS_PER_UNIT = 4, /* all of which a compute unit holds at once */
-  GPU_LEAST_STEPS = 2,     /* merging pieces costs about this many rounds of loads */
-};
+/* Merging pieces costs a GPU about this many rounds of loads. */
+enum { LEAST_STEPS = 2 };
+
+/* LOADS are in flight for each work-item, over all the inputs. A compute unit should hold all of its groups at once. */
+enum { GROUP_SIZE, LOADS, GROUPS_PER_UNIT };
+
+static parameter_values defaults(const device *d, kiln_type type, int shape_class) {
+  (void)d, (void)type, (void)shape_class;
+  return (parameter_values){{[GROUP_SIZE] = 256, [LOADS] = 4, [GROUPS_PER_UNIT] = 4}};
+}
+
+const tunable_family reduce_family = {"reduce",
+                                      {[GROUP_SIZE] = {"group_size", 32, 256, 0},
+                                       [LOADS] = {"loads", 2, 8, 0},
+                                       [GROUPS_PER_UNIT] = {"groups_per_unit", 1, 32, 0}},
+                                      {{"long", "dot -s 2^24"}},
+                                      .check = "dot,iamax -s 1001,70001 --offset 0,1",
+                                      .applies = walk_is_tunable,
+                                      .defaults = defaults};
 
 void check_reduction(routine *r, reduction *task, kiln_type result_type) {
   routine_writes_vector(r, KILN_OPERAND_RESULT, &task->result, result_type, 1);
@@ -15,9 +29,14 @@ void check_reduction(routine *r, reduction *task, kiln_type result_type) {
 static int64_t partial_bytes(const division *d) { return d->members * d->pieces * PARTIAL_BYTES; }
 
 static void launch_reduction(routine *r, const reduction *task) {
-  walk w = {r->batches, task->x.length, .depth = task->y.type ? GPU_LOADS / 2 : GPU_LOADS,
-            .least_steps = GPU_LEAST_STEPS, .interleaved = is_interleaved(&task->x)};
-  w.most_groups = min64(SCRATCH_COUNTERS, (int64_t)GPU_GROUPS_PER_UNIT * r->device->compute_units);
+  parameter_values tuned = tuned_values(r->device, &reduce_family, r->type, 0);
+  walk w = {r->batches,
+            task->x.length,
+            tuned.of[GROUP_SIZE],
+            .depth = tuned.of[LOADS] / (task->y.type ? 2 : 1),
+            .most_groups = min64(SCRATCH_COUNTERS, (int64_t)tuned.of[GROUPS_PER_UNIT] * r->device->compute_units),
+            .least_steps = LEAST_STEPS,
+            .interleaved = is_interleaved(&task->x)};
   division d = divide_walk(r, &w);
   if (d.pieces > 1 && partial_bytes(&d) > routine_scratch_room(r)) {
     w.most_groups = 1;
@@ -36,7 +55,7 @@ static void launch_reduction(routine *r, const reduction *task) {
         routine_scratch(r, KILN_I64, partial_bytes(&d) / type_size(KILN_I64)).offset * type_size(KILN_I64);
   int launches = d.pieces > 1 && !has_fence ? 2 : 1;
   for (; layout.only_merges < launches; layout.only_merges++)
-    ROUTINE_LAUNCH(r, &p, walk_grid(r, &d, layout.only_merges ? 1 : d.pieces), buffer_arg(task->x.buffer),
+    ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &d, layout.only_merges ? 1 : d.pieces), buffer_arg(task->x.buffer),
                    buffer_arg(task->y.buffer), buffer_arg(task->result.buffer),
                    buffer_arg(d.pieces > 1 || d.seats ? SCRATCH : NULL), buffer_arg(task->alpha.times.buffer),
                    buffer_arg(task->alpha.over.buffer), STRUCT_ARG(layout));

@@ -2,17 +2,20 @@
 #include "seats.h"
 
 enum {
-  LARGEST_GROUP = 256,
-  NVIDIA_REGISTERS = 64,      /* with which a compute unit holds four groups */
+  MODEST_GROUP = 64,          /* runs if a larger one fails to */
+  NVIDIA_REGISTERS = 64,      /* with which a compute unit holds 1024 work-items */
   CPU_GROUPS_PER_CORE = 4,    /* so that a core that starts late holds up little */
   CPU_LEAST_BYTES = 64 << 10, /* less is not worth waking another core for */
   CPU_SPAN_MULTIPLE = 64,     /* whole cache lines and whole lanes, in any type */
   CPU_MEMBER_ELEMENTS = 32,   /* starting on a member costs as much as this many elements */
 };
 
-int walk_group_size(const device *d) {
-  int size = d->is_cpu ? 1 : LARGEST_GROUP;
-  while (size > 1 && size > d->max_group_size)
+bool walk_is_tunable(const device *d, kiln_type type) { return !d->is_cpu && (d->has_f64 || !type_is_double(type)); }
+
+static int group_size_within(const routine *r, int wanted) {
+  int size = r->device->is_cpu ? 1 : wanted;
+  while (size > 1 &&
+         (size > r->device->max_group_size || (size > MODEST_GROUP && !routine_can(r, FEATURE_LARGE_TILES))))
     size /= 2;
   return size;
 }
@@ -26,7 +29,9 @@ program walk_program(const routine *r, const char *source, const walk *w) {
   program p = routine_program(r, source, NULL);
   define(&p, "LANES", lanes_of(r));
   define(&p, "DEPTH", w->depth);
-  define(&p, "GROUP_SIZE", walk_group_size(r->device));
+  int group_size = group_size_within(r, w->group_size);
+  define(&p, "GROUP_SIZE", group_size);
+  p.relies_on = group_size > MODEST_GROUP ? FEATURE_LARGE_TILES : FEATURE_NONE;
   use_fence(&p, r->device);
   /* Left to itself, NVIDIA's compiler either saves registers by waiting for each load, or takes too many. */
   if (r->device->nvidia_sm && w->depth > 1)
@@ -45,12 +50,12 @@ static division divide_on_cpu(const routine *r, const walk *w) {
                            (int64_t)CPU_GROUPS_PER_CORE * r->device->compute_units);
   division d = {w->members, w->length, .members_per_group = (int32_t)min64(divide_up(w->members, groups), INT32_MAX)};
   cut_members(&d, min64(groups, w->most_groups) / w->members, CPU_SPAN_MULTIPLE);
-  d.seats = (int32_t)seats_for(r, walk_grid(r, &d, d.pieces).groups);
+  d.seats = (int32_t)seats_for(r, walk_grid(r, w, &d, d.pieces).groups);
   return d;
 }
 
 static division divide_on_gpu(const routine *r, const walk *w) {
-  int group_size = walk_group_size(r->device);
+  int group_size = group_size_within(r, w->group_size);
   int64_t width = lanes_of(r) / type_parts(r->type), per_item = width * w->depth;
   /* A lone vector is done soonest by many work-items, and a large batch by work-items that have enough to do. */
   bool fills_device = w->members >= (int64_t)4 * r->device->compute_units;
@@ -72,11 +77,11 @@ division divide_walk(const routine *r, const walk *w) {
   return r->device->is_cpu ? divide_on_cpu(r, w) : divide_on_gpu(r, w);
 }
 
-grid walk_grid(const routine *r, const division *d, int64_t pieces) {
-  return (grid){divide_up(d->members, d->members_per_group) * pieces, walk_group_size(r->device)};
+grid walk_grid(const routine *r, const walk *w, const division *d, int64_t pieces) {
+  return (grid){divide_up(d->members, d->members_per_group) * pieces, group_size_within(r, w->group_size)};
 }
 
 grid grid_of_items(const routine *r, int64_t items) {
-  int group_size = (int)min64(32, walk_group_size(r->device));
+  int group_size = group_size_within(r, 32);
   return (grid){divide_up(items, group_size), group_size};
 }

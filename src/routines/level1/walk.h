@@ -6,20 +6,21 @@
 /* What a family asks of the walk. */
 typedef struct {
   int64_t members, length;
+  int group_size;      /* the most that is wanted on a GPU; a power of two */
   int depth;           /* the loads of each operand that a GPU work-item has in flight */
   int64_t most_groups; /* members are not cut into more pieces than give this many work-groups */
   int64_t least_steps; /* the rounds of loads that make it worth cutting a member on a GPU */
   bool interleaved;    /* neighbouring members lie closer together than neighbouring elements */
 } walk;
 
-/* The work-items in a group: one on a CPU, and a power of two on a GPU. */
-int walk_group_size(const device *d);
+/* For the families' tuning, which is for GPUs. Its one class of shapes holds all. */
+bool walk_is_tunable(const device *d, kiln_type type);
 
 program walk_program(const routine *r, const char *source, const walk *w);
 division divide_walk(const routine *r, const walk *w);
 
 /* The launch for a division, or for one piece of each member. */
-grid walk_grid(const routine *r, const division *d, int64_t pieces);
+grid walk_grid(const routine *r, const walk *w, const division *d, int64_t pieces);
 
 /* The launch of a kernel whose work-items work alone. */
 grid grid_of_items(const routine *r, int64_t items);

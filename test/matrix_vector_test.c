@@ -37,7 +37,8 @@ static uint64_t check_product_of(const product_routine *f, kiln_type type, struc
   structured a = make_structured(INPUT, type, form, fill);
   sample x =
       make_vector(INPUT, type, form.columns, random_placement(f->kind != TRIANGULAR ? INPUT : OUTPUT, batched), fill);
-  sample y = make_vector(OUTPUT, type, form.rows, random_placement(OUTPUT, batched), fill);
+  kiln_type output = f == &spmv ? type_arithmetic(type) : type;
+  sample y = make_vector(OUTPUT, output, form.rows, random_placement(OUTPUT, batched), fill);
   for (int64_t member = 0; f->kind == TRIANGULAR && member < members_of(&y); member++)
     for (int64_t i = 0; i < form.rows; i++)
       set_at(&x, member, i, 0, value_at(&y, member, i, 0));

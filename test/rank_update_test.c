@@ -83,7 +83,7 @@ static void updates_every_structure(void **state) {
   } runs[] = {
       {&ger, KILN_F32, NULL},          {&ger, KILN_F16, as_gpu},        {&geru, KILN_C32, as_bare_gpu},
       {&gerc, KILN_C64, as_small_cpu}, {&gerc, KILN_C32, as_gpu},       {&syr, KILN_F32, NULL},
-      {&syr, KILN_F32, as_gpu},        {&spr, KILN_F16, as_small_cpu},  {&her, KILN_C32, as_small_cpu},
+      {&syr, KILN_F32, as_gpu},        {&spr, KILN_F16, as_small_cpu},  {&her, KILN_C32, as_fenceless_cpu},
       {&hpr, KILN_C64, as_gpu},        {&syr2, KILN_BF16, as_bare_gpu}, {&spr2, KILN_C32, as_small_cpu},
       {&spr2, KILN_F64, as_gpu},       {&her2, KILN_C32, as_gpu},       {&hpr2, KILN_C64, NULL},
   };

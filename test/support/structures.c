@@ -149,6 +149,7 @@ void as_small_cpu(device *d) {
 void as_fenceless_cpu(device *d) {
   as_small_cpu(d);
   d->fence = FENCE_NONE;
+  d->cache_bytes = 0;
 }
 
 void as_bare_cpu(device *d) {

@@ -43,7 +43,7 @@ void describe_structured(const char *routine, const structured *s);
 /* A CPU with five cores, the widest vectors and so small a cache that small matrices span several chunks. */
 void as_small_cpu(device *d);
 
-/* The same without a fence, and also without scratch. These three leave a GPU's kind as it is. */
+/* The same without a fence or a shared cache, and also without scratch. These three leave a GPU's kind as it is. */
 void as_fenceless_cpu(device *d);
 void as_bare_cpu(device *d);
 

@@ -76,6 +76,11 @@ INLINE long place_offset(lines_layout a, long i, long j) {
   return i * a.step + j * a.stride + (PACKED ? a.curve * (j * (j + 1) >> 1) : 0);
 }
 
+/* From a place of line j to the same place, this many lines on. */
+INLINE long distance_to_line(lines_layout a, long j, long lines) {
+  return place_offset(a, 0, j + lines) - place_offset(a, 0, j);
+}
+
 /* Element (i, i) as the structure defines it, before any conjugation. */
 INLINE number diagonal_element(global const element *elements, lines_layout a, long i) {
   if (a.flags & LAYOUT_UNIT_DIAGONAL)

@@ -70,7 +70,7 @@ INLINE void sum_across(operands p, span terms, long i, long first_abreast, int w
   long j = max(terms.first, lines_through(p.lines, only(first_abreast)).first) + worker, workers = 1 << log_workers;
   walk w = {{p.a + place_offset(p.lines, i, j)},
             p.x + j * p.x_stride,
-            place_offset(p.lines, 0, j + workers) - place_offset(p.lines, 0, j),
+            distance_to_line(p.lines, j, workers),
             workers * p.x_stride,
             BANDED ? turns_until(own.first, j, log_workers) : 0,
             turns_until(own.end, j, log_workers)};

@@ -18,13 +18,16 @@ INLINE lanes updated_lanes(global const element *a, line_terms t, long i) {
 }
 
 /* The first and the last vector overlap the aligned ones between them, so they are worked out first and stored last. */
-INLINE void update_line(global element *a, long step, long length, line_terms t) {
+INLINE void update_line(global element *a, long step, long length, line_terms t, long ahead) {
   long last = length - LANE_ELEMENTS;
   if (step == 1 && last >= 0) {
     lanes head = updated_lanes(a, t, 0), tail = updated_lanes(a, t, last);
 #pragma unroll 4
-    for (long i = LANE_ELEMENTS - (size_t)a / sizeof *a % LANE_ELEMENTS; i < last; i += LANE_ELEMENTS)
+    for (long i = LANE_ELEMENTS - (size_t)a / sizeof *a % LANE_ELEMENTS; i < last; i += LANE_ELEMENTS) {
+      if (FETCHES_AHEAD)
+        fetch_ahead(a + i + ahead);
       store_lanes(a + i, updated_lanes(a, t, i));
+    }
     store_lanes(a, head);
     store_lanes(a + last, tail);
     return;
@@ -61,7 +64,8 @@ kernel GROUP_OF(1) void KERNEL(UPDATE_PARAMETERS) {
         line.of_line[r] = line_factor(terms[r], j);
         line.of_places[r] = held[r] + (own.first - first);
       }
-      update_line(a + place_offset(layout.a, own.first, j), layout.a.step, length_of(own), line);
+      update_line(a + place_offset(layout.a, own.first, j), layout.a.step, length_of(own), line,
+                  distance_to_line(layout.a, j, 1));
       if (is_real_at(layout.a, j, j) && holds(own, j))
         ((global real *)(a + place_offset(layout.a, j, j)))[1] = 0;
     }

@@ -10,6 +10,16 @@ typedef lanes held_vector __attribute__((aligned(sizeof(real))));
 INLINE lanes held_lanes(const private number *held) { return *(const private held_vector *)held; }
 INLINE void hold_lanes(private number *held, lanes v) { *(private held_vector *)held = v; }
 
+#ifndef FETCHES_AHEAD
+#define FETCHES_AHEAD 0
+#endif
+
+INLINE void fetch_ahead(global const element *address) {
+#ifdef __clang__
+  __builtin_prefetch(address);
+#endif
+}
+
 INLINE int length_of(span s) { return s.end - s.first; }
 
 INLINE void clear_stretch(private number *held, int length) {

@@ -14,12 +14,6 @@ private
 /* The fewest vectors that the lines of a panel must share to be worth their ragged ends. */
 #define RAGGED 24
 
-INLINE void fetch_ahead(global const element *address) {
-#ifdef __clang__
-  __builtin_prefetch(address);
-#endif
-}
-
 INLINE lanes without_first(lanes v, int numbers) {
   lane_parts indices;
   UNROLL
@@ -88,8 +82,7 @@ INLINE void start_panel(panel *p, rectangle r, long place, long j, int count) {
     p->factors[u] = ACROSS && u < count ? r.lines.x[j + u - r.lines.indices.first] : 0;
     p->straight[u] = p->crossed[u] = 0;
   }
-  /* The processor fetches ahead by itself, but not enough in a narrow band or when an element takes twice the work. */
-  p->ahead = count == PANEL ? 512 / (long)sizeof(element) : 2 * PANEL * r.heading * r.layout.stride;
+  p->ahead = distance_to_line(r.layout, j, (count == 1 ? 2 : 1) * PANEL * r.heading);
 }
 
 /* Takes one vector of places from i, and returns their new sums. The lines' sums leave out the first `repeated`. */
@@ -98,7 +91,8 @@ INLINE lanes sweep_lanes(panel *p, const private number *x, const private number
   lanes by_real = ACROSS ? held_lanes(sums + i) : 0, by_imaginary = 0;
   EACH_LINE(u, p->count) {
     lanes v = load_lanes(p->starts[u] + i);
-    if (MIRRORED || (BANDED && p->count == 1))
+    /* The lines of a narrow band are too short for the processor to fetch ahead by itself. */
+    if (FETCHES_AHEAD || (BANDED && p->count == 1))
       fetch_ahead(p->starts[u] + i + p->ahead);
     if (ACROSS) {
       by_real = fma(v, (lanes)real_part(p->factors[u]), by_real);

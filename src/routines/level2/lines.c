@@ -56,6 +56,12 @@ void define_directions(program *kernel, const routine *r, bool across, bool alon
            (int)clamp64(r->device->vector_registers / 2 / (across + along) / type_parts(r->type), 4, 8));
 }
 
+void define_fetching(program *kernel, const routine *r, const lines *a) {
+  int64_t stored = saturating_product(a->layout.count, longest_line(&a->layout)) / 2;
+  if (a->is_banded && stored > 2 * r->device->cache_bytes / type_size(r->type))
+    define(kernel, "FETCHES_AHEAD", 1);
+}
+
 void limit_registers(program *kernel, const device *d, int registers) {
   if (d->nvidia_sm)
     add_option(kernel, "-cl-nv-maxrregcount", registers);

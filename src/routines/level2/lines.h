@@ -32,6 +32,9 @@ program lines_program(const routine *r, const lines *a, const char *source, cons
 /* Adds ACROSS and ALONG and, on a CPU, the PANEL that its registers hold. */
 void define_directions(program *kernel, const routine *r, bool across, bool along);
 
+/* Adds FETCHES_AHEAD on a CPU, for a triangle so large that nearly all of it comes from memory. */
+void define_fetching(program *kernel, const routine *r, const lines *a);
+
 /* Tells NVIDIA's assembler how many registers a work-item of a STREAMING_GROUP_OF kernel may fill with loads. */
 void limit_registers(program *kernel, const device *d, int registers);
 

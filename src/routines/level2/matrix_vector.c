@@ -73,6 +73,8 @@ static void launch_tasks(routine *r, const matrix_vector *p, const product_shape
   program kernel = lines_program(r, &s->a, r->device->is_cpu ? matrix_vector_cpu_source : matrix_vector_gpu_source,
                                  is_mirrored(s) ? NULL : variant, p->y.type, c->chunk);
   define_directions(&kernel, r, s->across, s->along);
+  if (r->device->is_cpu && is_mirrored(s))
+    define_fetching(&kernel, r, &s->a);
   if (!r->device->is_cpu) {
     define(&kernel, "GROUP_SIZE", c->group_size);
     define(&kernel, "PIECE", c->piece);

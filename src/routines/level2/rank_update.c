@@ -48,11 +48,13 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
                           .line_factors = vector_layout_of(of_lines)};
   bool is_cpu = r->device->is_cpu;
   int group_size = 1;
+  /* Memory gains more from whole lines than the first cache does from chunks that fit it. */
   program kernel = lines_program(r, &l, is_cpu ? rank_update_cpu_source : rank_update_gpu_source, NULL, r->type,
-                                 stretch_length(r, rank));
+                                 4 * stretch_length(r, rank));
   define(&kernel, "RANK", rank);
   if (is_cpu) {
     tile_for_cpu(r, &layout, l.is_banded);
+    define_fetching(&kernel, r, &l);
     use_fence(&kernel, r->device);
   } else {
     group_size = tile_for_gpu(r, &layout, &kernel);

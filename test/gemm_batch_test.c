@@ -16,14 +16,20 @@ static sample make_members(role use, kiln_type type, int64_t rows, int64_t colum
   return make_matrix(use, type, rows, columns, where, SMALL_INTEGERS);
 }
 
-/* The items take their operands in three different orders, and have zeros among their scalars. */
-static void check_list(kiln_type type, int64_t m, int64_t n, int64_t k) {
+/* Lists that are evenly spaced and have equal scalars take another path, and those that miss by one item must not. */
+typedef enum { SCATTERED, EVEN, EVEN_BUT_LAST_OFFSET, EVEN_BUT_LAST_SCALAR } pattern;
+
+static void check_list(kiln_type type, int64_t m, int64_t n, int64_t k, pattern kind) {
   describe_case("%s %dx%dx%d on %s", type_name(type), (int)m, (int)n, (int)k, forced_name());
   sample a = make_members(INPUT, type, m, k), b = make_members(INPUT, type, k, n), c = make_members(OUTPUT, type, m, n);
   kiln_gemm_item items[COUNT];
   for (int i = 0; i < COUNT; i++) {
-    sample left = member_of(a, 3 * i % COUNT), right = member_of(b, i / 2), result = member_of(c, COUNT - 1 - i);
-    value alpha = rounded(type, i == 2 ? 0 : (double)i - I), beta = rounded(type, (double)(i % 3) * (1 + I));
+    bool is_last = i == COUNT - 1;
+    int of_b = kind == SCATTERED ? i / 2 : 2 + (is_last && kind == EVEN_BUT_LAST_OFFSET);
+    int seed = kind == SCATTERED ? i : 4 + (is_last && kind == EVEN_BUT_LAST_SCALAR);
+    sample left = member_of(a, kind == SCATTERED ? 3 * i % COUNT : i), right = member_of(b, of_b),
+           result = member_of(c, COUNT - 1 - i);
+    value alpha = rounded(type, seed == 2 ? 0 : (double)seed - I), beta = rounded(type, (double)(seed % 3) * (1 + I));
     items[i] = (kiln_gemm_item){left.view.offset - a.view.offset,
                                 right.view.offset - b.view.offset,
                                 result.view.offset - c.view.offset,
@@ -42,10 +48,10 @@ static void run_lists(kiln_type type, const void *data) {
   (void)data;
   if (stands_in() && type != KILN_F32)
     return;
-  check_list(type, 72, 40, 136);
+  check_list(type, 72, 40, 136, SCATTERED);
   if (!stands_in()) {
-    check_list(type, 5, 67, 9);
-    check_list(type, 33, 1, 20);
+    check_list(type, 5, 67, 9, SCATTERED);
+    check_list(type, 33, 1, 20, SCATTERED);
   }
 }
 
@@ -55,17 +61,19 @@ static void every_type_and_engine(void **state) {
     for_each_engine(floating_types[t], false, run_lists, NULL);
 }
 
-static void takes_one_launch(void **state) {
+static void every_pattern_takes_one_launch(void **state) {
   (void)state;
-  uint64_t launches = kiln_get_statistics().launches;
-  check_list(KILN_F32, 16, 16, 16);
-  assert_int_equal(kiln_get_statistics().launches - launches, 1);
+  for (pattern kind = SCATTERED; kind <= EVEN_BUT_LAST_SCALAR; kind++) {
+    uint64_t launches = kiln_get_statistics().launches;
+    check_list(KILN_C32, 16, 15, 17, kind);
+    assert_int_equal(kiln_get_statistics().launches - launches, 1);
+  }
 }
 
 static void empty_sizes(void **state) {
   (void)state;
-  check_list(KILN_F32, 6, 5, 0);
-  check_list(KILN_F32, 0, 5, 4);
+  check_list(KILN_F32, 6, 5, 0, SCATTERED);
+  check_list(KILN_F32, 0, 5, 4, SCATTERED);
   sample in = VALUES(KILN_F32, 2), out = VALUES(KILN_F32, 3);
   assert_succeeds(kiln_gemm_batch(0, NULL, in.view, in.view, out.view, ON_QUEUE));
   ASSERT_VALUES(&out, 3);
@@ -100,7 +108,7 @@ static void bad_items_are_named(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_type_and_engine),
-      cmocka_unit_test(takes_one_launch),
+      cmocka_unit_test(every_pattern_takes_one_launch),
       cmocka_unit_test(empty_sizes),
       cmocka_unit_test(bad_items_are_named),
   };

@@ -2,24 +2,59 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Also says whether any item reads its C. */
-static cl_mem upload_items(routine *r, int64_t count, const kiln_gemm_item *items, bool *reads_c) {
-  product_item *converted = routine_ok(r) && count > 0 ? routine_allocate(r, count, sizeof *converted) : NULL;
-  if (!converted)
-    return NULL;
-  for (int64_t i = 0; i < count; i++) {
-    const kiln_gemm_item *item = &items[i];
-    if ((item->alpha[1] != 0 || item->beta[1] != 0) && !type_is_complex(r->type))
+/* Returns whether any item reads its C. */
+static bool check_scalars(routine *r, int64_t count, const kiln_gemm_item *items) {
+  bool reads_c = false, is_real = !type_is_complex(r->type);
+  for (int64_t i = 0; i < count && routine_ok(r); i++) {
+    if (is_real && (items[i].alpha[1] != 0 || items[i].beta[1] != 0))
       routine_fail(r, KILN_TYPE_MISMATCH, KILN_OPERAND_ITEMS, "has a complex scalar at index %" PRId64 ", but A is %s",
                    i, type_name(r->type));
-    *reads_c |= item->beta[0] != 0 || item->beta[1] != 0;
+    reads_c |= items[i].beta[0] != 0 || items[i].beta[1] != 0;
+  }
+  return reads_c;
+}
+
+static bool same_scalars(const kiln_gemm_item *x, const kiln_gemm_item *y) {
+  return x->alpha[0] == y->alpha[0] && x->alpha[1] == y->alpha[1] && x->beta[0] == y->beta[0] &&
+         x->beta[1] == y->beta[1];
+}
+
+static kiln_gemm_item step_after(const kiln_gemm_item *item) {
+  return (kiln_gemm_item){.a_offset = item[1].a_offset - item->a_offset,
+                          .b_offset = item[1].b_offset - item->b_offset,
+                          .c_offset = item[1].c_offset - item->c_offset};
+}
+
+/* Evenly spaced items with equal scalars are a strided batch, which needs no upload and suits every engine. */
+static bool become_strided(product *p, int64_t count, const kiln_gemm_item *items) {
+  kiln_gemm_item step = count > 1 ? step_after(items) : (kiln_gemm_item){0};
+  for (int64_t i = 1; i < count; i++) {
+    kiln_gemm_item next = step_after(&items[i - 1]);
+    if (next.a_offset != step.a_offset || next.b_offset != step.b_offset || next.c_offset != step.c_offset ||
+        !same_scalars(items, &items[i]))
+      return false;
+  }
+  p->alpha = kiln_complex(items->alpha[0], items->alpha[1]);
+  p->beta = kiln_complex(items->beta[0], items->beta[1]);
+  p->a = kiln_batched(kiln_at(p->a, items->a_offset), count, step.a_offset);
+  p->b = kiln_batched(kiln_at(p->b, items->b_offset), count, step.b_offset);
+  p->c = kiln_batched(kiln_at(p->c, items->c_offset), count, step.c_offset);
+  return true;
+}
+
+static void upload_items(routine *r, product *p, int64_t count, const kiln_gemm_item *items) {
+  product_item *converted = routine_allocate(r, count, sizeof *converted);
+  if (!converted)
+    return;
+  for (int64_t i = 0; i < count; i++) {
+    const kiln_gemm_item *item = &items[i];
     converted[i] = (product_item){item->a_offset, item->b_offset, item->c_offset,
                                   host_number_of(item->alpha[0], item->alpha[1], r->type),
                                   host_number_of(item->beta[0], item->beta[1], r->type)};
   }
-  cl_mem buffer = routine_upload(r, converted, (size_t)count * sizeof *converted);
+  p->items = routine_upload(r, converted, (size_t)count * sizeof *converted);
+  p->a.batch[0].count = p->b.batch[0].count = p->c.batch[0].count = count;
   free(converted);
-  return buffer;
 }
 
 kiln_status kiln_gemm_batch(int64_t count, const kiln_gemm_item *items, kiln_matrix a, kiln_matrix b, kiln_matrix c,
@@ -33,11 +68,12 @@ kiln_status kiln_gemm_batch(int64_t count, const kiln_gemm_item *items, kiln_mat
   product p = {.alpha = kiln_real(1), .beta = kiln_real(1), .a = a, .b = b, .c = c};
   check_product(&r, &p, WANT_DENSE);
   routine_check_items(&r, count, items, sizeof *items, offsets, COUNT_OF(offsets));
-  bool reads_c = false;
-  p.items = upload_items(&r, count, items, &reads_c);
-  if (!reads_c)
+  if (!check_scalars(&r, count, items))
     routine_overwrites(&r, KILN_OPERAND_C);
-  p.a.batch[0].count = p.b.batch[0].count = p.c.batch[0].count = count;
+  /* Only the offsets of operands that are not empty have been checked, and so can be subtracted. */
+  bool has_products = routine_ok(&r) && count > 0 && !is_empty(&p.c);
+  if (has_products && (is_empty(&p.a) || !become_strided(&p, count, items)))
+    upload_items(&r, &p, count, items);
   while (routine_attempt(&r))
     multiply(&r, &p);
   return routine_end(&r);

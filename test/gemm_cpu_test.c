@@ -24,6 +24,21 @@ static void with_crowded_scratch(device *d) {
   with_little_scratch(d);
 }
 
+/* Random values for each path. F32 and C64 get the tile heights that no other case has. */
+static void with_random_profile(device *d) {
+  const tunable_family *family = tunable_families[0];
+  assert_string_equal(family->name, "gemm_cpu");
+  d->l2_bytes = 16 << 10;
+  d->profile.count = 0;
+  for (int i = 0; family->classes[i / 2].name; i++) {
+    tuning *t = &d->profile.tunings[d->profile.count++];
+    *t = (tuning){{family, i % 2 ? KILN_C64 : KILN_F32, i / 2}, {{i % 2 ? 1 : 3}}};
+    for (int v = 1; family->parameters[v].name; v++)
+      t->values.of[v] = family->parameters[v].least + family->parameters[v].step * (int)random_between(0, 6);
+    assert_true(tuning_is_sound(t));
+  }
+}
+
 static void use_cpu(void (*disguise)(device *)) {
   if (!here.device.is_cpu) {
     print_message("Skipping: the device is not a CPU.\n");
@@ -76,6 +91,7 @@ static void other_cpus(void **state) {
       {as_narrow_cpu, {KILN_F32, KILN_C32, KILN_C64}},
       {with_crowded_scratch, {KILN_F32, KILN_C64, KILN_BF16}},
       {without_scratch, {KILN_F32, KILN_C64, KILN_BF16}},
+      {with_random_profile, {KILN_F32, KILN_C64}},
   };
   for (size_t i = 0; i < COUNT_OF(cpus); i++) {
     use_cpu(cpus[i].disguise);

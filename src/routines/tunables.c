@@ -2,7 +2,8 @@
 #include "tunable.h"
 #include <stddef.h>
 
-extern const tunable_family gemm_tile_family, gemm_wgmma_family, gemm_mma_family, reduce_family, map_family;
+extern const tunable_family gemm_cpu_family, gemm_tile_family, gemm_wgmma_family, gemm_mma_family, reduce_family,
+    map_family;
 
-const tunable_family *const tunable_families[] = {&gemm_wgmma_family, &gemm_tile_family, &gemm_mma_family,
-                                                  &reduce_family,     &map_family,       NULL};
+const tunable_family *const tunable_families[] = {
+    &gemm_cpu_family, &gemm_wgmma_family, &gemm_tile_family, &gemm_mma_family, &reduce_family, &map_family, NULL};

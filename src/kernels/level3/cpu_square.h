@@ -3,8 +3,9 @@
 #include "common/lanes.h"
 #include "level3/transfer.h"
 
-/* A CPU takes long to compile, so large functions are kept to one copy and rare loops to their plain form. */
-#define SHARED static __attribute__((noinline))
+/* A CPU takes long to compile, so large functions are kept to one copy and rare loops to their plain form. Without the
+ * width, a compiler may split AVX-512 vectors in two. */
+#define SHARED static __attribute__((noinline, min_vector_width(512)))
 #define PLAIN_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
 
 /* The numbers at the even or the odd places of `low`, and then those of `high`. */

@@ -29,7 +29,8 @@ if(kiln_is_top_level)
 endif()
 if(kiln_is_top_level AND BUILD_TESTING)
   # Saving a program costs PoCL a second compile. The cmocka programs add disk-cache to KILN_DISABLE themselves.
-  set(cmocka_environment KILN_CACHE_DIR=${PROJECT_BINARY_DIR}/test/cache OPENBLAS_NUM_THREADS=1)
+  set(cmocka_environment KILN_CACHE_DIR=${PROJECT_BINARY_DIR}/test/cache KILN_PROFILE_DIR=${PROJECT_BINARY_DIR}/test/profiles
+                         OPENBLAS_NUM_THREADS=1)
   set(test_environment ${cmocka_environment} KILN_DISABLE=disk-cache)
   add_subdirectory(test)
   add_subdirectory(examples)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_SAMPLES = 256, FEWEST_SAMPLES = 12, TERMS_PER_OUTPUT = 1 << 18 };
+enum { MOST_SAMPLES = 256, FEWEST_SAMPLES = 12, SAMPLED_TERMS = 1 << 18 };
 
 void add_term(expectation *sum, value v) {
   sum->exact += v;
@@ -71,27 +71,37 @@ static position sample(const problem *p, operand_name name, int number) {
   return is_stored(view, at[0], at[1]) ? (position){name, at[2], at[0], at[1]} : (position){name, at[2], at[1], at[0]};
 }
 
-static bool check_output(const problem *p, operand_name name, char *message, size_t size) {
-  const operand *o = &p->operands[name];
-  int64_t terms = 0, samples = o->batch_stride * p->is.batch == 1 ? 1 : MOST_SAMPLES;
-  for (int number = 0; number < samples && (number < FEWEST_SAMPLES || terms < TERMS_PER_OUTPUT); number++) {
-    position at = sample(p, name, number);
-    expectation e = p->is.routine->family->expect(p, at);
-    value got = element_after(p, at);
-    terms += min64(e.depth, PERIOD);
-    if (got == rounded(o->view.type, e.exact) || cabs(got - e.exact) <= tolerance(p, o->view.type, e))
-      continue;
-    snprintf(message, size, "%c(%lld, %lld) of batch %lld is %.9g%+.9gi, not %.9g%+.9gi", OPERAND_LETTERS[name],
-             (long long)at.row, (long long)at.column, (long long)at.batch, creal(got), cimag(got), creal(e.exact),
-             cimag(e.exact));
-    return false;
+static bool check_element(const problem *p, position at, char *message, size_t size) {
+  kiln_type type = p->operands[at.name].view.type;
+  expectation e = p->is.routine->family->expect(p, at);
+  value got = element_after(p, at);
+  if (cabs(got - e.exact) <= tolerance(p, type, e) || got == rounded(type, e.exact))
+    return true;
+  snprintf(message, size, "%c(%lld, %lld) of batch %lld is %.9g%+.9gi, not %.9g%+.9gi", OPERAND_LETTERS[at.name],
+           (long long)at.row, (long long)at.column, (long long)at.batch, creal(got), cimag(got), creal(e.exact),
+           cimag(e.exact));
+  return false;
+}
+
+static bool check_output(const problem *p, operand_name name, int64_t most_terms, char *message, size_t size) {
+  const kiln_matrix *view = &p->operands[name].view;
+  int64_t area = view->rows * view->columns, count = area * p->is.batch;
+  int64_t terms = clamp64(p->is.routine->family->expect(p, sample(p, name, 0)).depth, 1, PERIOD);
+  bool is_whole = count <= max64(most_terms / terms, FEWEST_SAMPLES);
+  if (!is_whole)
+    count = clamp64(SAMPLED_TERMS / terms, FEWEST_SAMPLES, MOST_SAMPLES);
+  for (int64_t i = 0; i < count; i++) {
+    position at =
+        is_whole ? (position){name, i / area, i % view->rows, i % area / view->rows} : sample(p, name, (int)i);
+    if (is_stored(view, at.row, at.column) && !check_element(p, at, message, size))
+      return false;
   }
   return true;
 }
 
-bool check_outputs(const problem *p, char *message, size_t size) {
+bool check_outputs(const problem *p, int64_t most_terms, char *message, size_t size) {
   for (operand_name name = A; name < OPERAND_COUNT; name++)
-    if (p->operands[name].use & WRITTEN && !check_output(p, name, message, size))
+    if (p->operands[name].use & WRITTEN && !check_output(p, name, most_terms, message, size))
       return false;
   return true;
 }

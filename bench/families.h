@@ -36,5 +36,6 @@ static inline double repeats(int64_t i, int64_t length) {
 /* An output is read unless beta is 0. */
 static inline operand_use output_use(const problem *p) { return p->beta == 0 ? WRITTEN : UPDATED; }
 
-/* Whether a sample of every output, corners included, is within the error bound. If not, says where. */
-bool check_outputs(const problem *p, char *message, size_t size);
+/* Whether every output is within the error bound, and if not, where. One that takes more than `most_terms` to compute
+ * is checked only at its corners and a random sample. */
+bool check_outputs(const problem *p, int64_t most_terms, char *message, size_t size);

@@ -1,5 +1,6 @@
 /* kiln-bench: options make a plan of rows; each row becomes a problem, which is measured and reported. */
 #include "report.h"
+#include "sweep.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -52,18 +53,21 @@ static void open_libraries(plan p) {
 }
 
 /* False if the subject fails or is wrong. */
-static bool run_row(const row *r) {
-  measurement measurements[LIBRARY_COUNT] = {{.library = r->subject}};
-  int count = 1;
+static bool run_row(row *r) {
+  r->results = allocate(LIBRARY_COUNT, sizeof *r->results);
+  r->results[r->result_count++].library = r->subject;
   for (library_id id = KILN; id < LIBRARY_COUNT; id++)
     if (r->peers >> id & 1 && libraries[id].is_open)
-      measurements[count++].library = id;
+      r->results[r->result_count++].library = id;
   problem p;
   problem_create(&p, r->choice);
-  measure(&p, r->method, measurements, count);
-  report_row(r, &p, measurements, count);
+  measure(&p, r->method, r->results, r->result_count);
+  r->choice = p.is;
+  r->flops = p.flops;
+  r->bytes = p.bytes;
   problem_destroy(&p);
-  return measurements[0].outcome <= UNAVAILABLE;
+  report_row(r);
+  return r->results[0].outcome <= UNAVAILABLE;
 }
 
 int main(int argc, char **argv) {
@@ -81,6 +85,10 @@ int main(int argc, char **argv) {
     report_progress(&p.rows[i], i + 1, p.count);
     failures += !run_row(&p.rows[i]);
   }
+  if (r.sweep_shapes)
+    report_ranking(p);
+  for (int i = 0; i < p.count; i++)
+    free(p.rows[i].results);
   free(p.rows);
   if (fflush(stdout) || ferror(stdout))
     quit(EXIT_FAILURE, "cannot write the report");

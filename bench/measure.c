@@ -105,7 +105,7 @@ static int compare_seconds(const void *a, const void *b) {
 }
 
 /* One more call, warm as the timed ones were, on fresh outputs. */
-static void check(contestant *c, const problem *p) {
+static void check(contestant *c, const problem *p, method how) {
   if (!succeeds(c, "making the operands", load_operands(c->library->memory, p, WRITTEN)))
     return;
   time_calls(c, 1, false);
@@ -115,16 +115,18 @@ static void check(contestant *c, const problem *p) {
   if (c->result->library == CUBLAS && p->is.routine->family == &SEARCH) /* its indices start at 1 */
     for (int64_t i = 0; i < p->operands[RESULT].elements; i++)
       ((int32_t *)p->operands[RESULT].after)[i]--;
-  if (!check_outputs(p, c->result->message, sizeof c->result->message))
+  if (!check_outputs(p, c->result->library < OPENBLAS ? how.checked_terms : 0, c->result->message,
+                     sizeof c->result->message))
     c->result->outcome = WRONG;
 }
 
-static void conclude(contestant *c, const problem *p) {
+static void conclude(contestant *c, const problem *p, method how) {
   qsort(c->samples, (size_t)c->sample_count, sizeof *c->samples, compare_seconds);
   if (c->sample_count)
     c->result->seconds = (c->samples[(c->sample_count - 1) / 2] + c->samples[c->sample_count / 2]) / 2;
   if (is_running(c) && c->result->library < PLAIN_GEMM)
-    check(c, p);
+    check(c, p, how);
+  c->result->loops = c->library->loops;
   free(c->library->prepared);
   c->library->prepared = NULL;
 }
@@ -135,13 +137,16 @@ void measure(const problem *p, method how, measurement *measurements, int count)
     all[i].result = &measurements[i];
     all[i].library = &libraries[measurements[i].library];
     all[i].calls = max64(how.calls, 1);
-    start(&all[i], p);
+    if (measurements[0].outcome == UNAVAILABLE) /* which leaves nothing to compare */
+      measurements[i].outcome = UNAVAILABLE;
+    else
+      start(&all[i], p);
   }
   /* A device runs fastest just after a rest, so the order is reversed from round to round. */
   for (int round = 0; round < ROUNDS; round++)
     for (int i = 0; i < count; i++)
       run_round(&all[round % 2 ? count - 1 - i : i], p, how);
   for (int i = 0; i < count; i++)
-    conclude(&all[i], p);
+    conclude(&all[i], p, how);
   free(all);
 }

@@ -10,13 +10,15 @@ typedef struct {
   char message[256]; /* why it failed, or where it is wrong */
   double first;      /* the seconds of the first call */
   double seconds;    /* the median for a warm call */
+  bool loops;        /* it took a call for each item of the batch */
 } measurement;
 
 typedef struct {
-  double seconds;   /* to spend on each library */
-  int64_t calls;    /* between waits, or 0 for as many as take about a millisecond */
-  bool host_only;   /* stop the clock before the wait */
-  bool holds_queue; /* until the clock has stopped */
+  double seconds;        /* to spend on each library */
+  int64_t calls;         /* between waits, or 0 for as many as take about a millisecond */
+  int64_t checked_terms; /* the most that an output may take to be checked in every element */
+  bool host_only;        /* stop the clock before the wait */
+  bool holds_queue;      /* until the clock has stopped */
 } method;
 
 /* Fills in measurements whose library is set. */

@@ -22,15 +22,20 @@ static const char USAGE[] =
     "      --diagonal LIST  nonunit, unit\n"
     "  -b, --batch LIST     the number of problems in a call\n"
     "      --offset LIST    the elements before each operand\n"
+    "      --stride LIST    between a vector's elements\n"
+    "      --padding LIST   the elements after each column\n"
     "      --band N         the diagonals on each side of a band (64)\n"
     "      --beta X         (0 for matrices, -1 for vectors)\n"
     "  -p, --peers LIST     openblas, cublas, clblast, kiln; the yardsticks copy, launch, gemm; or none\n"
-    "      --api NAME       what to time: kiln, or the drop-in kiln-clblast or kiln-blas\n"
+    "      --api LIST       what to time: kiln, or the drop-in kiln-clblast or kiln-blas\n"
     "      --time SECONDS   for each library in each row (0.2 on a CPU, else 0.05)\n"
     "      --calls N        calls between waits; 1 gives latency (enough for a millisecond)\n"
     "      --host-cost      time the calls without the wait\n"
     "      --cold WHICH     turn off the compile caches on disk: driver, or all\n"
     "      --target LIST    as in openblas=0.9 (ratio), launch+2 (microseconds), rate=43000, first=1.2\n"
+    "      --check TERMS    check every element of Kiln's outputs of up to this many terms, not a sample (2^23)\n"
+    "      --sweep[=N]      N random shapes (1) for every routine, type and API, or those named; then the worst rows\n"
+    "      --seed N         of the sweep (1)\n"
     "      --csv            a line for each library in each row\n"
     "  -h, --help\n";
 
@@ -160,31 +165,16 @@ static _Noreturn void print_help(void) {
 }
 
 static const struct option OPTIONS[] = {
-    {"routine", 1, 0, 'r'},
-    {"routines", 1, 0, 'r'},
-    {"suite", 1, 0, 'S'},
-    {"type", 1, 0, 't'},
-    {"types", 1, 0, 't'},
-    {"size", 1, 0, 's'},
-    {"sizes", 1, 0, 's'},
-    {"trans", 1, 0, 'T'},
-    {"side", 1, 0, 'L'},
-    {"triangle", 1, 0, 'U'},
-    {"diagonal", 1, 0, 'D'},
-    {"batch", 1, 0, 'b'},
-    {"offset", 1, 0, 'O'},
-    {"band", 1, 0, 'W'},
-    {"beta", 1, 0, 'B'},
-    {"peers", 1, 0, 'p'},
-    {"api", 1, 0, 'A'},
-    {"time", 1, 0, 'I'},
-    {"calls", 1, 0, 'N'},
-    {"host-cost", 0, 0, 'H'},
-    {"cold", 1, 0, 'K'},
-    {"target", 1, 0, 'G'},
-    {"csv", 0, 0, 'C'},
-    {"help", 0, 0, 'h'},
-    {0},
+    {"routine", 1, 0, 'r'},  {"routines", 1, 0, 'r'},  {"suite", 1, 0, 'S'},
+    {"type", 1, 0, 't'},     {"types", 1, 0, 't'},     {"size", 1, 0, 's'},
+    {"sizes", 1, 0, 's'},    {"trans", 1, 0, 'T'},     {"side", 1, 0, 'L'},
+    {"triangle", 1, 0, 'U'}, {"diagonal", 1, 0, 'D'},  {"batch", 1, 0, 'b'},
+    {"offset", 1, 0, 'O'},   {"band", 1, 0, 'W'},      {"beta", 1, 0, 'B'},
+    {"peers", 1, 0, 'p'},    {"api", 1, 0, 'A'},       {"time", 1, 0, 'I'},
+    {"calls", 1, 0, 'N'},    {"host-cost", 0, 0, 'H'}, {"cold", 1, 0, 'K'},
+    {"target", 1, 0, 'G'},   {"csv", 0, 0, 'C'},       {"help", 0, 0, 'h'},
+    {"stride", 1, 0, 'X'},   {"padding", 1, 0, 'P'},   {"check", 1, 0, 'V'},
+    {"sweep", 2, 0, 'Z'},    {"seed", 1, 0, 'E'},      {0},
 };
 
 static void apply(request *r, int option, char *text) {
@@ -203,9 +193,14 @@ static void apply(request *r, int option, char *text) {
   case 'D': append(&r->axes[DIAGONAL], parse_either(text, "nonunit", "unit")); break;
   case 'b': append(&r->axes[BATCH], (item){{parse_count(text, 1)}}); break;
   case 'O': append(&r->axes[OFFSET], (item){{parse_count(text, 0)}}); break;
+  case 'X': append(&r->axes[STRIDE], (item){{parse_count(text, 1)}}); break;
+  case 'P': append(&r->axes[PADDING], (item){{parse_count(text, 0)}}); break;
+  case 'V': r->method.checked_terms = parse_count(text, 0); break;
+  case 'Z': r->sweep_shapes = parse_count(text, 1); break;
+  case 'E': r->seed = parse_count(text, 0); break;
   case 'W': r->band = parse_count(text, 0); break;
   case 'B': r->beta = parse_real(text, false); break;
-  case 'A': r->subject = parse_library(text, OPENBLAS, "kiln, kiln-clblast or kiln-blas"); break;
+  case 'A': r->subjects |= 1U << parse_library(text, OPENBLAS, "kiln, kiln-clblast or kiln-blas"); break;
   case 'I': r->method.seconds = parse_real(text, true); break;
   case 'N': r->method.calls = parse_count(text, 1); break;
   case 'K': r->caches = parse_either(text, "driver", "all").part[0] == 'd' ? COLD_DRIVER : COLD; break;
@@ -223,7 +218,7 @@ static void apply_to_each(request *r, int option, char *text) {
     quit(EXIT_BAD_USAGE, "an argument is empty; see --help");
   for (char *c = text; *c; c++)
     *c = (char)tolower((unsigned char)*c);
-  if (!strchr("rStsTLUDbOpG", option) && strchr(text, ','))
+  if (!strchr("rStsTLUDbOXPApG", option) && strchr(text, ','))
     refuse(text, "a single value");
   char *rest;
   for (char *word = strtok_r(text, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest))
@@ -231,7 +226,7 @@ static void apply_to_each(request *r, int option, char *text) {
 }
 
 request parse_arguments(int count, char **arguments) {
-  request r = {.band = 64, .beta = NAN};
+  request r = {.band = 64, .beta = NAN, .seed = 1, .method.checked_terms = 1 << 23};
   optind = 0;
   for (int option; (option = getopt_long(count, arguments, "r:t:s:b:p:h", OPTIONS, NULL)) != -1;)
     switch (option) {
@@ -239,10 +234,16 @@ request parse_arguments(int count, char **arguments) {
     case 'h': print_help();
     case 'C': r.csv = true; break;
     case 'H': r.method.host_only = true; break;
-    default: apply_to_each(&r, option, optarg);
+    default: apply_to_each(&r, option, optarg ? optarg : (char[]){"1"});
     }
   for (int i = optind; i < count; i++)
     apply_to_each(&r, 'r', arguments[i]);
+  if (r.sweep_shapes && !r.axes[ROUTINE].count)
+    add_name(&r, "all", false);
+  if (r.sweep_shapes && !r.axes[TYPE].count)
+    add_type(&r, "all");
+  if (!r.subjects)
+    r.subjects = r.sweep_shapes ? (1U << OPENBLAS) - 1 : 1U << KILN;
   return r;
 }
 

@@ -6,7 +6,20 @@
 enum { MOST_ITEMS = 80 };
 
 /* The options that take lists. A request runs every combination of their items. */
-typedef enum { ROUTINE, TYPE, SIZE, BATCH, TRANSPOSITION, SIDE, TRIANGLE, DIAGONAL, OFFSET, AXIS_COUNT } axis;
+typedef enum {
+  ROUTINE,
+  TYPE,
+  SIZE,
+  BATCH,
+  TRANSPOSITION,
+  SIDE,
+  TRIANGLE,
+  DIAGONAL,
+  OFFSET,
+  STRIDE,
+  PADDING,
+  AXIS_COUNT
+} axis;
 
 /* Up to three numbers, the rest 0: a size's dimensions, a transposition's letters, an input and an output type. */
 typedef struct {
@@ -32,8 +45,8 @@ typedef struct {
   list axes[AXIS_COUNT], suites;
   int64_t band;
   double beta;
-  library_id subject;
-  unsigned peers; /* a bit for each library */
+  int64_t sweep_shapes, seed; /* for each routine and type; 0 unless it is a sweep */
+  unsigned subjects, peers;   /* a bit for each library */
   bool has_peers, csv;
   cache_state caches;
   method method;

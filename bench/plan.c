@@ -1,5 +1,6 @@
 #include "plan.h"
 #include "suites.h"
+#include "sweep.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,8 @@ static bool choose(choice *is, const request *r, const item items[AXIS_COUNT]) {
   }
   is->batch = max64(items[BATCH].part[0], 1);
   is->offset = items[OFFSET].part[0];
+  is->stride = takes_stride(is) ? max64(items[STRIDE].part[0], 1) : 1;
+  is->padding = takes_padding(is) ? items[PADDING].part[0] : 0;
   is->transposition[0] = letter_of(is, 't', items[TRANSPOSITION].part[0], 'n');
   is->transposition[1] = letter_of(is, 'T', items[TRANSPOSITION].part[1], 'n');
   is->side = letter_of(is, 's', items[SIDE].part[0], 'l');
@@ -56,8 +59,8 @@ static bool choose(choice *is, const request *r, const item items[AXIS_COUNT]) {
 
 static bool is_same(const choice *a, const choice *b) {
   return a->routine == b->routine && a->type == b->type && a->output_type == b->output_type && a->m == b->m &&
-         a->n == b->n && a->k == b->k && a->batch == b->batch && a->offset == b->offset && a->side == b->side &&
-         a->triangle == b->triangle && a->diagonal == b->diagonal &&
+         a->n == b->n && a->k == b->k && a->batch == b->batch && a->offset == b->offset && a->stride == b->stride &&
+         a->padding == b->padding && a->side == b->side && a->triangle == b->triangle && a->diagonal == b->diagonal &&
          !memcmp(a->transposition, b->transposition, sizeof a->transposition);
 }
 
@@ -92,10 +95,10 @@ static void add_rows(plan *p, row next, const request *r, const request *user) {
   }
 }
 
-static unsigned choose_peers(const request *r, const request *user, device_kind kind) {
+static unsigned choose_peers(const request *r, const request *user, library_id subject, device_kind kind) {
   const unsigned third_parties = 1U << OPENBLAS | 1U << CUBLAS | 1U << CLBLAST;
   unsigned usual = 1U << CLBLAST | (unsigned)(kind == CPU) << OPENBLAS | (unsigned)(kind == NVIDIA_GPU) << CUBLAS;
-  if (r->subject == KILN_AS_BLAS)
+  if (subject == KILN_AS_BLAS)
     usual = 1U << OPENBLAS;
   unsigned peers = user->has_peers ? user->peers : usual;
   if (r != user && r->has_peers)
@@ -103,11 +106,12 @@ static unsigned choose_peers(const request *r, const request *user, device_kind 
   for (library_id id = KILN; id < LIBRARY_COUNT; id++)
     if (r->targets.ratio[id] > 0 || r->targets.margin[id] > 0)
       peers |= 1U << id & ~third_parties;
-  return peers & ~(1U << r->subject);
+  return peers & ~(1U << subject);
 }
 
 static void add_request(plan *p, const request *r, const request *user, device_kind kind) {
-  row first = {.subject = r->subject, .peers = choose_peers(r, user, kind), .method = r->method, .targets = r->targets};
+  row first = {.method = r->method, .targets = r->targets};
+  first.method.checked_terms = user->method.checked_terms;
   if (user->method.calls)
     first.method.calls = user->method.calls;
   /* On a CPU, a running queue would add the waking of the driver's threads to the host's cost. */
@@ -115,13 +119,38 @@ static void add_request(plan *p, const request *r, const request *user, device_k
   first.method.seconds = kind == CPU ? 0.2 : 0.05;
   if (user->method.seconds > 0)
     first.method.seconds = user->method.seconds;
-  add_rows(p, first, r, user);
+  for (first.subject = KILN; first.subject < OPENBLAS; first.subject++) {
+    first.peers = choose_peers(r, user, first.subject, kind);
+    if (r->subjects >> first.subject & 1)
+      add_rows(p, first, r, user);
+  }
+}
+
+static void refuse_shapes(const request *user, const char *owner) {
+  for (axis a = SIZE; a < AXIS_COUNT; a++)
+    if (user->axes[a].count)
+      quit(EXIT_BAD_USAGE, "%s has its own shapes; name only routines to choose them yourself", owner);
+}
+
+/* A shape depends only on the seed, the routine, the type and its number, so that a row can be run again alone. */
+static void add_sweep(plan *p, const request *r, device_kind kind) {
+  refuse_shapes(r, "a sweep");
+  if (r->suites.count)
+    quit(EXIT_BAD_USAGE, "a sweep takes routines, not suites");
+  for (int64_t number = 0; number < r->sweep_shapes && (p->count || number == 0); number++) {
+    int first = p->count;
+    add_request(p, r, r, kind);
+    for (row *next = p->rows + first; next < p->rows + p->count; next++) {
+      choice *is = &next->choice;
+      seed_random(
+          (uint64_t)(r->seed << 32 ^ number << 16 ^ (is->routine - ROUTINES) << 8 ^ is->type << 4 ^ is->output_type));
+      draw_shape(is, kind);
+    }
+  }
 }
 
 static void add_suite(plan *p, const suite *s, const request *user, device_kind kind) {
-  for (axis a = SIZE; a < AXIS_COUNT; a++)
-    if (user->axes[a].count)
-      quit(EXIT_BAD_USAGE, "the %s suite has its own shapes; name a routine to choose them yourself", s->name);
+  refuse_shapes(user, "a suite");
   for (const suite_row *line = s->rows; line->arguments; line++) {
     const char *goals = kind == CPU ? line->cpu_targets : line->gpu_targets;
     if (!goals)
@@ -144,11 +173,14 @@ cache_state caches_wanted(const request *r) {
 
 plan make_plan(const request *r, device_kind kind) {
   plan p = {.rows = allocate(MOST_ROWS, sizeof(row))};
-  for (int i = 0; i < r->suites.count; i++)
-    add_suite(&p, &SUITES[r->suites.items[i].part[0]], r, kind);
-  if (!r->suites.count && r->axes[ROUTINE].count)
+  if (r->sweep_shapes)
+    add_sweep(&p, r, kind);
+  else if (r->suites.count)
+    for (int i = 0; i < r->suites.count; i++)
+      add_suite(&p, &SUITES[r->suites.items[i].part[0]], r, kind);
+  else if (r->axes[ROUTINE].count)
     add_request(&p, r, r, kind);
-  else if (!r->suites.count)
+  else
     add_suite(&p, &SUITES[find_suite("headline")], r, kind);
   if (!p.count)
     quit(EXIT_BAD_USAGE, "nothing to run: no row has those routines with those types on this device");

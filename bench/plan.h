@@ -8,6 +8,10 @@ typedef struct {
   unsigned peers; /* a bit for each library */
   method method;
   targets targets;
+  /* Once it has run. The first result is the subject's. */
+  measurement *results;
+  int result_count;
+  double flops, bytes;
 } row;
 
 typedef struct {

@@ -7,6 +7,8 @@
 static const uint32_t TRIANGLE = KILN_LOWER | KILN_UPPER;
 
 bool takes(const choice *is, char letter) { return strchr(is->routine->signature, letter); }
+bool takes_stride(const choice *is) { return takes(is, 'x') && takes(is, 'n'); }
+bool takes_padding(const choice *is) { return takes(is, 'A') && !takes(is, 'W') && !has_trait(is, PACKED); }
 bool has_trait(const choice *is, unsigned traits) { return is->routine->traits & traits; }
 
 bool is_stored(const kiln_matrix *view, int64_t row, int64_t column) {
@@ -96,8 +98,9 @@ static void add_operand(problem *p, operand_name name, operand o, int64_t extent
 }
 
 void add_vector(problem *p, operand_name name, operand_use use, kiln_type type, int64_t length) {
-  kiln_matrix view = kiln_col_major(NULL, type, length, 1, length);
-  add_operand(p, name, (operand){.use = use, .view = view, .leading_dimension = 1}, length, 1);
+  int64_t stride = name < RESULT ? p->is.stride : 1;
+  kiln_matrix view = kiln_as_column(kiln_strided(NULL, type, length, stride));
+  add_operand(p, name, (operand){.use = use, .view = view, .leading_dimension = stride}, length * stride, 1);
 }
 
 static void add_stored(problem *p, operand_name name, operand_use use, int64_t rows, int64_t columns,
@@ -108,10 +111,11 @@ static void add_stored(problem *p, operand_name name, operand_use use, int64_t r
   uint32_t triangle = 0;
   if (traits & (SYMMETRIC | HERMITIAN | TRIANGULAR))
     triangle = is->triangle == 'l' ? KILN_LOWER : KILN_UPPER;
-  operand o = {.use = use, .view = kiln_col_major(NULL, type, m, n, m), .leading_dimension = m};
+  operand o = {
+      .use = use, .view = kiln_col_major(NULL, type, m, n, m + is->padding), .leading_dimension = m + is->padding};
   if (traits & BAND) {
     int64_t below = triangle == KILN_UPPER ? 0 : is->band, above = triangle == KILN_LOWER ? 0 : is->band;
-    o.leading_dimension = below + above + 1;
+    o.leading_dimension = below + above + 1 + is->padding;
     o.view = kiln_band_col_major(NULL, type, m, n, below, above, o.leading_dimension);
   }
   if (traits & PACKED)

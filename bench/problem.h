@@ -40,6 +40,7 @@ typedef struct {
   const struct routine *routine;
   kiln_type type, output_type;
   int64_t m, n, k, band, batch, offset;
+  int64_t stride, padding; /* between a vector's elements, and after a matrix's columns */
   char transposition[2], side, triangle, diagonal;
   double beta; /* NaN for the routine's default */
 } choice;
@@ -65,6 +66,9 @@ void problem_destroy(problem *p);
 
 /* Whether the routine's signature has the letter. */
 bool takes(const choice *is, char letter);
+
+bool takes_stride(const choice *is);
+bool takes_padding(const choice *is);
 
 /* Whether the routine has any of the traits. */
 bool has_trait(const choice *is, unsigned traits);

@@ -15,10 +15,12 @@ static const char *const OUTCOMES[] = {
 static const char *device_name;
 static bool is_csv;
 
+FILE *report_notes(void) { return is_csv ? stderr : stdout; }
+
 void report_begin(const char *device, bool csv) {
-  FILE *notes = csv ? stderr : stdout;
   device_name = device;
   is_csv = csv;
+  FILE *notes = report_notes();
   fprintf(notes, "device: %s\n", device);
   for (const library *l = libraries; l < libraries + PLAIN_GEMM; l++)
     if (l->is_open || l->is_absent)
@@ -49,6 +51,12 @@ static label form_label(const row *r, const choice *is) {
       EXTEND(l, "%c", chosen[i]);
   if (takes(is, 'w'))
     EXTEND(l, " band %lld", (long long)is->band);
+  if (is->stride > 1)
+    EXTEND(l, "%sstride %lld", *l.text ? " " : "", (long long)is->stride);
+  if (is->padding)
+    EXTEND(l, "%spadding %lld", *l.text ? " " : "", (long long)is->padding);
+  if (!isnan(is->beta) && (takes(is, 'b') || (takes(is, 'g') && takes(is, 'C'))))
+    EXTEND(l, "%sbeta %g", *l.text ? " " : "", is->beta);
   if (r->method.host_only)
     EXTEND(l, "%shost", *l.text ? " " : "");
   return l;
@@ -64,14 +72,14 @@ static label time_label(double seconds) {
   return l;
 }
 
-static double rate_of(const problem *p, const measurement *m) {
-  return (p->flops > 0 ? p->flops : p->bytes) / m->seconds * 1e-9;
+static double rate_of(const row *r, const measurement *m) {
+  return (r->flops > 0 ? r->flops : r->bytes) / m->seconds * 1e-9;
 }
 
-static const char *rate_unit(const problem *p) { return p->flops > 0 ? "GFLOP/s" : "GB/s"; }
+static const char *rate_unit(const row *r) { return r->flops > 0 ? "GFLOP/s" : "GB/s"; }
 
 /* The target that concerns one measurement, or "" for none. Against a peer, either its ratio or its margin will do. */
-static label target_label(const row *r, const problem *p, const measurement *subject, const measurement *m, bool *met) {
+static label target_label(const row *r, const measurement *subject, const measurement *m, bool *met) {
   const targets *t = &r->targets;
   label l = {""};
   if (subject->outcome != MEASURED || m->outcome != MEASURED)
@@ -80,9 +88,9 @@ static label target_label(const row *r, const problem *p, const measurement *sub
   *met = (ratio > 0 && m->seconds >= ratio * subject->seconds) ||
          (margin > 0 && subject->seconds <= m->seconds + margin * 1e-6);
   if (m == subject) {
-    *met = rate_of(p, m) >= t->rate && (t->first == 0 || m->first <= t->first);
+    *met = rate_of(r, m) >= t->rate && (t->first == 0 || m->first <= t->first);
     if (t->rate > 0)
-      EXTEND(l, "%g %s", t->rate, rate_unit(p));
+      EXTEND(l, "%g %s", t->rate, rate_unit(r));
     if (t->first > 0)
       EXTEND(l, "%sfirst call %g s", *l.text ? " and " : "", t->first);
     return l;
@@ -102,65 +110,67 @@ static void print_csv_text(const char *text) {
   putchar('"');
 }
 
-static void print_record(const row *r, const problem *p, const measurement *subject, const measurement *m) {
-  const choice *is = &p->is;
+static void print_record(const row *r, const measurement *subject, const measurement *m) {
+  const choice *is = &r->choice;
   bool met = false, is_yardstick = m->library >= PLAIN_GEMM && m->outcome == MEASURED;
   print_csv_text(device_name);
   printf(",%s,%s,%s,%s,%lld,%lld,%s,%s,", is->routine->name, type_label(is->type, is->output_type),
          size_label(*is).text, form_label(r, is).text, (long long)is->batch, (long long)is->offset,
          libraries[m->library].name, is_yardstick ? "" : OUTCOMES[m->outcome]);
   if (m->outcome == MEASURED)
-    printf("%.6g,%.6g,%.6g,%s,", m->seconds, m->first, rate_of(p, m), rate_unit(p));
+    printf("%.6g,%.6g,%.6g,%s,", m->seconds, m->first, rate_of(r, m), rate_unit(r));
   else
     printf(",,,,");
   if (m->outcome == MEASURED && subject->outcome == MEASURED)
     printf("%.4g", m->seconds / subject->seconds);
-  label target = target_label(r, p, subject, m, &met);
+  label target = target_label(r, subject, m, &met);
   printf(",%s,%s\n", target.text, (const char *[]){"", "no", "yes"}[*target.text ? 1 + met : 0]);
 }
 
-static void print_subject(const row *r, const problem *p, const measurement *m) {
-  const choice *is = &p->is;
+static void print_subject(const row *r, const measurement *m) {
+  const choice *is = &r->choice;
   label size = size_label(*is), form = form_label(r, is);
   if (is->batch > 1)
     EXTEND(size, " *%lld", (long long)is->batch);
   if (is->offset)
     EXTEND(size, " +%lld", (long long)is->offset);
-  printf("%-10s %-8s %-17s %-9s ", is->routine->name, type_label(is->type, is->output_type), size.text, form.text);
+  fprintf(report_notes(), "%-10s %-8s %-17s %-9s ", is->routine->name, type_label(is->type, is->output_type), size.text,
+          form.text);
   if (m->outcome == MEASURED)
-    printf("%9s %6.*f %-7s %10s", time_label(m->seconds).text, rate_of(p, m) < 100, rate_of(p, m), rate_unit(p),
-           time_label(m->first).text);
+    fprintf(report_notes(), "%9s %6.*f %-7s %10s", time_label(m->seconds).text, rate_of(r, m) < 100, rate_of(r, m),
+            rate_unit(r), time_label(m->first).text);
   else
-    printf("%-35s", OUTCOMES[m->outcome]);
+    fprintf(report_notes(), "%-35s", OUTCOMES[m->outcome]);
   if (m->library != KILN)
-    printf(" as %s", libraries[m->library].name);
+    fprintf(report_notes(), " as %s", libraries[m->library].name);
 }
 
 static void print_peer(const row *r, const measurement *subject, const measurement *m) {
-  printf("  %s%s ", libraries[m->library].name, libraries[m->library].loops && m->outcome == MEASURED ? " loop" : "");
+  fprintf(report_notes(), "  %s%s ", libraries[m->library].name, m->loops && m->outcome == MEASURED ? " loop" : "");
   if (m->outcome != MEASURED) {
-    printf("%s", OUTCOMES[m->outcome]);
+    fprintf(report_notes(), "%s", OUTCOMES[m->outcome]);
     return;
   }
-  printf("%7s", time_label(m->seconds).text);
+  fprintf(report_notes(), "%7s", time_label(m->seconds).text);
   if (subject->outcome == MEASURED)
-    printf(" %5.2fx", m->seconds / subject->seconds);
+    fprintf(report_notes(), m->seconds < 0.1 * subject->seconds ? " %5.2gx" : " %5.2fx", m->seconds / subject->seconds);
   if (subject->outcome == MEASURED && r->targets.margin[m->library] > 0)
-    printf(" %s%s", subject->seconds < m->seconds ? "" : "+", time_label(subject->seconds - m->seconds).text);
+    fprintf(report_notes(), " %s%s", subject->seconds < m->seconds ? "" : "+",
+            time_label(subject->seconds - m->seconds).text);
 }
 
-static void print_line(const row *r, const problem *p, const measurement *measurements, int count) {
-  for (const measurement *m = measurements; m < measurements + count; m++) {
+void report_line(const row *r) {
+  for (const measurement *m = r->results; m < r->results + r->result_count; m++) {
     bool met = false;
-    if (m == measurements)
-      print_subject(r, p, m);
+    if (m == r->results)
+      print_subject(r, m);
     else
-      print_peer(r, measurements, m);
-    label target = target_label(r, p, measurements, m, &met);
+      print_peer(r, r->results, m);
+    label target = target_label(r, r->results, m, &met);
     if (*target.text)
-      printf(" [%s %s]", target.text, met ? "met" : "MISSED");
+      fprintf(report_notes(), " [%s %s]", target.text, met ? "met" : "MISSED");
   }
-  putchar('\n');
+  fputc('\n', report_notes());
 }
 
 void report_progress(const row *r, int number, int count) {
@@ -170,15 +180,15 @@ void report_progress(const row *r, int number, int count) {
             size_label(*is).text);
 }
 
-void report_row(const row *r, const problem *p, const measurement *measurements, int count) {
+void report_row(const row *r) {
   if (isatty(STDERR_FILENO))
     fputs("\033[K", stderr);
   if (!is_csv)
-    print_line(r, p, measurements, count);
-  for (int i = 0; i < count && is_csv; i++)
-    print_record(r, p, measurements, &measurements[i]);
+    report_line(r);
+  for (int i = 0; i < r->result_count && is_csv; i++)
+    print_record(r, r->results, &r->results[i]);
   fflush(stdout);
-  for (const measurement *m = measurements; m < measurements + count; m++)
+  for (const measurement *m = r->results; m < r->results + r->result_count; m++)
     if (*m->message)
       fprintf(stderr, "    %s: %s\n", libraries[m->library].name, m->message);
 }

@@ -13,7 +13,8 @@ find_program(KILN_PYTHON python3 HINTS /usr/bin)
 
 function(add_python_example name)
   add_test(NAME example_${name} COMMAND ${KILN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
-  set_tests_properties(example_${name} PROPERTIES ENVIRONMENT "${test_environment};${ARGN}")
+  set_tests_properties(example_${name} PROPERTIES ENVIRONMENT "${test_environment};${ARGN}"
+                                                  SKIP_REGULAR_EXPRESSION "No module named")
 endfunction()
 
 add_python_example(pyopencl_gemm LD_LIBRARY_PATH=$<TARGET_FILE_DIR:kiln>)

@@ -5,6 +5,7 @@ source "$(dirname "$0")/../expect.sh"
 program=$1 wrong_blas=$2 drop_in=$3
 
 bench() { "$program" --time 0.001 "$@"; }
+plot() { "$(dirname "$0")/../../bench/plot.py"; }
 field_counts() { bench "$@" --csv 2>/dev/null | sed 's/"[^"]*"//' | awk -F, '{ print NF }' | xargs; }
 
 expect 0 '^  level3 ' bench --help
@@ -27,13 +28,20 @@ expect 2 'has its own shapes' bench level3 -s 8
 expect 1 'too large' bench gemm -s 2^30 -p none
 KILN_DEVICE='no such device' expect 1 'no such device' bench axpy
 
-expect 0 '^gemm +f32 +9x8x7 \*2 \+1 +tn .*GFLOP/s.* openblas loop .*x \[1e-09x met\]' bench \
-  ' GEMM ' -t ' F32, s' -s $'9X8x7\r' --trans T -b 2 --offset 1 --beta 2 -p OpenBLAS --target openblas=1e-9
+expect 0 '^gemm +f32 +9x8x7 \*2 \+1 +tn padding 3 beta 2 .*GFLOP/s.* openblas loop .*x \[1e-09x met\]' bench \
+  ' GEMM ' -t ' F32, s' -s $'9X8x7\r' --trans T -b 2 --offset 1 --padding 3 --beta 2 -p OpenBLAS --target openblas=1e-9
 expect 0 'launch .*\[1e\+09x MISSED\]' bench axpy -s 8 -p none --target launch=1e9
 expect 0 '^axpy +f32 +16 +host .* launch .*\[within 2 us' bench overhead -r axpy -p none
 expect 0 '^"[^"]+",axpy,f32,256,,1,0,openblas,ok,([-+.e0-9]+,){3}GB/s,[-+.e0-9]+,,$' bench axpy -s 2^8 -p openblas --csv
 LD_LIBRARY_PATH=$wrong_blas expect 0 'openblas: y\(99999, 0\) of batch 0 is' bench axpy -s 100000 -p openblas
 LD_LIBRARY_PATH=$drop_in expect 0 "clblast: absent: refused.*Kiln's own drop-in" bench axpy -s 8 -p clblast
+LD_LIBRARY_PATH=$wrong_blas expect 0 'openblas WRONG' bench axpy -s 9 --stride 2 -p openblas
+
+expect 2 'a sweep has its own shapes' bench --sweep -s 8
+expect 0 '^kiln over openblas: geometric mean .* of 3 rows' bench axpy -t s --sweep=3 --seed 7 -p openblas
+expect 0 '^kiln-clblast over openblas' bench axpy -t s --sweep -p openblas
+expect 0 '>OpenBLAS</text>' plot < <(bench axpy -s 8 -p openblas --csv 2>/dev/null | sed 's/$/\r/')
+expect 1 "not kiln-bench's CSV" plot <<<'a,b'
 
 # Standard output holds only records, each with every field: a header, and two libraries on two sizes.
 expect 0 '^16 16 16 16 16$' field_counts axpy -s 3,5 --trans n,t -p openblas

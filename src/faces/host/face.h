@@ -50,7 +50,7 @@ void host_has_run(const entry_point *entry, const blas_call *call, double starte
 
 /* ---- device.c: all but lock_device() need the lock ---- */
 
-enum { MOST_COPIERS = 8, STAGE_SIZE = 4 << 20 };
+enum { MOST_COPIERS = 16, STAGE_SIZE = 4 << 20 };
 
 typedef struct {
   cl_context context;

@@ -8,7 +8,7 @@ install(TARGETS kiln_clblast DESTINATION ${CMAKE_INSTALL_LIBDIR}/kiln)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(kiln-bench PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
-install(TARGETS kiln-bench)
+install(TARGETS kiln-bench kiln-tune)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
 install(EXPORT KilnTargets NAMESPACE Kiln:: DESTINATION ${package_folder})

@@ -50,8 +50,7 @@ void *disk_cache_load(const char *folder, const char *key, byte_span *binary) {
   return contents;
 }
 
-/* Creates the folders above a file. Any failure shows when the file is made. */
-static void make_folders(char *path) {
+void make_folders(char *path) {
   for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
     mkdir(path, S_IRWXU);

@@ -15,3 +15,6 @@ int disk_cache_store(const char *folder, const char *key, byte_span binary);
 
 /* Deletes this user's entries, the least recently used first, until they fit the limit. Returns 0 or an errno. */
 int disk_cache_shrink(const char *folder, int64_t limit);
+
+/* Creates the folders above a file, private to this user. Any failure shows when the file is made. */
+void make_folders(char *path);

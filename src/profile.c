@@ -19,6 +19,8 @@ typedef struct {
 
 static words split_line(const char *line) {
   words w = {0};
+  if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+    line += strlen(BYTE_ORDER_MARK);
   for (line += strspn(line, " \t"); *line && !strchr("#\r\n", *line) && w.count < MOST_WORDS;
        line += strspn(line, " \t")) {
     size_t length = strchr("[]=", *line) ? 1 : strcspn(line, "[]=# \t\r\n");
@@ -44,6 +46,14 @@ static bool is_section(const words *w, tuning_key *key) {
   return false;
 }
 
+const char *next_line(const char *line) {
+  line += strcspn(line, "\r\n");
+  line += *line == '\r';
+  return line + (*line == '\n');
+}
+
+bool is_blank_line(const char *line) { return split_line(line).count == 0; }
+
 bool parse_section(const char *line, tuning_key *key) {
   words w = split_line(line);
   return is_section(&w, key);
@@ -66,7 +76,7 @@ static const char *objection_to(const tuning *t) {
 
 bool tuning_is_sound(const tuning *t) {
   const parameter *parameters = t->key.family->parameters;
-  for (int i = 0; i < MAX_PARAMETERS && parameters[i].name; i++)
+  for (int i = 0; i < parameter_count(t->key.family); i++)
     if (!is_in_range(&parameters[i], t->values.of[i]))
       return false;
   return !objection_to(t);
@@ -151,16 +161,11 @@ static bool read_assignment(reader *r, const words *w) {
 }
 
 static bool read_lines(reader *r, const char *text) {
-  if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-    text += strlen(BYTE_ORDER_MARK);
-  for (r->line = 1; *text; r->line++) {
+  for (r->line = 1; *text; r->line++, text = next_line(text)) {
     words w = split_line(text);
     bool (*read)(reader *, const words *) = is_word(w.at[0], "[") ? read_section : read_assignment;
     if (w.count > 0 && !(r->has_heading ? read : read_heading)(r, &w))
       return false;
-    text += strcspn(text, "\r\n");
-    text += *text == '\r';
-    text += *text == '\n';
   }
   return end_section(r);
 }

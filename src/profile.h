@@ -45,7 +45,10 @@ bool tuning_is_sound(const tuning *t);
 /* Reads a whole text, which has a zero byte after it, or else leaves the profile empty and returns false. */
 bool parse_profile(const char *text, size_t size, const struct device *d, profile *result, profile_fault *fault);
 
-/* Whether a line opens a section, and which. The line ends at its first line end or zero byte. */
+/* For a writer that keeps a file's other lines: the start of the next line, whether a line is blank but for a comment,
+ * and whether it opens a section. */
+const char *next_line(const char *line);
+bool is_blank_line(const char *line);
 bool parse_section(const char *line, tuning_key *key);
 
 static inline bool same_key(tuning_key a, tuning_key b) {

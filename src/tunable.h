@@ -42,5 +42,19 @@ typedef struct {
   const char *(*objection)(kiln_type type, const parameter_values *values);
 } tunable_family;
 
+static inline int parameter_count(const tunable_family *family) {
+  int count = 0;
+  while (count < MAX_PARAMETERS && family->parameters[count].name)
+    count++;
+  return count;
+}
+
+static inline int class_count(const tunable_family *family) {
+  int count = 0;
+  while (count < MAX_SHAPE_CLASSES && family->classes[count].name)
+    count++;
+  return count;
+}
+
 /* The most valuable first, ending with null. */
 extern const tunable_family *const tunable_families[];

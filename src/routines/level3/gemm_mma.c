@@ -53,7 +53,7 @@ const tunable_family gemm_mma_family = {
 static tile_plan plan(const routine *r, const product *p) {
   tiling_family family = family_for(r->type);
   const parameter_values *tuned =
-      find_tuning(&r->device->profile, (tuning_key){&gemm_mma_family, r->type, class_of(r, p)});
+      find_tuning(&r->device->profile, (tuning_key){&gemm_mma_family, r->type, (int)class_of(r, p)});
   return plan_tiles(r, p, &family, tuned ? tiling_sized(&family, tuned) : NULL);
 }
 

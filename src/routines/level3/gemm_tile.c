@@ -106,7 +106,7 @@ const tunable_family gemm_tile_family = {"gemm_tile",
                                          objection};
 
 static const parameter_values *tuning_for(const routine *r, const product *p) {
-  return find_tuning(&r->device->profile, (tuning_key){&gemm_tile_family, r->type, class_of(r, p)});
+  return find_tuning(&r->device->profile, (tuning_key){&gemm_tile_family, r->type, (int)class_of(r, p)});
 }
 
 /* ---- Launches ---- */

@@ -56,7 +56,7 @@ const tunable_family gemm_wgmma_family = {
 static tile_plan plan(const routine *r, const product *p) {
   tiling_family family = family_for(r->type);
   const parameter_values *tuned =
-      find_tuning(&r->device->profile, (tuning_key){&gemm_wgmma_family, r->type, class_of(r, p)});
+      find_tuning(&r->device->profile, (tuning_key){&gemm_wgmma_family, r->type, (int)class_of(r, p)});
   return plan_tiles(r, p, &family, tuned ? tiling_sized(&family, tuned) : NULL);
 }
 
@@ -69,7 +69,9 @@ static void run(routine *r, const product *p) {
   program kernel = tensor_core_program(r, &sliced, t, gemm_wgmma_source, "wgmma");
   kernel.needs_sm90a = true;
   tile_grid tiles = grid_of(&sliced, &chosen);
-  grid size = {min64(tiles.tiles, t->resident * units), multiplying_items(t) + PRODUCER_ITEMS};
+  /* As few groups as need no more rounds, so that those of each round are the same band of tiles. */
+  int64_t rounds = divide_up(tiles.tiles, t->resident * units);
+  grid size = {divide_up(tiles.tiles, rounds), multiplying_items(t) + PRODUCER_ITEMS};
   launch_product(r, &kernel, size, &sliced, (argument[]){STRUCT_ARG(tiles), buffer_arg(SCRATCH), long_arg(maps.offset)},
                  3);
   finish_slices(r, p, &sliced);

@@ -1,0 +1,13 @@
+/* Writes tunings into a profile's file. */
+#pragma once
+#include "device.h"
+#include <stdio.h>
+
+/* Reads the device's profile, which may not exist yet. Quits if it is faulty, so that it is never overwritten. */
+void open_store(const char *folder, device *d);
+
+/* Replaces a section, or with null values removes it. The rest of the file stays as it is, comments included, and the
+ * file is replaced in one step. */
+void store_tuning(const char *folder, const device *d, tuning_key key, const parameter_values *values);
+
+void print_section(FILE *file, const tuning *t);

@@ -1,0 +1,10 @@
+add_executable(profile_test profile_test.c)
+target_link_libraries(profile_test PRIVATE test_support)
+target_compile_definitions(profile_test PRIVATE VERSION_1="${CMAKE_CURRENT_SOURCE_DIR}/version-1.profile")
+add_test(NAME profile COMMAND profile_test)
+add_test(NAME tuner COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tuner_test.sh $<TARGET_FILE:kiln-tune>)
+set_tests_properties(profile tuner PROPERTIES ENVIRONMENT "${cmocka_environment}")
+
+# Compiled here for its warnings. The sanitize script links and runs it.
+add_library(profile_fuzzer OBJECT profile_fuzzer.c)
+target_link_libraries(profile_fuzzer PRIVATE kiln_objects)

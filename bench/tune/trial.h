@@ -1,12 +1,12 @@
-/* Tries candidates. Each runs in a kiln-bench process of its own, with a profile of its own, so one that crashes or hangs
- * the driver costs only that process. */
+/* Tries candidates. Each runs in a kiln-bench process of its own, with a profile of its own, so one that crashes or
+ * hangs the driver costs only that process. */
 #pragma once
 #include "device.h"
 
 enum { MOST_AT_ONCE = 32 };
 
-/* Finds kiln-bench, makes a folder for the candidates' profiles, and starts the clock. From here on, SIGINT, SIGTERM and
- * SIGHUP end the time early. */
+/* Finds kiln-bench, makes a folder for the candidates' profiles, and starts the clock. From here on, SIGINT, SIGTERM
+ * and SIGHUP end the time early. */
 void begin_trials(const device *d, double seconds);
 
 double seconds_left(void);

@@ -99,6 +99,77 @@ static void takes_many_small_members(void **state) {
   }
 }
 
+extern const tunable_family gemv_across_family, gemv_along_family, gemv_cpu_family;
+static tuning trial;
+
+static void with_trial_profile(device *d) {
+  if (trial.key.family != &gemv_cpu_family)
+    as_gpu(d);
+  d->profile.count = 1;
+  d->profile.tunings[0] = trial;
+}
+
+/* The library reads a profile once for each context, so it is made to forget this one. */
+static void use_tuning(tuning t) {
+  assert_true(tuning_is_sound(&t));
+  trial = t;
+  use_fixture_for(with_trial_profile, t.key.type);
+  kiln_release_context(here.context);
+}
+
+static void is_right_with_any_tuning(void **state) {
+  (void)state;
+  const tunable_family *families[] = {&gemv_across_family, &gemv_along_family, &gemv_cpu_family};
+  for (int turn = 0; turn < 6; turn++) {
+    tuning t = {.key = {families[turn / 2], KILN_F32, turn % 2}};
+    do
+      for (int p = 0; p < MAX_PARAMETERS && t.key.family->parameters[p].name; p++) {
+        const parameter *range = &t.key.family->parameters[p];
+        t.values.of[p] = range->step ? 0 : 1 << random_between(log2_floor(range->least), log2_floor(range->most));
+      }
+    while (!tuning_is_sound(&t));
+    use_tuning(t);
+    bool row_major = t.key.family == &gemv_cpu_family ? turn % 2 : t.key.family == &gemv_along_family;
+    forced_product_cut.slices = 1 + turn % 3;
+    for (int rows = 4; rows < 1000; rows *= 13)
+      check_gemv(KILN_F32, KILN_F32,
+                 (gemv_case){.rows = rows + turn % 2, .columns = 1100 + turn % 2, .a.row_major = row_major});
+  }
+}
+
+static void gives_the_same_bits_through_images(void **state) {
+  (void)state;
+  static const struct {
+    const tunable_family *family;
+    kiln_type type;
+  } runs[] = {{&gemv_across_family, KILN_F16}, {&gemv_along_family, KILN_C64}};
+  enum { IMAGES = 3 };
+  for (size_t r = 0; r < COUNT_OF(runs) && device_has(runs[r].type); r++) {
+    kiln_type type = runs[r].type;
+    tuning t = {{runs[r].family, type, 0}, runs[r].family->defaults(&here.device, type, 0)};
+    assert_string_equal(runs[r].family->parameters[IMAGES].name, "images");
+    use_tuning(t);
+    if (!(here.device.features & FEATURE_IMAGES)) {
+      print_message("Skipping: the device has no images over buffers.\n");
+      skip();
+    }
+    placement where = {.row_major = runs[r].family == &gemv_along_family, .offset = 8, .padding = 8, .inner = 2};
+    sample a = make_matrix(INPUT, type, 40, 600, where, FULL_MANTISSA),
+           x = make_vector(INPUT, type, 600, where, FULL_MANTISSA);
+    sample y = make_vector(OUTPUT, type, 40, where, ALL_NAN);
+    assert_succeeds(kiln_gemv(kiln_real(1), a.view, vector_of(&x), kiln_real(0), vector_of(&y), ON_QUEUE));
+    download_sample(&y);
+    assert_succeeds(kiln_gemv(kiln_real(0), a.view, vector_of(&x), kiln_real(0), vector_of(&y), ON_QUEUE));
+    t.values.of[IMAGES] = 1;
+    use_tuning(t);
+    assert_succeeds(kiln_gemv(kiln_real(1), a.view, vector_of(&x), kiln_real(0), vector_of(&y), ON_QUEUE));
+    assert_sample(&y);
+    free_sample(&a);
+    free_sample(&x);
+    free_sample(&y);
+  }
+}
+
 /* A is 2 by 2, or 2 by 0, and stored by columns. */
 typedef struct {
   const char *name;
@@ -264,6 +335,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(splits_a_long_sum_with_what_the_device_has),
       cmocka_unit_test(seats_workers_in_every_way),
       cmocka_unit_test(takes_many_small_members),
+      cmocka_unit_test(is_right_with_any_tuning),
+      cmocka_unit_test(gives_the_same_bits_through_images),
       cmocka_unit_test(keeps_the_contract_at_the_edges),
       cmocka_unit_test(does_not_multiply_by_one),
       cmocka_unit_test(repeats_its_bits),

@@ -13,7 +13,7 @@
 
 /* The operands of one batch member. */
 typedef struct {
-  global const element *a, *x;
+  global const element *a, *x, *a_buffer, *x_buffer;
   global output_element *y;
   global number *slots;
   lines_layout lines;
@@ -26,6 +26,8 @@ typedef struct {
 INLINE operands find_operands(MATRIX_VECTOR_PARAMETERS, long member) {
   operands p = {.a = a + layout.a.offset,
                 .x = x + layout.x.offset,
+                .a_buffer = a,
+                .x_buffer = x,
                 .y = y + layout.y.offset,
                 .slots = (global number *)scratch + layout.plan.slots_offset,
                 .lines = layout.a,

@@ -3,14 +3,16 @@
  * Some workers share each output, taking its terms by turns, and add up their shares in local memory. Work-items that
  * are neighbours read neighbouring places of a line: the workers of one output if the sum runs along the line, and
  * those of neighbouring outputs if it runs across. Each keeps IN_FLIGHT loads of PIECE elements in flight. A PIECE
- * above 1 is 16 aligned bytes of a dense matrix, and so LINES above 1 are for dense matrices. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DGROUP_SIZE=64 -DPIECE=8 -DIN_FLIGHT=4 -DLINES=1 -DENDING=2
+ * above 1 is 16 aligned bytes. It needs a dense matrix, as does taking several LINES at once. */
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DGROUP_SIZE=64 -DPIECE=8 -DIN_FLIGHT=4 -DLINES=2 -DENDING=2 -DIMAGES=1
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DGROUP_SIZE=64 -DPIECE=1 -DIN_FLIGHT=4 -DLINES=1 -DENDING=0
 #include "level2/matrix_vector.h"
 #include "level2/pieces.h"
 
 #define OWN_OUTPUTS (ACROSS ? PIECE : LINES)
 #define TURNS (IN_FLIGHT / LINES) /* in one round of loads */
+#define IMAGE_PARAMETERS IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(x_image)
+#define IMAGE_ARGUMENTS IMAGE_ARGUMENT(a_image) IMAGE_ARGUMENT(x_image)
 
 /* A work-item's place in its group. */
 typedef struct {
@@ -44,13 +46,14 @@ INLINE void move_on(walk *w) {
 }
 
 /* A whole round of a dense matrix needs no masks, and `is_whole` is a constant. */
-INLINE void take_round_across(operands p, walk *w, int turn, const bool is_whole, long curve, number *sums) {
+INLINE void take_round_across(operands p, walk *w, int turn, const bool is_whole, long curve,
+                              number *sums IMAGE_PARAMETERS) {
   piece pieces[TURNS];
   element factors[TURNS];
   UNROLL
   for (int u = 0; u < TURNS; u++) {
     bool wanted = is_whole || (turn + u >= w->idle && turn + u < w->end);
-    pieces[u] = load_piece_if(wanted, w->a[0]);
+    pieces[u] = load_piece_if(wanted, p.a_buffer, w->a[0] IMAGE_ARGUMENT(a_image));
     factors[u] = load_element_if(wanted, w->x);
     move_on(w);
     w->a_pace += curve;
@@ -65,7 +68,8 @@ INLINE void take_round_across(operands p, walk *w, int turn, const bool is_whole
 }
 
 /* Adds a worker's terms of the PIECE places from i. It idles through the lines that only its neighbours need. */
-INLINE void sum_across(operands p, span terms, long i, long first_abreast, int worker, int log_workers, number *sums) {
+INLINE void sum_across(operands p, span terms, long i, long first_abreast, int worker, int log_workers,
+                       number *sums IMAGE_PARAMETERS) {
   span own = overlap(terms, lines_through(p.lines, only(i)));
   long j = max(terms.first, lines_through(p.lines, only(first_abreast)).first) + worker, workers = 1 << log_workers;
   walk w = {{p.a + place_offset(p.lines, i, j)},
@@ -77,21 +81,22 @@ INLINE void sum_across(operands p, span terms, long i, long first_abreast, int w
   int turn = 0;
   NO_UNROLL
   for (; !BANDED && turn + TURNS <= w.end; turn += TURNS)
-    take_round_across(p, &w, turn, true, 0, sums);
+    take_round_across(p, &w, turn, true, 0, sums IMAGE_ARGUMENTS);
   NO_UNROLL
   for (; turn < w.end; turn += TURNS)
-    take_round_across(p, &w, turn, false, PACKED ? p.lines.curve * workers * workers : 0, sums);
+    take_round_across(p, &w, turn, false, PACKED ? p.lines.curve * workers * workers : 0, sums IMAGE_ARGUMENTS);
 }
 
-INLINE void take_round_along(walk *w, int turn, const bool is_whole, bool conjugates_x, number *sums) {
+INLINE void take_round_along(operands p, walk *w, int turn, const bool is_whole, bool conjugates_x,
+                             number *sums IMAGE_PARAMETERS) {
   piece pieces[TURNS][LINES], factors[TURNS];
   UNROLL
   for (int u = 0; u < TURNS; u++) {
     bool wanted = is_whole || turn + u < w->end;
     UNROLL
     for (int l = 0; l < LINES; l++)
-      pieces[u][l] = load_piece_if(wanted, w->a[l]);
-    factors[u] = load_piece_if(wanted, w->x);
+      pieces[u][l] = load_piece_if(wanted, p.a_buffer, w->a[l] IMAGE_ARGUMENT(a_image));
+    factors[u] = load_piece_if(wanted, p.x_buffer, w->x IMAGE_ARGUMENT(x_image));
     move_on(w);
   }
   UNROLL
@@ -104,7 +109,7 @@ INLINE void take_round_along(walk *w, int turn, const bool is_whole, bool conjug
 }
 
 /* A worker's terms of the LINES lines from j, which share their loads of x. The last line stands in for any past it. */
-INLINE void sum_along(operands p, span terms, long j, int worker, int log_workers, number *sums) {
+INLINE void sum_along(operands p, span terms, long j, int worker, int log_workers, number *sums IMAGE_PARAMETERS) {
   span own = overlap(terms, places_in(p.lines, only(j)));
   long i = own.first + worker * PIECE, pace = PIECE << log_workers;
   walk w = {{p.a + place_offset(p.lines, i, j)},
@@ -120,10 +125,10 @@ INLINE void sum_along(operands p, span terms, long j, int worker, int log_worker
   int turn = 0;
   NO_UNROLL
   for (; !BANDED && turn + TURNS <= w.end; turn += TURNS)
-    take_round_along(&w, turn, true, p.conjugates_x, sums);
+    take_round_along(p, &w, turn, true, p.conjugates_x, sums IMAGE_ARGUMENTS);
   NO_UNROLL
   for (; turn < w.end; turn += TURNS)
-    take_round_along(&w, turn, false, p.conjugates_x != conjugates_a, sums);
+    take_round_along(p, &w, turn, false, p.conjugates_x != conjugates_a, sums IMAGE_ARGUMENTS);
   sums[0] = conjugate_if(conjugates_a, sums[0]);
 }
 
@@ -151,16 +156,16 @@ INLINE void add_rows(local number *shares, int total, int width) {
 
 /* Leaves a work-item's shares of a slice of a block in a row for its worker. */
 INLINE void take_shares(operands p, product_plan plan, span outputs, long slice, const bool across,
-                        local number *shares) {
+                        local number *shares IMAGE_PARAMETERS) {
   span terms = slice_of_terms(p, plan, outputs, slice, 1 << plan.log_workers);
   seat s = own_seat(plan.log_workers, across ? plan.log_abreast : 0);
   long i = outputs.first + s.output;
   number sums[OWN_OUTPUTS] = {0};
   if (i < outputs.end) {
     if (across)
-      sum_across(p, terms, i, outputs.first + s.first_abreast, s.worker, plan.log_workers, sums);
+      sum_across(p, terms, i, outputs.first + s.first_abreast, s.worker, plan.log_workers, sums IMAGE_ARGUMENTS);
     else
-      sum_along(p, terms, i, s.worker, plan.log_workers, sums);
+      sum_along(p, terms, i, s.worker, plan.log_workers, sums IMAGE_ARGUMENTS);
     if (across == ACROSS && needs_diagonal(p) && slice == 0 && s.worker == 0)
       sums[0] += diagonal_term(p, i);
   }
@@ -170,10 +175,10 @@ INLINE void take_shares(operands p, product_plan plan, span outputs, long slice,
 }
 
 /* Leaves the sums of a slice of a block at the start of `shares`. */
-INLINE void sum_block(operands p, product_plan plan, span outputs, long slice, local number *shares) {
-  take_shares(p, plan, outputs, slice, ACROSS, shares);
+INLINE void sum_block(operands p, product_plan plan, span outputs, long slice, local number *shares IMAGE_PARAMETERS) {
+  take_shares(p, plan, outputs, slice, ACROSS, shares IMAGE_ARGUMENTS);
   if (MIRRORED)
-    take_shares(p, plan, outputs, slice, false, shares + GROUP_SIZE);
+    take_shares(p, plan, outputs, slice, false, shares + GROUP_SIZE IMAGE_ARGUMENTS);
   add_rows(shares, GROUP_SIZE * (OWN_OUTPUTS + MIRRORED), plan.block);
 }
 
@@ -204,7 +209,7 @@ INLINE void collect(operands p, product_plan plan, span outputs, local number *s
     write_output(p, i, shares[id]);
 }
 
-kernel STREAMING_GROUP_OF(GROUP_SIZE) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
+kernel STREAMING_GROUP_OF(GROUP_SIZE) void KERNEL(MATRIX_VECTOR_PARAMETERS IMAGE_PARAMETERS) {
   local number shares[GROUP_SIZE * (OWN_OUTPUTS + MIRRORED)];
   local int verdict;
   product_plan plan = layout.plan;
@@ -218,7 +223,7 @@ kernel STREAMING_GROUP_OF(GROUP_SIZE) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
     outputs = block_of(block_at(plan, p.lines, t.block), plan.block, p.outputs);
     if (ENDING == COLLECT_SLOTS)
       break;
-    sum_block(p, plan, outputs, t.slice, shares);
+    sum_block(p, plan, outputs, t.slice, shares IMAGE_ARGUMENTS);
     NO_UNROLL
     for (int i = get_local_id(0); i < (int)(outputs.end - outputs.first); i += GROUP_SIZE) {
       if (ENDING <= WRITE_IN_TURN)

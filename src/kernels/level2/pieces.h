@@ -1,7 +1,7 @@
 /* What a GPU work-item loads at once: PIECE adjacent elements, which are either one or 16 aligned bytes. They stay as
  * they are stored until they are used, so that nothing waits for a load while others could be issued. */
 #pragma once
-#include "common/types.h"
+#include "common/images.h"
 
 #if PIECE == 1
 typedef element piece;
@@ -25,9 +25,18 @@ INLINE number piece_number(piece p, int e) {
 }
 #endif
 
-/* Zeros stand for what is not wanted. */
-INLINE piece load_piece_if(bool wanted, global const element *address) {
+/* Zeros stand for what is not wanted. With IMAGES a piece is a texel, even if it is one element. */
+INLINE piece load_piece_if(bool wanted, global const element *buffer,
+                           global const element *address IMAGE_PARAMETER(image)) {
+#if IMAGES
+  union {
+    uint4 texel;
+    piece whole;
+  } bits = {wanted ? LOAD_16_BYTES(image, buffer, address) : (uint4)0};
+  return bits.whole;
+#else
   return wanted ? *(global const piece *)address : (piece)0;
+#endif
 }
 
 INLINE element load_element_if(bool wanted, global const element *address) { return wanted ? *address : (element)0; }

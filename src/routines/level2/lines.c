@@ -47,13 +47,14 @@ program lines_program(const routine *r, const lines *a, const char *source, cons
   return kernel;
 }
 
-/* In each direction, a line of a panel takes a register for each part of a number. */
-void define_directions(program *kernel, const routine *r, bool across, bool along) {
+void define_directions(program *kernel, bool across, bool along) {
   define(kernel, "ACROSS", across);
   define(kernel, "ALONG", along);
-  if (r->device->is_cpu)
-    define(kernel, "PANEL",
-           (int)clamp64(r->device->vector_registers / 2 / (across + along) / type_parts(r->type), 4, 8));
+}
+
+/* In each direction, a line takes a register for each part of a number. */
+int panel_lines(const device *d, kiln_type type, int directions) {
+  return (int)clamp64(d->vector_registers / 2 / directions / type_parts(type), 4, 8);
 }
 
 void define_fetching(program *kernel, const routine *r, const lines *a) {
@@ -67,8 +68,12 @@ void limit_registers(program *kernel, const device *d, int registers) {
     add_option(kernel, "-cl-nv-maxrregcount", registers);
 }
 
+int stretch_bytes(const device *d, int stretches) {
+  return 1 << log2_floor(min64(d->l1_bytes, 64 << 10) / 2 / stretches);
+}
+
 int stretch_length(const routine *r, int stretches) {
-  return (1 << log2_floor(min64(r->device->l1_bytes, 64 << 10) / 2 / stretches)) / type_size(type_arithmetic(r->type));
+  return stretch_bytes(r->device, stretches) / type_size(type_arithmetic(r->type));
 }
 
 int64_t cores_for(const routine *r, int64_t elements) {

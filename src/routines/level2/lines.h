@@ -29,8 +29,11 @@ static inline int64_t deepest_place(const lines_layout *a) { return min64(a->cou
 program lines_program(const routine *r, const lines *a, const char *source, const char *variant, kiln_type output,
                       int chunk);
 
-/* Adds ACROSS and ALONG and, on a CPU, the PANEL that its registers hold. */
-void define_directions(program *kernel, const routine *r, bool across, bool along);
+/* Adds ACROSS and ALONG. */
+void define_directions(program *kernel, bool across, bool along);
+
+/* The lines that a CPU's registers let it take at once, with sums in one direction or in both. */
+int panel_lines(const device *d, kiln_type type, int directions);
 
 /* Adds FETCHES_AHEAD on a CPU, for a triangle so large that nearly all of it comes from memory. */
 void define_fetching(program *kernel, const routine *r, const lines *a);
@@ -38,7 +41,8 @@ void define_fetching(program *kernel, const routine *r, const lines *a);
 /* Tells NVIDIA's assembler how many registers a work-item of a STREAMING_GROUP_OF kernel may fill with loads. */
 void limit_registers(program *kernel, const device *d, int registers);
 
-/* The numbers in each of this many stretches, if together they are to fill half of a CPU's first cache. */
+/* The size of each of this many stretches, if together they are to fill half of a CPU's first cache. */
+int stretch_bytes(const device *d, int stretches);
 int stretch_length(const routine *r, int stretches);
 
 /* How many cores are worth waking for this many elements of a matrix. */

@@ -24,8 +24,7 @@ static product_shape shape_of(const routine *r, const matrix_vector *p) {
                      .element_bytes = type_size(r->type)};
   s.across = mirrored || !s.a.are_rows;
   s.along = mirrored || s.a.are_rows;
-  /* Kernels take the lines of a mirrored matrix for its columns, and the transpose of a Hermitian one is its conjugate.
-   */
+  /* Kernels take a mirrored matrix's lines for its columns, and a Hermitian one's transpose is its conjugate. */
   if (s.a.are_rows && p->a.flags & VIEW_HERMITIAN)
     s.a.layout.flags ^= KILN_CONJUGATE;
   s.depth = s.across ? deepest_place(&s.a.layout) : longest_line(&s.a.layout);
@@ -49,57 +48,81 @@ static int ending_for(const routine *r, const product_shape *s, const product_pl
   return has_fence && plan->blocks * s->members <= SCRATCH_COUNTERS ? LAST_OF_BLOCK : LEAVE_IN_SLOTS;
 }
 
+/* The images of A and x that a GPU's kernel reads its pieces through, or nulls. */
+typedef struct {
+  cl_mem a, x;
+} images;
+
 static void launch_kernel(routine *r, const program *kernel, int group_size, const matrix_vector *p,
-                          const product_shape *s, product_plan plan) {
-  matrix_vector_layout layout = {scalar_layout_of(&p->alpha, r->type),
-                                 scalar_layout_of(&p->beta, r->type),
-                                 s->a.layout,
-                                 vector_layout_of(&p->x),
-                                 vector_layout_of(&p->y),
-                                 plan,
-                                 s->members == 1 && scalar_on_host(&p->alpha) && scalar_on_host(&p->beta)};
+                          const product_shape *s, product_plan plan, images through) {
   grid size = {s->members * plan.slices * (plan.ending == WRITE_IN_TURN ? 1 : plan.blocks), group_size};
-  layout.plan.seats = seats_for(r, size.groups);
+  plan.seats = seats_for(r, size.groups);
+  matrix_vector_layout layout = {.alpha = scalar_layout_of(&p->alpha, r->type),
+                                 .beta = scalar_layout_of(&p->beta, r->type),
+                                 .a = s->a.layout,
+                                 .x = vector_layout_of(&p->x),
+                                 .y = vector_layout_of(&p->y),
+                                 .plan = plan,
+                                 .is_plain = s->members == 1 && scalar_on_host(&p->alpha) && scalar_on_host(&p->beta)};
   /* A launch that only fills slots does not count as a write to y, so another path can still take over. */
   cl_mem y = plan.ending == LEAVE_IN_SLOTS ? NULL : p->y.buffer;
-  ROUTINE_LAUNCH(r, kernel, size, buffer_arg(p->a.buffer), buffer_arg(p->x.buffer), buffer_arg(y),
-                 buffer_arg(p->alpha.times.buffer), buffer_arg(p->alpha.over.buffer), buffer_arg(p->beta.times.buffer),
-                 buffer_arg(p->beta.over.buffer), buffer_arg(plan.slots || layout.plan.seats ? SCRATCH : NULL),
-                 STRUCT_ARG(layout));
+  argument arguments[] = {buffer_arg(p->a.buffer),
+                          buffer_arg(p->x.buffer),
+                          buffer_arg(y),
+                          buffer_arg(p->alpha.times.buffer),
+                          buffer_arg(p->alpha.over.buffer),
+                          buffer_arg(p->beta.times.buffer),
+                          buffer_arg(p->beta.over.buffer),
+                          buffer_arg(plan.slots || plan.seats ? SCRATCH : NULL),
+                          STRUCT_ARG(layout),
+                          buffer_arg(through.a),
+                          buffer_arg(through.x)};
+  routine_launch(r, kernel, size, arguments, COUNT_OF(arguments) - (through.a ? 0 : 2));
+}
+
+/* Across the lines x is not loaded in pieces, and A's image stands in for its own. */
+static images images_for(routine *r, const matrix_vector *p, const product_shape *s, const product_choice *c) {
+  bool wanted = c->wants_images && s->is_aligned && c->plan.ending != COLLECT_SLOTS;
+  cl_mem a = wanted ? routine_image(r, p->a.buffer, 16) : NULL,
+         x = a && s->along ? routine_image(r, p->x.buffer, 16) : a;
+  return (images){x ? a : NULL, x};
 }
 
 static void launch_tasks(routine *r, const matrix_vector *p, const product_shape *s, const product_choice *c) {
   const char *variant = s->across ? "across" : "along";
   program kernel = lines_program(r, &s->a, r->device->is_cpu ? matrix_vector_cpu_source : matrix_vector_gpu_source,
                                  is_mirrored(s) ? NULL : variant, p->y.type, c->chunk);
-  define_directions(&kernel, r, s->across, s->along);
-  if (r->device->is_cpu && is_mirrored(s))
-    define_fetching(&kernel, r, &s->a);
-  if (!r->device->is_cpu) {
+  define_directions(&kernel, s->across, s->along);
+  use_fence(&kernel, r->device);
+  images through = images_for(r, p, s, c);
+  kernel.relies_on = through.a ? FEATURE_IMAGES : c->relies_on;
+  if (r->device->is_cpu) {
+    define(&kernel, "PANEL", c->panel);
+    if (is_mirrored(s))
+      define_fetching(&kernel, r, &s->a);
+  } else {
     define(&kernel, "GROUP_SIZE", c->group_size);
     define(&kernel, "PIECE", c->piece);
     define(&kernel, "LINES", c->lines);
-    limit_registers(&kernel, r->device, c->registers);
-    kernel.relies_on = c->group_size > 256 ? FEATURE_LARGE_TILES : FEATURE_NONE;
     define(&kernel, "IN_FLIGHT", c->in_flight);
+    define(&kernel, "IMAGES", through.a != NULL);
     define(&kernel, "ENDING", (int)c->plan.ending);
+    limit_registers(&kernel, r->device, c->registers);
   }
-  use_fence(&kernel, r->device);
-  launch_kernel(r, &kernel, c->group_size, p, s, c->plan);
+  launch_kernel(r, &kernel, c->group_size, p, s, c->plan, through);
 }
 
 /* A slice is a strip of lines, and a block is a tile's distance from the diagonal. */
 static void launch_tiles(routine *r, const matrix_vector *p, const product_shape *s, product_plan plan) {
   program kernel = lines_program(r, &s->a, mirrored_tiles_gpu_source, "tiles", p->y.type, 0);
-  define_directions(&kernel, r, true, true);
-
+  define_directions(&kernel, true, true);
   define(&kernel, "TILE", (int)plan.strip);
   define(&kernel, "IN_FLIGHT", s->element_bytes == 16 ? 4 : 8);
   limit_registers(&kernel, r->device, 64);
   kernel.relies_on = FEATURE_LARGE_TILES;
   plan.slices = plan.blocks;
   plan.blocks = plan.strips_before + 1;
-  launch_kernel(r, &kernel, 256, p, s, plan);
+  launch_kernel(r, &kernel, 256, p, s, plan, (images){0});
 }
 
 static void launch_collection(routine *r, const matrix_vector *p, const product_shape *s, product_choice c) {

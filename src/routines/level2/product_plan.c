@@ -68,7 +68,7 @@ static int64_t cpu_slices(const product_shape *s, int64_t cores, int chunk) {
 product_choice choose_for_cpu(const routine *r, const product_shape *s) {
   enum { GRANULE = 16 };
   bool is_mirrored = s->across && s->along;
-  product_choice c = {.chunk = stretch_length(r, is_mirrored ? 2 : 1), .group_size = 1};
+  product_choice c = cpu_kernel_options(r, s);
   int64_t cores = divide_up(forced_product_cut.reads_once ? 2 : cores_for(r, elements_of(s)), s->members);
   int64_t slices = is_mirrored ? 1 : allowed_slices(s, cpu_slices(s, cores, c.chunk));
   int64_t multiple = divide_up(s->a.is_banded && cores > 1 ? 2 * cores : cores, slices);
@@ -117,7 +117,7 @@ static int fewest_workers(const product_shape *s, const product_choice *c) {
 
 /* Slices cost a few microseconds, so they come only after narrow blocks, when too few groups would wait too often. */
 static void seat_workers(const routine *r, const product_shape *s, product_choice *c) {
-  enum { REGISTERS_PER_UNIT = 65536 };
+
   enum { SECTOR = 32, SHORT_RUN = 64, LONG_RUN = 512, SMALL_BYTES = 8 << 20, MANY_WAVES = 4, MANY_ROUNDS = 12 };
   int64_t resident = (int64_t)r->device->compute_units * REGISTERS_PER_UNIT / c->registers / c->group_size, slices = 1;
   int fewest = fewest_workers(s, c), workers = fewest;
@@ -150,31 +150,8 @@ static bool takes_tiles(const routine *r, const product_shape *s, int tile) {
          routine_can(r, FEATURE_LARGE_TILES) && r->device->max_group_size >= 256 && r->device->local_bytes >= 48 << 10;
 }
 
-/* Deep sums across a dense matrix take large groups with many loads in flight. Each group can then read long runs of
- * every line, without slices. All else gains more from having many work-items at once. */
-static product_choice gpu_kernel_for(const routine *r, const product_shape *s) {
-  enum { SMALL_MEMBER = 2048, MANY_MEMBERS = 64, DEEP = 512 };
-  int size = s->element_bytes, piece = s->is_aligned ? 16 / size : 1;
-  product_choice c = {.group_size = 256, .registers = 64, .piece = piece, .lines = 1, .in_flight = 8};
-  if (!s->across && !s->a.is_banded)
-    c.lines = 2;
-  if (piece * size <= 4)
-    c.in_flight = 16;
-  else if (size == 16 && c.lines == 1)
-    c.in_flight = 4;
-  if (s->across && !s->a.is_banded && s->depth >= DEEP && routine_can(r, FEATURE_LARGE_TILES)) {
-    c.group_size *= 2;
-    c.registers *= 2;
-    c.in_flight *= piece == 8 ? 1 : 2;
-  } else if (saturating_product(s->outputs, s->depth) <= SMALL_MEMBER && s->members >= MANY_MEMBERS) {
-    c.group_size = 64;
-  }
-  c.group_size = group_size_up_to(r->device, c.group_size);
-  return c;
-}
-
 product_choice choose_for_gpu(const routine *r, const product_shape *s) {
-  product_choice c = gpu_kernel_for(r, s);
+  product_choice c = gpu_kernel_options(r, s);
   int tile = s->element_bytes <= 8 ? 128 : 64;
   if (!takes_tiles(r, s, tile) || !cut_into_strips(&c.plan, s, tile, true))
     seat_workers(r, s, &c);

@@ -17,9 +17,18 @@ typedef struct {
 /* The cut, without the ending, and the options of the kernel. */
 typedef struct {
   product_plan plan;
-  int chunk;                                          /* on a CPU */
+  int chunk, panel;                                   /* on a CPU */
   int group_size, registers, piece, lines, in_flight; /* on a GPU */
+  bool wants_images;
+  feature relies_on;
 } product_choice;
+
+/* Of a GPU's compute unit. */
+enum { REGISTERS_PER_UNIT = 65536 };
+
+/* The options alone, from product_tuning.c. */
+product_choice cpu_kernel_options(const routine *r, const product_shape *s);
+product_choice gpu_kernel_options(const routine *r, const product_shape *s);
 
 product_choice choose_for_cpu(const routine *r, const product_shape *s);
 product_choice choose_for_gpu(const routine *r, const product_shape *s);

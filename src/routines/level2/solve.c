@@ -16,9 +16,11 @@ static void launch_turns(routine *r, const triangular_system *s, solve_mode mode
   bool is_cpu = r->device->is_cpu, along = s->coefficients.are_rows;
   program kernel = lines_program(r, &s->coefficients, is_cpu ? solve_cpu_source : solve_gpu_source,
                                  along ? "along" : "across", r->type, stretch_length(r, 1));
-  define_directions(&kernel, r, !along, along);
+  define_directions(&kernel, !along, along);
   define(&kernel, "TICKETS", mode == TICKETS);
-  if (!is_cpu) {
+  if (is_cpu) {
+    define(&kernel, "PANEL", panel_lines(r->device, r->type, 1));
+  } else {
     define(&kernel, "SOLVES", mode != ONLY_TERMS);
     define(&kernel, "BLOCK", (int)s->layout.block);
     limit_registers(&kernel, r->device, GPU_REGISTERS);

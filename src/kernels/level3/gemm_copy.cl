@@ -25,6 +25,8 @@ INLINE uint4 chunk_at(pack_job job, long row, long depth) {
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
   pack_job job = THIS_JOB();
+  if (is_left_out(job, job.row, job.depth))
+    return;
 #pragma unroll 2
   for (int index = get_local_id(0); index < PACK_BLOCK * CHUNKS_PER_ROW; index += GROUP_SIZE) {
     /* Neighbours take 4 rows of 8 chunks, which reads whole sectors on either side of a mirrored operand. */

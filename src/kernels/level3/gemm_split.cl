@@ -29,9 +29,11 @@ INLINE int2 core_row_place(int round, bool deep) {
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
   local exponent_range warp_ranges[GROUP_SIZE / WARP_SIZE];
   pack_job job = THIS_JOB();
+  long row = job.row / (job.is_b ? PARTS : 1), depth = job.depth / PARTS;
+  if (is_left_out(job, row, depth))
+    return;
   split_operand target = as_split(job.target, job.is_b);
-  operand side =
-      side_of(job.source, job.first_row + job.row / (job.is_b ? PARTS : 1), job.first_depth + job.depth / PARTS);
+  operand side = side_of(job.source, job.first_row + row, job.first_depth + depth);
   bool deep = abs(side.depth_stride) <= abs(side.row_stride);
 
   float2 pairs[ROUNDS * CORE / 2];

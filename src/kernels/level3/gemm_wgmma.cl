@@ -55,6 +55,12 @@ INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, i
 }
 #endif
 
+/* The groups go to and fro, which evens out their work where tiles differ in depth. */
+INLINE uint tile_in_round(uint round) {
+  uint groups = get_num_groups(0), own = get_group_id(0);
+  return round * groups + (STEPPED && round % 2 ? groups - 1 - own : own);
+}
+
 /* `maps` is scratch for two tensor maps of each group. A map holds an address, so it cannot outlive the launch. */
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, global uint *maps, long maps_offset) {
   /* The swizzle repeats every 1024 bytes of the address. */
@@ -87,7 +93,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
     acquire_tensor_map(a_map);
     acquire_tensor_map(b_map);
 #endif
-    for (uint index = get_group_id(0); index < grid.tiles; index += get_num_groups(0)) {
+    for (uint round = 0, index; (index = tile_in_round(round)) < grid.tiles; round++) {
       tile t = tile_at(layout, grid, index);
 #if IS_SPLIT
       split_operand a = as_split(OPERAND_A(t.member), false), b = as_split(OPERAND_B(t.member), true);
@@ -117,7 +123,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
 #endif
   if (TAKES_TURNS && warp / 4 == 1)
     pass_turn(1);
-  for (uint index = get_group_id(0); index < grid.tiles; index += get_num_groups(0)) {
+  for (uint round = 0, index; (index = tile_in_round(round)) < grid.tiles; round++) {
     tile t = tile_at(layout, grid, index);
     if (t.depth == 0)
       continue;

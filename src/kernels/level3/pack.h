@@ -25,6 +25,12 @@ INLINE pack_job make_job(global const element *buffer, pack_window w, global ele
   (get_group_id(0) < a.groups ? make_job(a_buffer, a, scratch, get_group_id(0), false)                                 \
                               : make_job(b_buffer, b, scratch, get_group_id(0) - a.groups, true))
 
+/* Whether a block that starts at this element of the window is never used. A stepped operand's window is all of it. */
+INLINE bool is_left_out(pack_job job, long row, long depth) {
+  long2 stair = stair_of(job.source.flags, row, job.source.depth);
+  return is_stepped(job.source.flags) && (depth < stair.x || depth >= stair.y);
+}
+
 /* `count` elements along a row of the window, with zeros outside it. */
 INLINE void read_window(number *numbers, int count, pack_job job, long row, long depth) {
   operand o = job.source;

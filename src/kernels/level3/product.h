@@ -5,6 +5,7 @@
  * Options, all 0 unless given:
  *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
  *   TRIANGULAR  only a triangle of C is computed
+ *   STEPPED     A or B is stepped, as product_layout.h says
  *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
  *   BIASED      a bias is added
  *   ACTIVATION  kiln.h's code for what is applied last */
@@ -18,6 +19,9 @@
 #endif
 #ifndef TRIANGULAR
 #define TRIANGULAR 0
+#endif
+#ifndef STEPPED
+#define STEPPED 0
 #endif
 #ifndef LISTED
 #define LISTED 0
@@ -82,6 +86,14 @@ INLINE operand side_of(operand o, long row, long depth) {
 INLINE bool meets_diagonal(operand o, long row, long rows, long depth, long depths) {
   return is_mirrored(o) && row < depth + depths && depth < row + rows;
 }
+
+/* The first and the end of the depths that count in a row of a stepped operand. */
+INLINE long2 stair_of(long flags, long row, long depths) {
+  long first_row = row / STAIR * STAIR;
+  return flags & LAYOUT_LOWER ? (long2)(0, first_row) : (long2)(min(first_row + STAIR, depths), depths);
+}
+
+INLINE bool is_stepped(long flags) { return STEPPED && flags & (LAYOUT_LOWER | LAYOUT_UPPER); }
 
 /* Any element within the operand, whatever its structure. */
 INLINE number operand_at(operand o, long row, long depth) {

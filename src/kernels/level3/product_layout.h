@@ -2,6 +2,9 @@
 #pragma once
 #include "common/layouts.h"
 
+/* A stepped operand is a triangle of which only the whole blocks of this size that lie off the diagonal count. */
+enum { STAIR = 128 };
+
 /* What a member of a listed batch has of its own. */
 typedef struct {
   int64_t a_offset, b_offset, c_offset;

@@ -37,10 +37,12 @@ INLINE tile tile_at(product_layout layout, tile_grid grid, uint index) {
     t.row = (long)cell.x * SQUARE + part * TILE_M % SQUARE;
     t.column = (long)cell.y * SQUARE + part * TILE_N % SQUARE;
   }
-  t.first_depth = t.slice * layout.slice_depth;
-  t.depth = t.row < layout.c.rows && t.column < layout.c.columns
-                ? min(layout.slice_depth, layout.a.columns - t.first_depth)
-                : 0;
+  long2 depths = (long2)(t.slice, t.slice + 1) * layout.slice_depth;
+  if (STEPPED)
+    depths = is_stepped(layout.a.flags) ? stair_of(layout.a.flags, t.row, layout.a.columns)
+                                        : stair_of(layout.b.flags, t.column, layout.a.columns);
+  t.first_depth = depths.x;
+  t.depth = t.row < layout.c.rows && t.column < layout.c.columns ? min(depths.y, layout.a.columns) - depths.x : 0;
   return t;
 }
 

@@ -1,5 +1,6 @@
 #include "engine.h"
 #include "routines/level2/matrix_vector.h"
+#include "tensor_cores.h"
 #include <float.h>
 
 const engine *const engines[] = {&cpu_engine, &tile_engine, &mma_engine, &wgmma_engine, NULL};
@@ -30,7 +31,7 @@ static const engine *choose_engine(const routine *r, const product *p) {
 static bool multiply_as_vector(routine *r, const product *p) {
   bool is_plain =
       !p->items && !p->bias.buffer && p->activation == KILN_IDENTITY && !((p->b.flags | p->c.flags) & VIEW_TRIANGLE);
-  if (p->c.columns != 1 || !is_plain || forced_choice.engine)
+  if (p->c.columns != 1 || !is_plain || is_stepped(p) || forced_choice.engine)
     return false;
   multiply_vector(
       r, &(matrix_vector){
@@ -55,4 +56,14 @@ void multiply(routine *r, const product *p) {
   else
     multiply_on_engine(r, p);
   r->scratch_used = scratch_used;
+}
+
+/* A panel would not know where its stairs are. */
+bool multiply_stepped(routine *r, const product *p) {
+  product by_rows = has_row_major_output(p) ? *p : transpose_product(p);
+  if (r->device->is_cpu || (choose_engine(r, &by_rows) != &tile_engine &&
+                            !packs_in_one_panel(r, &by_rows, packing_for_tensor_cores(r, &by_rows))))
+    return false;
+  multiply(r, p);
+  return true;
 }

@@ -23,42 +23,29 @@ static const tiling complex_double_tilings[] = {
     {32, 32, 8, 16, 16, 1, 4, 2, 150, 718, 199, 1170, FEATURE_MMA},
 };
 
-static tiling_family family_for(kiln_type type) {
-  tiling_family family = {&mma_engine, split_tilings, COUNT_OF(split_tilings), type == KILN_C32 ? 2 : 1, 1, NULL};
-  if (type_is_narrow(type))
-    USE_TILINGS(family, narrow_tilings);
-  else if (type == KILN_F64)
-    USE_TILINGS(family, double_tilings);
-  else if (type == KILN_C64)
-    USE_TILINGS(family, complex_double_tilings);
-  return family;
-}
+extern const tunable_family gemm_mma_family;
 
-static bool applies(const device *d, kiln_type type) { return has_tensor_cores(d, d->features, FEATURE_MMA, type); }
+static const tensor_cores cores = {&mma_engine,
+                                   &gemm_mma_family,
+                                   FEATURE_MMA,
+                                   TABLE(narrow_tilings),
+                                   TABLE(split_tilings),
+                                   TABLE(double_tilings),
+                                   TABLE(complex_double_tilings)};
 
+static bool applies(const device *d, kiln_type type) { return tensor_cores_apply(&cores, d, type); }
 static parameter_values defaults(const device *d, kiln_type type, int shapes) {
-  tiling_family family = family_for(type);
-  tiling t = typical_tiling(d, type, &family, (product_class)shapes);
-  return (parameter_values){{t.rows, t.columns}};
+  return tensor_cores_defaults(&cores, d, type, shapes);
 }
-
-static const char *objection(kiln_type type, const parameter_values *values) {
-  tiling_family family = family_for(type);
-  return tiling_sized(&family, values) ? NULL : "the engine has no tiling of these rows and columns for the type";
+static const char *objection(kiln_type type, const parameter_values *size) {
+  return tensor_cores_objection(&cores, type, size);
 }
 
 const tunable_family gemm_mma_family = {
     "gemm_mma", TILE_SIZE_PARAMETERS, PRODUCT_CLASSES, PRODUCT_CHECK, "wgmma", applies, defaults, objection};
 
-static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = family_for(r->type);
-  const parameter_values *tuned =
-      find_tuning(&r->device->profile, (tuning_key){&gemm_mma_family, r->type, (int)class_of(r, p)});
-  return plan_tiles(r, p, &family, tuned ? tiling_sized(&family, tuned) : NULL);
-}
-
 static void run(routine *r, const product *p) {
-  tile_plan chosen = plan(r, p);
+  tile_plan chosen = tensor_cores_plan(&cores, r, p);
   const tiling *t = &chosen.tiling;
   product sliced = slice_product(r, p, chosen.slices, chosen.depth);
   program kernel = tensor_core_program(r, &sliced, t, gemm_mma_source, "mma");
@@ -67,13 +54,8 @@ static void run(routine *r, const product *p) {
   finish_slices(r, p, &sliced);
 }
 
-static bool accepts(const routine *r, const product *p) {
-  return has_tensor_cores(r->device, r->features, FEATURE_MMA, r->type) && suits_tensor_cores(r, p);
-}
-
-static double estimate(const routine *r, const product *p) {
-  return plan(r, p).nanoseconds + packing_nanoseconds(r, p, packing_for_tensor_cores(r, p));
-}
+static bool accepts(const routine *r, const product *p) { return tensor_cores_accept(&cores, r, p); }
+static double estimate(const routine *r, const product *p) { return tensor_cores_estimate(&cores, r, p); }
 
 static void multiply_with_mma(routine *r, const product *p) {
   multiply_packed(r, p, packing_for_tensor_cores(r, p), run);

@@ -44,12 +44,11 @@ static bool fits(const device *d, kiln_type type, const tiling *t) {
 }
 
 static tiling_family family_for(kiln_type type) {
-  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, type == KILN_C32 ? 1.9 : 1, fits};
   if (type == KILN_C64)
-    USE_TILINGS(family, quadruple_tilings);
-  else if (type_size(type) == 8)
-    USE_TILINGS(family, double_tilings);
-  return family;
+    return (tiling_family){&tile_engine, quadruple_tilings, COUNT_OF(quadruple_tilings), 1, 1, fits};
+  if (type_size(type) == 8)
+    return (tiling_family){&tile_engine, double_tilings, COUNT_OF(double_tilings), 1, type == KILN_C32 ? 1.9 : 1, fits};
+  return (tiling_family){&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, 1, fits};
 }
 
 /* ---- Tuning ---- */

@@ -26,44 +26,27 @@ static const tiling complex_double_tilings[] = {
     {64, 128, 8, 16, 64, 1, 8, 1, 1170, 4730, 0, 0, FEATURE_WGMMA},
 };
 
-static tiling_family family_for(kiln_type type) {
-  tiling_family family = {&wgmma_engine, split_tilings, COUNT_OF(split_tilings), type == KILN_C32 ? 2 : 1, 1, NULL};
-  if (type_is_narrow(type))
-    USE_TILINGS(family, narrow_tilings);
-  else if (type == KILN_F64)
-    USE_TILINGS(family, double_tilings);
-  else if (type == KILN_C64)
-    USE_TILINGS(family, complex_double_tilings);
-  return family;
-}
+extern const tunable_family gemm_wgmma_family;
 
-static bool applies(const device *d, kiln_type type) { return has_tensor_cores(d, d->features, FEATURE_WGMMA, type); }
+static const tensor_cores cores = {
+    &wgmma_engine,         &gemm_wgmma_family,           FEATURE_WGMMA, TABLE(narrow_tilings), TABLE(split_tilings),
+    TABLE(double_tilings), TABLE(complex_double_tilings)};
 
+static bool applies(const device *d, kiln_type type) { return tensor_cores_apply(&cores, d, type); }
 static parameter_values defaults(const device *d, kiln_type type, int shapes) {
-  tiling_family family = family_for(type);
-  tiling t = typical_tiling(d, type, &family, (product_class)shapes);
-  return (parameter_values){{t.rows, t.columns}};
+  return tensor_cores_defaults(&cores, d, type, shapes);
 }
-
-static const char *objection(kiln_type type, const parameter_values *values) {
-  tiling_family family = family_for(type);
-  return tiling_sized(&family, values) ? NULL : "the engine has no tiling of these rows and columns for the type";
+static const char *objection(kiln_type type, const parameter_values *size) {
+  return tensor_cores_objection(&cores, type, size);
 }
 
 const tunable_family gemm_wgmma_family = {
     "gemm_wgmma", TILE_SIZE_PARAMETERS, PRODUCT_CLASSES, PRODUCT_CHECK, NULL, applies, defaults, objection};
 
-static tile_plan plan(const routine *r, const product *p) {
-  tiling_family family = family_for(r->type);
-  const parameter_values *tuned =
-      find_tuning(&r->device->profile, (tuning_key){&gemm_wgmma_family, r->type, (int)class_of(r, p)});
-  return plan_tiles(r, p, &family, tuned ? tiling_sized(&family, tuned) : NULL);
-}
-
 static void run(routine *r, const product *p) {
   int64_t units = r->device->compute_units;
   kiln_vector maps = routine_scratch(r, KILN_I32, units * MOST_RESIDENT * 2 * TENSOR_MAP_WORDS);
-  tile_plan chosen = plan(r, p);
+  tile_plan chosen = tensor_cores_plan(&cores, r, p);
   const tiling *t = &chosen.tiling;
   product sliced = slice_product(r, p, chosen.slices, chosen.depth);
   program kernel = tensor_core_program(r, &sliced, t, gemm_wgmma_source, "wgmma");
@@ -77,12 +60,9 @@ static void run(routine *r, const product *p) {
   finish_slices(r, p, &sliced);
 }
 
-static bool accepts(const routine *r, const product *p) {
-  return has_tensor_cores(r->device, r->features, FEATURE_WGMMA, r->type) && suits_tensor_cores(r, p);
-}
-
+static bool accepts(const routine *r, const product *p) { return tensor_cores_accept(&cores, r, p); }
 static double estimate(const routine *r, const product *p) {
-  return START_NANOSECONDS + plan(r, p).nanoseconds + packing_nanoseconds(r, p, packing_for_tensor_cores(r, p));
+  return START_NANOSECONDS + tensor_cores_estimate(&cores, r, p);
 }
 
 static void multiply_with_wgmma(routine *r, const product *p) {

@@ -93,7 +93,9 @@ static pack_window place_in_scratch(routine *r, operand_packing *o) {
 }
 
 static kiln_matrix packed_view(const operand_packing *o, const panel *part) {
-  kiln_matrix view = o->transposed ? kiln_transpose(o->target) : o->target;
+  kiln_matrix target = o->target;
+  target.flags = o->source.flags & VIEW_MIRRORED ? 0 : o->source.flags & VIEW_TRIANGLE;
+  kiln_matrix view = o->transposed ? kiln_transpose(target) : target;
   view.batch[INNER].count = part->size[INNER];
   view.batch[OUTER].count = part->size[OUTER];
   return view;
@@ -155,6 +157,7 @@ static product pack_panel(routine *r, const product *p, const panel *part, packi
   grid size = {a_window.groups + b_window.groups, r->device->max_group_size >= 256 ? 256 : 32};
   define(&kernel, "GROUP_SIZE", size.group_size);
   define(&kernel, "MIRRORED", ((p->a.flags | p->b.flags) & VIEW_MIRRORED) != 0);
+  define(&kernel, "STEPPED", is_stepped(p));
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(p->a.buffer), STRUCT_ARG(a_window), buffer_arg(p->b.buffer),
                  STRUCT_ARG(b_window), buffer_arg(SCRATCH));
   return q;
@@ -213,6 +216,11 @@ bool packing_fits(const routine *r, const product *p, packing how) {
   for (axis side = ROWS; side <= (depth_can_be_cut(p) ? DEPTH : COLUMNS); side++)
     least.size[side] = min64(least.size[side], PANEL_GRANULE);
   return 2 * panel_bytes(p, &least, how) <= routine_scratch_room(r) - PACKING_SPARE;
+}
+
+bool packs_in_one_panel(const routine *r, const product *p, packing how) {
+  panel whole = whole_of(p);
+  return panel_bytes(p, &whole, how) <= routine_scratch_room(r) - PACKING_SPARE;
 }
 
 double packing_nanoseconds(const routine *r, const product *p, packing how) {

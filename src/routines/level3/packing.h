@@ -11,6 +11,8 @@ typedef struct {
 enum { PACKING_SPARE = 128 << 10 };
 bool packing_fits(const routine *r, const product *p, packing how);
 
+bool packs_in_one_panel(const routine *r, const product *p, packing how);
+
 double packing_nanoseconds(const routine *r, const product *p, packing how);
 
 /* Calls `run` on each panel of the product, with its operands packed. */

@@ -31,6 +31,7 @@ program product_program(const routine *r, const product *p, const char *source, 
   program kernel = make_program(source, r->name, variant, r->type, p->c.type);
   define_if(&kernel, "MIRRORED", ((p->a.flags | p->b.flags) & VIEW_MIRRORED) != 0);
   define_if(&kernel, "TRIANGULAR", (p->c.flags & VIEW_TRIANGLE) != 0);
+  define_if(&kernel, "STEPPED", is_stepped(p));
   define_if(&kernel, "LISTED", p->items ? 1 + p->transposed : 0);
   define_if(&kernel, "BIASED", p->bias.buffer != NULL);
   define_if(&kernel, "ACTIVATION", p->activation);
@@ -64,7 +65,7 @@ void launch_product(routine *r, const program *kernel, grid size, const product 
 }
 
 product slice_product(routine *r, const product *p, int64_t slices, int64_t granule) {
-  if (slices < 2 || p->items)
+  if (slices < 2 || p->items || is_stepped(p))
     return *p;
   kiln_type type = type_arithmetic(r->type);
   int64_t size = p->c.rows * p->c.columns, slice_length = size * product_members(p);

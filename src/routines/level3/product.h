@@ -23,7 +23,16 @@ void check_product(routine *r, product *p, unsigned wanted_c);
 /* Records the launches of a product on the engine that suits it. The scratch that it reserves is free again after. */
 void multiply(routine *r, const product *p);
 
+/* multiply() with a beta of 1 and a triangle A that is stepped, as product_layout.h says. Returns false, having done
+ * nothing, unless a GPU can do so in one piece. */
+bool multiply_stepped(routine *r, const product *p);
+
 /* ---- For engines ---- */
+
+static inline bool is_stepped(const product *p) {
+  uint32_t flags = p->a.flags | p->b.flags;
+  return flags & VIEW_TRIANGLE && !(flags & VIEW_MIRRORED);
+}
 
 static inline int64_t product_depth(const product *p) { return p->a.columns; }
 static inline int64_t product_members(const product *p) { return p->c.batch[0].count * p->c.batch[1].count; }

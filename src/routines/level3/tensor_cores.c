@@ -8,12 +8,20 @@ packing packing_for_tensor_cores(const routine *r, const product *p) {
   return (packing){!has_aligned_lines(&p->a, chunk), !has_aligned_lines(&b, chunk), false};
 }
 
-bool has_tensor_cores(const device *d, unsigned features, feature of_engine, kiln_type type) {
-  bool takes_type = type_is_double(type) ? d->has_fast_f64_mma : type_is_narrow(type) || features & FEATURE_SPLIT;
-  return features & of_engine && takes_type;
+static bool take_type(const tensor_cores *cores, const device *d, unsigned features, kiln_type type) {
+  bool is_fast = type_is_double(type) ? d->has_fast_f64_mma : type_is_narrow(type) || features & FEATURE_SPLIT;
+  return features & cores->feature && is_fast;
 }
 
-const tiling *tiling_sized(const tiling_family *family, const parameter_values *size) {
+static tiling_family family_for(const tensor_cores *cores, kiln_type type) {
+  tiling_table table = type_is_narrow(type) ? cores->narrow : cores->split;
+  if (type_is_double(type))
+    table = type == KILN_F64 ? cores->f64 : cores->c64;
+  return (tiling_family){cores->engine, table.tilings, table.count, type == KILN_C32 ? 2 : 1, 1, NULL};
+}
+
+/* Null if there is no such tiling. */
+static const tiling *tiling_sized(const tiling_family *family, const parameter_values *size) {
   for (const tiling *t = family->tilings; t < family->tilings + family->count; t++)
     if (t->rows == size->of[0] && t->columns == size->of[1])
       return t;
@@ -21,10 +29,37 @@ const tiling *tiling_sized(const tiling_family *family, const parameter_values *
 }
 
 /* The kernels count rows and depths in 32 bits, and a listed member could start anywhere. */
-bool suits_tensor_cores(const routine *r, const product *p) {
+bool tensor_cores_accept(const tensor_cores *cores, const routine *r, const product *p) {
   enum { LONGEST_SIDE = 1 << 27 };
-  return !p->items && max64(product_depth(p), max64(p->c.rows, p->c.columns)) <= LONGEST_SIDE &&
+  return take_type(cores, r->device, r->features, r->type) && !p->items &&
+         max64(product_depth(p), max64(p->c.rows, p->c.columns)) <= LONGEST_SIDE &&
          packing_fits(r, p, packing_for_tensor_cores(r, p));
+}
+
+tile_plan tensor_cores_plan(const tensor_cores *cores, const routine *r, const product *p) {
+  tiling_family family = family_for(cores, r->type);
+  const parameter_values *size =
+      find_tuning(&r->device->profile, (tuning_key){cores->tunable, r->type, (int)class_of(r, p)});
+  return plan_tiles(r, p, &family, size ? tiling_sized(&family, size) : NULL);
+}
+
+double tensor_cores_estimate(const tensor_cores *cores, const routine *r, const product *p) {
+  return tensor_cores_plan(cores, r, p).nanoseconds + packing_nanoseconds(r, p, packing_for_tensor_cores(r, p));
+}
+
+bool tensor_cores_apply(const tensor_cores *cores, const device *d, kiln_type type) {
+  return take_type(cores, d, d->features, type);
+}
+
+parameter_values tensor_cores_defaults(const tensor_cores *cores, const device *d, kiln_type type, int shapes) {
+  tiling_family family = family_for(cores, type);
+  tiling t = typical_tiling(d, type, &family, (product_class)shapes);
+  return (parameter_values){{t.rows, t.columns}};
+}
+
+const char *tensor_cores_objection(const tensor_cores *cores, kiln_type type, const parameter_values *size) {
+  tiling_family family = family_for(cores, type);
+  return tiling_sized(&family, size) ? NULL : "the engine has no tiling of these rows and columns for the type";
 }
 
 program tensor_core_program(const routine *r, const product *p, const tiling *t, const char *source,

@@ -164,22 +164,26 @@ tiling typical_tiling(const device *d, kiln_type type, const tiling_family *fami
   return search(&q, family).tiling;
 }
 
+static bool stays_on_one_stair(const tiling *t) { return t->rows <= STAIR && t->columns <= STAIR; }
+
 tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family, const tiling *tuned) {
   question q = {.rows = p->c.rows,
                 .columns = p->c.columns,
-                .depth = product_depth(p),
+                .depth = is_stepped(p) ? divide_up(product_depth(p), 2) : product_depth(p),
                 .members = product_members(p),
                 .type = r->type,
                 .output_type = p->c.type,
                 .is_triangle = (p->c.flags & VIEW_TRIANGLE) != 0,
-                .may_slice = !p->items && routine_scratch_room(r) > 0,
+                .may_slice = !p->items && !is_stepped(p) && routine_scratch_room(r) > 0,
                 .units = r->device->compute_units,
                 .candidates = candidates_in(r->device, r->type, r->features, family)};
+  for (int i = 0; i < family->count && is_stepped(p); i++)
+    q.candidates &= ~((uint32_t)!stays_on_one_stair(&family->tilings[i]) << i);
   bool forced = forced_choice.engine == family->engine;
   if (forced && forced_choice.variant >= 0 && q.candidates >> forced_choice.variant & 1)
     q.candidates = 1U << forced_choice.variant;
   tile_plan plan = answer(&q, family);
-  if (tuned && !forced) {
+  if (tuned && !forced && (!is_stepped(p) || stays_on_one_stair(tuned))) {
     /* The profile chooses within an engine. Between engines, the model's best still speaks for this one. */
     tile_plan with_tuned = {0};
     try_tiling(&q, family, tuned, &with_tuned);

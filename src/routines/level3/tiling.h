@@ -27,8 +27,6 @@ typedef struct {
   bool (*fits)(const device *d, kiln_type type, const tiling *t); /* null if every tiling does */
 } tiling_family;
 
-#define USE_TILINGS(family, table) ((family).tilings = (table), (family).count = COUNT_OF(table))
-
 typedef struct {
   tiling tiling;
   int64_t columns, depth; /* the tiling's, in elements */

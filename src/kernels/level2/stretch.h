@@ -1,4 +1,4 @@
-/* A CPU works on stretches of vectors that it holds in its first cache, contiguous and in the arithmetic type. */
+/* A CPU works on stretches of vectors that it holds in its own caches, contiguous and in the arithmetic type. */
 #pragma once
 #include "common/lanes.h"
 #include "level2/lines.h"

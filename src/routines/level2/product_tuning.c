@@ -26,8 +26,10 @@ const tunable_family gemv_cpu_family = {
 
 product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
   int directions = s->across + s->along;
-  product_choice c = {
-      .chunk = stretch_length(r, directions), .panel = panel_lines(r->device, r->type, directions), .group_size = 1};
+  /* Sums in both directions take few lines at once, and then gain more from long runs than from the first cache. */
+  product_choice c = {.chunk = directions * stretch_length(r, 1),
+                      .panel = panel_lines(r->device, r->type, directions),
+                      .group_size = 1};
   if (!s->a.is_banded) {
     parameter_values tuned = tuned_values(r->device, &gemv_cpu_family, r->type, s->across ? SUMS_ACROSS : SUMS_ALONG);
     c.panel = tuned.of[PANEL];

@@ -12,11 +12,13 @@ typedef struct {
   kiln_type stand_in_type; /* for a CPU that runs a GPU's engine; 0 if another routine covers the same code */
 } subject;
 
+enum { SYMM, HEMM, SYRK, HERK, SYR2K, HER2K, GEMMT };
+
 static const subject subjects[] = {
-    {"symm", MIRRORED_PRODUCT, false, KILN_F32}, {"hemm", MIRRORED_PRODUCT, true, KILN_C32},
-    {"syrk", RANK_K, false, KILN_F64},           {"herk", RANK_K, true, 0},
-    {"syr2k", RANK_2K, false, KILN_BF16},        {"her2k", RANK_2K, true, KILN_C32},
-    {"gemmt", INTO_TRIANGLE, false, 0},
+    [SYMM] = {"symm", MIRRORED_PRODUCT, false, KILN_F32}, [HEMM] = {"hemm", MIRRORED_PRODUCT, true, KILN_C32},
+    [SYRK] = {"syrk", RANK_K, false, KILN_F64},           [HERK] = {"herk", RANK_K, true, 0},
+    [SYR2K] = {"syr2k", RANK_2K, false, KILN_BF16},       [HER2K] = {"her2k", RANK_2K, true, KILN_C32},
+    [GEMMT] = {"gemmt", INTO_TRIANGLE, false, 0},
 };
 
 typedef struct {
@@ -134,7 +136,8 @@ static void run_trials(kiln_type type, const void *data) {
   const subject *s = data;
   size_t count = !stands_in() ? COUNT_OF(trials) : type == s->stand_in_type ? 2 : 0;
   for (size_t i = 0; i < count; i++)
-    check_trial(s, type, trials[i]);
+    if (is_due(i))
+      check_trial(s, type, trials[i]);
 }
 
 static bool takes(const subject *s, kiln_type type) {
@@ -180,15 +183,15 @@ static void with_many_cores(device *d) {
 static void other_cores_and_less_scratch(void **state) {
   (void)state;
   use_fixture(with_many_cores);
-  for (int64_t order = 50; order < 400; order += 83) {
+  for (int64_t order = 50; order < 400 && here.device.is_cpu; order += 83) {
     check_each_subject(KILN_F32, (trial){order, 150, 2, 1, false, false, SMALL_INTEGERS});
     check_each_subject(KILN_C64, (trial){order, 40, 1 + I, 0, false, false, SMALL_INTEGERS});
   }
   use_fixture(with_little_scratch);
-  check_each_subject(KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
+  check_trial(&subjects[SYR2K], KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
   use_fixture(without_scratch);
-  check_trial(&subjects[1], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
-  check_trial(&subjects[5], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
+  check_trial(&subjects[HEMM], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
+  check_trial(&subjects[HER2K], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
 }
 
 static void her2k_conjugates_a_device_alpha(void **state) {

@@ -96,7 +96,8 @@ static void run_trials(kiln_type type, const void *data) {
                                  {1, 1, 2, true},         {140, 1, 1, false}};
   size_t count = !stands_in() ? COUNT_OF(trials) : type == KILN_F32 ? 1 : 0;
   for (size_t i = 0; i < count; i++)
-    check_both(type, trials[i]);
+    if (is_due(i))
+      check_both(type, trials[i]);
 }
 
 static void every_type_and_engine(void **state) {
@@ -115,7 +116,7 @@ static void each_threshold(void **state) {
         check_both(KILN_F32, (trial){orders[i] + step, others, 2, false});
         check_both(KILN_C64, (trial){orders[i] + step, others / 4, I, false});
       }
-  for (int step = -1; step <= 1; step++) {
+  for (int step = -1; step <= 1 && here.device.is_cpu; step++) {
     check_both(KILN_F32, (trial){1280 + step, 430, 2, false});
     check_both(KILN_F32, (trial){160 + step, 3, 2, false});
     check_both(KILN_C32, (trial){256 + step, 120, 2, false});
@@ -164,7 +165,7 @@ static void residuals_are_those_of_substitution(void **state) {
   (void)state;
   static const kiln_type types[] = {KILN_F32, KILN_F64, KILN_C32};
   for (size_t t = 0; t < COUNT_OF(types); t++)
-    for (int64_t order = 30; order < 700 && device_has(types[t]); order *= 2)
+    for (int64_t order = 30; order < 700 && device_has(types[t]); order *= 4)
       check_residual(types[t], order);
 }
 

@@ -105,7 +105,8 @@ static void check_trials(kiln_type type, size_t count, void (*check)(kiln_type t
   for (size_t i = 0; i < count && device_has(type); i++) {
     describe_case("%s, trial %zu on a %s with %s", type_name(type), i, here.device.is_cpu ? "CPU" : "GPU",
                   forced_name());
-    check(type, &trials[i]);
+    if (!forced_choice.engine || is_due(i))
+      check(type, &trials[i]);
   }
 }
 

@@ -66,11 +66,18 @@ static void apply_recursively(routine *r, const triangular *t, span rows, bool s
   apply_recursively(r, t, solves ? h.dependent : h.independent, !solves);
 }
 
+/* All the terms outside the diagonal blocks of STAIR rows, if the device can take them in one product. */
+static bool multiply_stairs(routine *r, const triangular *t) {
+  product p = {.alpha = t->alpha, .beta = kiln_real(1), .a = t->a, .b = t->b, .c = t->sums};
+  p.a.flags &= ~(uint32_t)KILN_UNIT_DIAGONAL;
+  return multiply_stepped(r, &p);
+}
+
 /* A product that leaves B alone may go in any order, so each level of the recursion becomes one batched launch. */
 static void multiply_by_levels(routine *r, const triangular *t) {
   int64_t rows = t->b.rows;
   apply_blocks(r, t, (span){0, rows}, true);
-  for (int64_t half = t->diagonal.order; half < rows; half *= 2)
+  for (int64_t half = t->diagonal.order; half < rows && !(half == STAIR && multiply_stairs(r, t)); half *= 2)
     for (int64_t first = 0, pairs; first + half < rows; first += pairs * 2 * half) {
       halves h = split_at(t, (span){first, min64(2 * half, rows - first)}, half);
       product p = terms_between(t, h, t->alpha, kiln_real(1));

@@ -36,7 +36,7 @@ enum {
   KILN_SIZE_MISMATCH = 5,     /* sizes or batch counts that do not fit the other operands */
   KILN_TYPE_MISMATCH = 6,     /* a type, or a mix of types, that the routine does not take */
   KILN_TYPE_UNSUPPORTED = 7,  /* F64 or C64 on a device without double precision */
-  KILN_SIZE_OVERFLOW = 8,     /* a view whose extent does not fit 63 bits */
+  KILN_SIZE_OVERFLOW = 8,     /* a view whose extent does not fit 63 bits, or the device */
   KILN_OUT_OF_BOUNDS = 9,     /* a view that reaches outside its buffer */
   KILN_WRONG_CONTEXT = 10,    /* a buffer or event from another context than the queue's */
   KILN_ACCESS_DENIED = 11,    /* an output in a read-only buffer, or a write-only one that must be read */

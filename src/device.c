@@ -86,6 +86,13 @@ static void describe_images(inquiry *q, device *d) {
     d->features |= FEATURE_IMAGES;
 }
 
+/* Mesa's CPU device imitates a GPU, and without a word ends a work-item's loops after 65535 iterations in all. A
+ * product can take a hundred for each step of its depth. */
+static void describe_llvmpipe(device *d) {
+  d->is_cpu = false;
+  d->longest_side = 256;
+}
+
 static void describe_nvidia(inquiry *q, device *d) {
   d->nvidia_sm =
       10 * ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
@@ -110,8 +117,10 @@ cl_int describe_device(cl_device_id id, device *result) {
 
   device d = {.features = FEATURE_DISK_CACHE | FEATURE_LARGE_TILES, .vector_bytes = 16};
   snprintf(d.name, sizeof d.name, "%.*s", (int)sizeof d.name - 1, name);
-  /* Mesa's CPU device imitates a GPU: it puts work-items in vector lanes, and ends a long loop early without a word. */
-  d.is_cpu = (kinds & CL_DEVICE_TYPE_CPU) && !(kinds & CL_DEVICE_TYPE_GPU) && !is_platform(&q, "rusticl");
+  d.is_cpu = (kinds & CL_DEVICE_TYPE_CPU) && !(kinds & CL_DEVICE_TYPE_GPU);
+  d.longest_side = INT64_MAX;
+  if (d.is_cpu && is_platform(&q, "rusticl"))
+    describe_llvmpipe(&d);
   d.has_f64 = ask_uint(&q, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) != 0;
   d.has_exact_division = ask_ulong(&q, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   d.fence = portable_fence(&q);

@@ -25,6 +25,7 @@ typedef struct device {
   int64_t cache_bytes;        /* the last level, which all compute units share */
   int64_t local_bytes;
   int64_t max_allocation;
+  int64_t longest_side;     /* of a matrix, on a driver that cuts long loops short; else INT64_MAX */
   int64_t max_image_texels; /* in an image over a buffer */
   int64_t scratch_limit;
   profile profile;

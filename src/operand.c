@@ -197,6 +197,10 @@ static void check_matrix(routine *r, kiln_operand name, kiln_matrix *a, kiln_typ
   if (a->rows != rows || a->columns != columns)
     routine_fail(r, KILN_SIZE_MISMATCH, name, "is %" PRId64 " by %" PRId64 "; expected %" PRId64 " by %" PRId64,
                  a->rows, a->columns, rows, columns);
+  else if (max64(rows, columns) > r->device->longest_side && !is_empty(a))
+    routine_fail(r, KILN_SIZE_OVERFLOW, name,
+                 "has a side of %" PRId64 "; %s cuts long loops short, and takes at most %" PRId64,
+                 max64(rows, columns), r->device->name, r->device->longest_side);
   admit(r, name, a, written);
 }
 

@@ -2,7 +2,6 @@
 #include "support/vectors.h"
 
 static const int64_t FOUR_GIB = INT64_C(1) << 32;
-static const uint16_t F16_ONE = 0x3c00;
 
 static cl_mem make_buffer(int64_t bytes) {
   if (bytes > here.device.max_allocation) {
@@ -21,13 +20,12 @@ static void needs_a_gpu(void) {
   }
 }
 
-/* In parts, because NVIDIA's driver counts the patterns in 32 bits. */
-static cl_int fill(cl_mem buffer, const void *pattern, size_t size, int64_t count) {
-  cl_int error = CL_SUCCESS;
-  for (int64_t first = 0, part = FOUR_GIB / 4; first < count && !error; first += part)
-    error = clEnqueueFillBuffer(here.queue, buffer, pattern, size, (size_t)first * size,
-                                (size_t)min64(part, count - first) * size, 0, NULL, NULL);
-  return error;
+/* With the library's own copy: NVIDIA's clEnqueueFillBuffer() goes wrong beyond 32 bits. */
+static void fill_with_ones(cl_mem buffer, kiln_type type, int64_t count) {
+  sample one = VALUES(type, 1);
+  assert_succeeds(
+      kiln_copy(kiln_strided(one.view.buffer, type, count, 0), kiln_contiguous(buffer, type, count), ON_QUEUE));
+  free_sample(&one);
 }
 
 static double element_of(cl_mem buffer, kiln_type type, int64_t index) {
@@ -59,13 +57,14 @@ static void vectors_pass_two_to_the_32(void **state) {
   int64_t length = FOUR_GIB + 4096, peak = length - 3;
   kiln_vector x = kiln_contiguous(make_buffer(2 * length), KILN_F16, length);
   sample index = VALUES(KILN_I64, -1), sum = VALUES(KILN_F32, 0);
-  assert_int_equal(fill(x.buffer, &F16_ONE, sizeof F16_ONE, length), CL_SUCCESS);
+  fill_with_ones(x.buffer, KILN_F16, length);
   assert_succeeds(kiln_scal(kiln_real(2), x, ON_QUEUE));
   assert_succeeds(kiln_asum(x, vector_of(&sum), ON_QUEUE));
   assert_succeeds(kiln_scal(kiln_real(-4), kiln_slice(x, peak, 1), ON_QUEUE));
   assert_succeeds(kiln_iamax(x, vector_of(&index), ON_QUEUE));
   ASSERT_VALUES(&sum, 2 * (double)length);
   ASSERT_VALUES(&index, (double)peak);
+  assert_true(element_of(x.buffer, KILN_F16, peak) == -8 && element_of(x.buffer, KILN_F16, length - 1) == 2);
   clReleaseMemObject(x.buffer);
 }
 
@@ -76,8 +75,8 @@ static void a_product_passes_two_to_the_32(void **state) {
   kiln_matrix c = kiln_col_major(make_buffer(2 * n * n), KILN_F16, n, n, n);
   kiln_matrix a = kiln_col_major(make_buffer(2 * n * k), KILN_F16, n, k, n);
   sample least = VALUES(KILN_I64, -1), greatest = VALUES(KILN_I64, -1);
-  assert_int_equal(fill(a.buffer, &F16_ONE, sizeof F16_ONE, n * k), CL_SUCCESS);
-  assert_int_equal(fill(c.buffer, &F16_ONE, sizeof F16_ONE, n * n), CL_SUCCESS);
+  fill_with_ones(a.buffer, KILN_F16, n * k);
+  fill_with_ones(c.buffer, KILN_F16, n * n);
   assert_succeeds(kiln_scal(kiln_real(2), kiln_row(a, n - 1), ON_QUEUE));
   assert_succeeds(kiln_gemm(kiln_real(1), a, kiln_transpose(a), kiln_real(1), c, ON_QUEUE));
   assert_succeeds(kiln_imin(kiln_contiguous(c.buffer, KILN_F16, n * n), vector_of(&least), ON_QUEUE));
@@ -100,7 +99,8 @@ static int take_ballast(cl_mem ballast[MOST_BALLAST]) {
   for (size_t bytes = (size_t)min64(FOUR_GIB, here.device.max_allocation);
        bytes >= SMALLEST_BALLAST && count < MOST_BALLAST;) {
     cl_mem buffer = bytes <= left ? clCreateBuffer(here.context, 0, bytes, NULL, NULL) : NULL;
-    if (buffer && fill(buffer, &F16_ONE, sizeof F16_ONE, 8) == CL_SUCCESS && clFinish(here.queue) == CL_SUCCESS) {
+    if (buffer && clEnqueueFillBuffer(here.queue, buffer, &count, sizeof count, 0, 16, 0, NULL, NULL) == CL_SUCCESS &&
+        clFinish(here.queue) == CL_SUCCESS) {
       ballast[count++] = buffer;
       left -= bytes;
     } else {
@@ -116,12 +116,11 @@ static void a_large_product_runs_on_a_nearly_full_device(void **state) {
   (void)state;
   needs_a_gpu();
   const int64_t n = 8192;
-  const float one = 1;
   kiln_matrix a = kiln_col_major(make_buffer(4 * n * n), KILN_F32, n, n, n), c = a;
   c.buffer = make_buffer(4 * n * n);
   sample sum = VALUES(KILN_F32, 0);
-  assert_int_equal(fill(a.buffer, &one, sizeof one, n * n), CL_SUCCESS);
-  assert_int_equal(fill(c.buffer, &one, sizeof one, n * n), CL_SUCCESS);
+  fill_with_ones(a.buffer, KILN_F32, n * n);
+  fill_with_ones(c.buffer, KILN_F32, n * n);
   clFinish(here.queue);
   kiln_trim_scratch();
   cl_mem ballast[MOST_BALLAST];

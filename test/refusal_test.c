@@ -119,6 +119,19 @@ static void refuses_f64_on_a_device_without_it(void **state) {
   REFUSED(kiln_sdsdot(one, x(4), x(4), y(1), TAIL), TYPE_UNSUPPORTED, RESULT, "is summed in F64");
 }
 
+static void with_short_loops(device *d) { d->longest_side = 8; }
+
+static void refuses_what_a_driver_would_cut_short(void **state) {
+  (void)state;
+  use_fixture(with_short_loops);
+  prepare();
+  kiln_matrix a = matrix_in(&first, 4, 9);
+  kiln_vector long_x = kiln_strided(first.view.buffer, KILN_F32, 1 << 30, 0);
+  REFUSED(kiln_gemm(one, a, kiln_transpose(a), one, matrix_in(&second, 4, 4), TAIL), SIZE_OVERFLOW, A,
+          "A has a side of 9");
+  REFUSED(kiln_asum(long_x, y(1), TAIL), SIZE_OVERFLOW, X, "cuts long loops short");
+}
+
 static void refuses_bad_fields_and_structure(void **state) {
   (void)state;
   prepare();
@@ -239,6 +252,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(refuses_views_outside_their_buffers),
       cmocka_unit_test(refuses_bad_types),
       cmocka_unit_test(refuses_f64_on_a_device_without_it),
+      cmocka_unit_test(refuses_what_a_driver_would_cut_short),
       cmocka_unit_test(refuses_bad_fields_and_structure),
       cmocka_unit_test(refuses_another_context),
       cmocka_unit_test(keeps_to_the_access_flags),

@@ -3,6 +3,9 @@
 /* Merging pieces costs a GPU about this many rounds of loads. */
 enum { LEAST_STEPS = 2 };
 
+/* A work-item scans at least this many elements in the loop iterations that a product takes for a step of its depth. */
+enum { ELEMENTS_PER_SIDE_STEP = 16 };
+
 /* LOADS are in flight for each work-item, over all the inputs. A compute unit should hold all of its groups at once. */
 enum { GROUP_SIZE, LOADS, GROUPS_PER_UNIT };
 
@@ -42,6 +45,9 @@ static void launch_reduction(routine *r, const reduction *task) {
     w.most_groups = 1;
     d = divide_walk(r, &w);
   }
+  if ((d.span >> d.team_log2) / ELEMENTS_PER_SIDE_STEP > r->device->longest_side)
+    routine_fail(r, KILN_SIZE_OVERFLOW, KILN_OPERAND_X, "is too long for %s, which cuts long loops short",
+                 r->device->name);
   program p = walk_program(r, task->source, &w);
   for (size_t i = 0; i < COUNT_OF(task->options) && task->options[i].name; i++)
     define(&p, task->options[i].name, task->options[i].value);

@@ -247,12 +247,19 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS,
     stages[(team * TILE_M + at.x) * TILE_N + at.y] = sums[e / ITEM_N][e % ITEM_N];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  NO_UNROLL
-  for (int e = get_local_id(0); e < TILE_M * TILE_N; e += GROUP_SIZE) {
+  enum { OWN_ELEMENTS = (TILE_M * TILE_N + GROUP_SIZE - 1) / GROUP_SIZE };
+  number old[OWN_ELEMENTS];
+  UNROLL
+  for (int own = 0, e = get_local_id(0); own < OWN_ELEMENTS; own++, e += GROUP_SIZE)
+    old[own] = e < TILE_M * TILE_N ? old_value(d, t.row + e / TILE_N, t.column + e % TILE_N) : 0;
+  UNROLL
+  for (int own = 0, e = get_local_id(0); own < OWN_ELEMENTS; own++, e += GROUP_SIZE) {
+    if (e >= TILE_M * TILE_N)
+      return;
     number sum = stages[e];
     for (int other = 1; other < TEAMS; other++)
       sum += stages[other * TILE_M * TILE_N + e];
-    finish(d, t.row + e / TILE_N, t.column + e % TILE_N, sum);
+    finish_over(d, t.row + e / TILE_N, t.column + e % TILE_N, sum, old[own]);
   }
 #else
   UNROLL

@@ -161,13 +161,21 @@ INLINE number finished_value(destination d, long row, long column, number sum, n
   return activate(n);
 }
 
-/* Stores any element, if it is within C and its triangle. */
-INLINE void finish(destination d, long row, long column, number sum) {
+/* The present value of any element, if the epilogue needs it. */
+INLINE number old_value(destination d, long row, long column) {
+  return !is_zero(d.beta) && block_is_wanted(d, row, 1, column, 1) ? load_output(address_in(d, row, column)) : 0;
+}
+
+/* Stores any element, if it is within C and its triangle. A load waits for the stores before it, so a GPU's work-item
+ * reads all its old values first. */
+INLINE void finish_over(destination d, long row, long column, number sum, number old) {
   if (!block_is_wanted(d, row, 1, column, 1))
     return;
-  global output_element *address = address_in(d, row, column);
   bool is_real = TRIANGULAR && d.flags & LAYOUT_HERMITIAN && row == column;
-  number old = is_zero(d.beta) ? 0 : load_output(address);
   number n = finished_value(d, row, column, sum, is_real ? make_number(real_part(old), 0) : old);
-  store_output(address, is_real ? make_number(real_part(n), 0) : n);
+  store_output(address_in(d, row, column), is_real ? make_number(real_part(n), 0) : n);
+}
+
+INLINE void finish(destination d, long row, long column, number sum) {
+  finish_over(d, row, column, sum, old_value(d, row, column));
 }

@@ -108,52 +108,42 @@ INLINE output_run make_run(const number numbers[BLOCK_COLUMNS]) {
   return run;
 }
 
-INLINE void load_run(number numbers[BLOCK_COLUMNS], global const output_element *address, long stride, bool in_words) {
-  if (in_words) {
-    output_run run;
-    UNROLL
-    for (int w = 0; w < RUN_WORDS; w++)
-      run.words[w] = ((global const output_word *)address)[w];
-    UNROLL
-    for (int j = 0; j < BLOCK_COLUMNS; j++)
-      numbers[j] = from_output(run_element(run, j));
-  } else {
-    UNROLL
-    for (int j = 0; j < BLOCK_COLUMNS; j++)
-      numbers[j] = load_output(address + j * stride);
-  }
-}
-
-INLINE void store_run(global output_element *address, long stride, bool in_words, output_run run) {
-  if (in_words) {
-    UNROLL
-    for (int w = 0; w < RUN_WORDS; w++)
-      ((global output_word *)address)[w] = run.words[w];
-  } else {
-    UNROLL
-    for (int j = 0; j < BLOCK_COLUMNS; j++)
-      address[j * stride] = run_element(run, j);
-  }
-}
-
-/* A short loop over a copy, so that the edges take little code and the sums themselves can stay in registers. */
-INLINE void finish_edge_block(destination d, long row, int row_step, long column, block b) {
-  number copy[BLOCK_ROWS * BLOCK_COLUMNS];
+INLINE void load_run(number numbers[BLOCK_COLUMNS], global const output_element *address) {
+  output_run run;
   UNROLL
-  for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++)
-    copy[e] = b.sums[e / BLOCK_COLUMNS][e % BLOCK_COLUMNS];
-  NO_UNROLL
-  for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++)
-    finish(d, row + e / BLOCK_COLUMNS * row_step, column + e % BLOCK_COLUMNS, copy[e]);
+  for (int w = 0; w < RUN_WORDS; w++)
+    run.words[w] = ((global const output_word *)address)[w];
+  UNROLL
+  for (int j = 0; j < BLOCK_COLUMNS; j++)
+    numbers[j] = from_output(run_element(run, j));
 }
 
-/* All loads come before the first store, or each would wait for the store before it. */
-INLINE void finish_interior_block(destination d, long row, int row_step, long column, block b, bool in_words) {
+INLINE void store_run(global output_element *address, output_run run) {
+  UNROLL
+  for (int w = 0; w < RUN_WORDS; w++)
+    ((global output_word *)address)[w] = run.words[w];
+}
+
+INLINE void finish_by_elements(destination d, long row, int row_step, long column, block b) {
+  block old;
+  UNROLL
+  for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++) {
+    int i = e / BLOCK_COLUMNS, j = e % BLOCK_COLUMNS;
+    old.sums[i][j] = old_value(d, row + i * row_step, column + j);
+  }
+  UNROLL
+  for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++) {
+    int i = e / BLOCK_COLUMNS, j = e % BLOCK_COLUMNS;
+    finish_over(d, row + i * row_step, column + j, b.sums[i][j], old.sums[i][j]);
+  }
+}
+
+INLINE void finish_by_words(destination d, long row, int row_step, long column, block b) {
   block old = {0};
   if (!is_zero(d.beta)) {
     UNROLL
     for (int i = 0; i < BLOCK_ROWS; i++)
-      load_run(old.sums[i], address_in(d, row, column) + i * row_step * d.row_stride, d.column_stride, in_words);
+      load_run(old.sums[i], address_in(d, row, column) + i * row_step * d.row_stride);
   }
   UNROLL
   for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++) {
@@ -162,7 +152,7 @@ INLINE void finish_interior_block(destination d, long row, int row_step, long co
   }
   UNROLL
   for (int i = 0; i < BLOCK_ROWS; i++)
-    store_run(address_in(d, row, column) + i * row_step * d.row_stride, d.column_stride, in_words, make_run(b.sums[i]));
+    store_run(address_in(d, row, column) + i * row_step * d.row_stride, make_run(b.sums[i]));
 }
 
 /* Whether the runs that start in this column, in rows this far apart, are aligned words. */
@@ -175,17 +165,14 @@ INLINE bool is_only_written(destination d) { return is_zero(d.beta) && !is_zero(
 
 INLINE void finish_block(destination d, long row, int row_step, long column, block b) {
   int height = (BLOCK_ROWS - 1) * row_step + 1;
-  if (!block_is_interior(d, row, height, column, BLOCK_COLUMNS)) {
+  if (!block_is_interior(d, row, height, column, BLOCK_COLUMNS) || !is_in_words(d, row, row_step, column)) {
     if (block_is_wanted(d, row, height, column, BLOCK_COLUMNS))
-      finish_edge_block(d, row, row_step, column, b);
-    return;
-  }
-  bool in_words = is_in_words(d, row, row_step, column);
-  if (!IS_COMPLEX && in_words && is_only_written(d)) {
+      finish_by_elements(d, row, row_step, column, b);
+  } else if (!IS_COMPLEX && is_only_written(d)) {
     /* The commonest case gets straight code of its own, in which the epilogue's tests fold away. */
     d.beta = 0;
-    finish_interior_block(d, row, row_step, column, b, true);
+    finish_by_words(d, row, row_step, column, b);
   } else {
-    finish_interior_block(d, row, row_step, column, b, in_words);
+    finish_by_words(d, row, row_step, column, b);
   }
 }

@@ -74,6 +74,9 @@ static double plan_nanoseconds(const question *q, const tiling_family *family, c
     step_latency = load_latency;
 
   int64_t groups = divide_up(tiles * plan->slices, q->units);
+  /* Two groups that share a unit end together, and so the last ones start in pairs too. */
+  if (t->resident == 2 && groups > 2)
+    groups = round_up(groups, 2);
   double steps = (double)divide_up(q->depth, plan->depth * plan->slices);
   double busy = (double)groups * (steps * t->step_cost * family->step_scale + t->tile_cost);
   double waiting = (double)divide_up(groups, t->resident) * (steps * step_latency + t->tile_latency);

@@ -52,6 +52,9 @@ static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes) {
   return best;
 }
 
+/* A block without an event is small, so it can go at once: the driver keeps it for as long as any work needs it. */
+static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
+
 /* Releases finished blocks: those that a block of this size supersedes, and then others until it fits the limit.
  * Returns the bytes that the limit leaves. */
 static int64_t make_room(const queue_facts *q, int64_t limit, int64_t bytes) {
@@ -61,7 +64,7 @@ static int64_t make_room(const queue_facts *q, int64_t limit, int64_t bytes) {
   for (scratch_block **link = &blocks; *link;) {
     scratch_block *block = *link;
     bool unwanted = block->user.id == q->id && (room < bytes || block->user.context == q->context);
-    if (unwanted && !block->borrowed && work_status(block) <= CL_COMPLETE) {
+    if (unwanted && !block->borrowed && (room < bytes ? can_trim(block) : work_status(block) <= CL_COMPLETE)) {
       room += block->bytes;
       release_block(link);
     } else {
@@ -147,9 +150,6 @@ void scratch_return(scratch_block *block, cl_event last_use) {
   block->borrowed = block->is_new = false;
   pthread_mutex_unlock(&lock);
 }
-
-/* A block without an event is small, so it can go at once: the driver keeps it for as long as any work needs it. */
-static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
 
 /* Releases the blocks that are not borrowed: those of one target, or with no context all whose work is over. */
 static void release_idle(cl_context context, cl_device_id id) {

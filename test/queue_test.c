@@ -144,6 +144,20 @@ static void calls_go_on_when_held_work_has_all_the_scratch(void **state) {
   }
 }
 
+static void with_one_block(device *d) { d->scratch_limit = 1 << 20; }
+
+static void another_context_gives_up_an_idle_block(void **state) {
+  (void)state;
+  kiln_trim_scratch();
+  for (int i = 0; i < 3; i++)
+    assert_true(workload_passes(LONG_DOT, here.queue, 1));
+  cl_context first = here.context;
+  use_fixture(with_one_block);
+  assert_true(workload_passes(LONG_DOT, here.queue, 1));
+  kiln_release_context(first);
+  assert_int_equal(kiln_get_statistics().scratch_bytes, 1 << 20);
+}
+
 /* A CPU takes a shallower product, which spares it minutes of arithmetic. */
 static void many_deep_products_without_a_wait_share_their_scratch(void **state) {
   (void)state;
@@ -181,6 +195,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(work_that_can_overlap_never_shares_scratch),
       cmocka_unit_test(a_block_stays_with_its_queue_while_work_is_held),
       cmocka_unit_test(calls_go_on_when_held_work_has_all_the_scratch),
+      cmocka_unit_test(another_context_gives_up_an_idle_block),
       cmocka_unit_test(many_deep_products_without_a_wait_share_their_scratch),
   };
   return RUN_TESTS(tests, argc, argv);

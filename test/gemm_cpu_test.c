@@ -1,6 +1,7 @@
 /* What is particular to the cpu engine: its blocks, and CPUs with other vectors, caches and cores than this one. */
 #include "support/level3.h"
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct {
   int64_t m, n, k;
@@ -125,11 +126,60 @@ static void every_edge_of_a_tile(void **state) {
       check_shape(KILN_F32, (shape){m, n, 17}, 1);
 }
 
+/* The engine's vectors have an exponential of their own. */
+static void gelu_over_its_whole_range(void **state) {
+  (void)state;
+  enum { ROWS = 8192, COLUMNS = 7 };
+  static const double extremes[] = {NAN, INFINITY, 3e38, -3e38, 1e-30, 0};
+  use_cpu(NULL);
+  sample x = make_matrix(INPUT, KILN_F32, ROWS, 1, (placement){0}, FULL_MANTISSA);
+  sample ones = VALUES(KILN_F32, 1, 1, 1, 1, 1, 1, 1);
+  sample c = make_matrix(OUTPUT, KILN_F32, ROWS, COLUMNS, (placement){0}, ALL_NAN);
+  for (int i = 0; i < ROWS; i++) {
+    set_at(&x, 0, i, 0, i < (int)COUNT_OF(extremes) ? extremes[i] : (i % 2 ? 2 : 16) * value_at(&x, 0, i, 0));
+    double argument = creal(value_at(&x, 0, i, 0)), bound = 4 * unit_roundoff(KILN_F32) * fabs(argument);
+    for (int j = 0; j < COLUMNS; j++)
+      expect_at(&c, 0, i, j, argument / 2 * erfc(-argument / sqrt(2)), isfinite(bound) ? bound : 0);
+  }
+  upload_sample(&x);
+  kiln_gemm_options options = {.size = sizeof options, .activation = KILN_GELU};
+  assert_succeeds(
+      kiln_gemm_ex(kiln_real(1), x.view, kiln_transpose(ones.view), kiln_real(0), c.view, &options, ON_QUEUE));
+  assert_sample(&c);
+  FREE_SAMPLES(&x, &ones, &c);
+}
+
+/* The columns of A and C lie far apart in one buffer, of which only two pages are touched. */
+static void strides_pass_two_to_the_31(void **state) {
+  (void)state;
+  enum { ROWS = 37, SPARE = 1024 };
+  use_cpu(NULL);
+  int64_t far = min64(INT64_C(1) << 32, here.device.max_allocation / 2 - SPARE);
+  if (far < INT64_C(1) << 31) {
+    print_message("Skipping: the device has no buffer of 2^31 elements.\n");
+    skip();
+  }
+  cl_mem buffer = clCreateBuffer(here.context, 0, 2 * (size_t)(far + SPARE), NULL, NULL);
+  kiln_matrix far_a = kiln_col_major(buffer, KILN_F16, ROWS, 2, far + 1), far_c = kiln_at(far_a, ROWS);
+  sample a = make_matrix(INPUT, KILN_F16, ROWS, 2, (placement){0}, SMALL_INTEGERS);
+  sample b = make_matrix(INPUT, KILN_F16, 2, 2, (placement){0}, SMALL_INTEGERS);
+  sample c = make_matrix(OUTPUT, KILN_F16, ROWS, 2, (placement){0}, ALL_NAN);
+  assert_succeeds(kiln_omatcopy(kiln_real(1), a.view, far_a, ON_QUEUE));
+  assert_succeeds(kiln_gemm(kiln_real(1), far_a, b.view, kiln_real(0), far_c, ON_QUEUE));
+  assert_succeeds(kiln_omatcopy(kiln_real(1), far_c, c.view, ON_QUEUE));
+  expect_product(1, &a, &b, 0, &c, true);
+  assert_sample(&c);
+  FREE_SAMPLES(&a, &b, &c);
+  clReleaseMemObject(buffer);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(other_cpus),
       cmocka_unit_test(each_threshold),
       cmocka_unit_test(every_edge_of_a_tile),
+      cmocka_unit_test(gelu_over_its_whole_range),
+      cmocka_unit_test(strides_pass_two_to_the_31),
   };
   return RUN_TESTS(tests, argc, argv);
 }

@@ -8,6 +8,20 @@ INLINE bool takes_lanes(destination d) {
   return d.row_stride == 1 && !is_zero(d.alpha) && (!BIASED || d.bias_row_stride == 0 || d.bias_row_stride == 1);
 }
 
+#if ACTIVATION == GELU && !IS_DOUBLE
+/* 2^x for x <= 0, in place of the built-in function, whose care for range would double the cost of GELU. Adding
+ * `rounder` leaves the exponent in the low bits, and the polynomial is a least-squares fit of 2^r for |r| <= 1/2. */
+INLINE lanes quick_exp2(lanes x) {
+  const float rounder = 0x1.8p23F + 127;
+  lanes shifted = x + rounder, r = x - (shifted - rounder);
+  lanes fraction =
+      ((((0.00132186725F * r + 0.00967169794F) * r + 0.0555089295F) * r + 0.24022238F) * r + 0.693146856F) * r + 1;
+  return x < -100 ? 0 : fraction * JOIN(as_float, LANES)(JOIN(as_uint, LANES)(shifted) << 23);
+}
+#undef exp2
+#define exp2 quick_exp2
+#endif
+
 ACTIVATION_FUNCTION(activate_lanes, lanes)
 
 /* finish() for a vector of interior elements. */

@@ -54,7 +54,7 @@ static void eight_idle_contexts_keep_their_programs(void **state) {
   for (int i = KEPT; i >= 0; i--) {
     assert_true(workload_passes(AXPY, queues[i], 1));
     assert_int_equal(builds() - before, i == 0);
-    clReleaseCommandQueue(queues[i]);
+    release_lone_queue(queues[i]);
   }
 }
 
@@ -77,7 +77,7 @@ static void releasing_a_context_leaves_work_in_flight_and_other_contexts(void **
   assert_int_equal(builds(), before + 1);
   clReleaseEvent(gate);
   free_workload(&w);
-  clReleaseCommandQueue(w.queue);
+  release_lone_queue(w.queue);
 }
 
 int main(int argc, char **argv) {

@@ -161,7 +161,7 @@ static void refuses_another_context(void **state) {
           "another context at index 0");
   clSetUserEventStatus(foreign, CL_COMPLETE);
   clReleaseEvent(foreign);
-  clReleaseCommandQueue(other);
+  release_lone_queue(other);
 }
 
 static void keeps_to_the_access_flags(void **state) {

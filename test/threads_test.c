@@ -49,7 +49,6 @@ static void make_queues(void) {
     queues[i] = queues[i] ? queues[i] : clCreateCommandQueue(shared, ids[i % 2], 0, NULL);
   }
   queues[QUEUES - 1] = make_lone_queue(here.id);
-  clReleaseContext(shared);
 }
 
 static void *call_anything(void *number) {
@@ -73,8 +72,10 @@ static void mixed_calls_survive_clearing(void **state) {
   (void)state;
   make_queues();
   run_together(MOST_THREADS, call_anything);
-  for (int i = 0; i < QUEUES; i++)
+  for (int i = 1; i < QUEUES - 1; i++)
     clReleaseCommandQueue(queues[i]);
+  release_lone_queue(queues[0]);
+  release_lone_queue(queues[QUEUES - 1]);
   kiln_release_all();
   assert_int_equal(kiln_get_statistics().scratch_bytes, 0);
 }

@@ -99,7 +99,7 @@ static bool stays_flat(bool (*step)(void), int steps, size_t bytes_per_step) {
 static bool call_in_new_context(void) {
   cl_command_queue own = make_lone_queue(id);
   bool passes = workload_passes(LONG_DOT, own, 1);
-  clReleaseCommandQueue(own);
+  release_lone_queue(own);
   return passes;
 }
 

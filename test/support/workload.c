@@ -20,10 +20,13 @@ cl_context context_of(cl_command_queue queue) {
 }
 
 cl_command_queue make_lone_queue(cl_device_id id) {
-  cl_context context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
-  cl_command_queue queue = clCreateCommandQueue(context, id, 0, NULL);
+  return clCreateCommandQueue(clCreateContext(NULL, 1, &id, NULL, NULL, NULL), id, 0, NULL);
+}
+
+void release_lone_queue(cl_command_queue queue) {
+  cl_context context = context_of(queue);
+  clReleaseCommandQueue(queue);
   clReleaseContext(context);
-  return queue;
 }
 
 cl_context make_context_of_two(cl_device_id id, cl_device_id ids[2]) {

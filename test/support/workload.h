@@ -27,8 +27,9 @@ void free_workload(workload *w);
 /* Makes a workload, runs it this many times in turn, checks it and frees it. */
 bool workload_passes(workload_kind kind, cl_command_queue queue, int calls);
 
-/* A queue in a context of its own, which goes when the queue is released. */
+/* A queue in a context of its own. */
 cl_command_queue make_lone_queue(cl_device_id id);
+void release_lone_queue(cl_command_queue queue);
 cl_context context_of(cl_command_queue queue);
 
 /* A context with two devices of this one's platform. If there is only one, it says so and gives that twice. */

@@ -32,7 +32,8 @@ kernel void KERNEL(global element *a, matrix_layout layout, global const pivot_i
     for (long step = 0; step < pivot_layout.length; step++) {
       long i = backward ? pivot_layout.length - 1 - step : step;
       long row = first_row + i, pivot = pivots[i * pivot_layout.stride];
-      if (pivot == row || pivot < 0 || pivot >= layout.rows)
+      /* Unsigned, so that a negative pivot is outside too. Mesa miscompiles the two signed comparisons. */
+      if (pivot == row || (ulong)pivot >= (ulong)layout.rows)
         continue;
       /* A constant stride lets the compiler use vectors. */
       if (IS_CPU && layout.column_stride == 1)

@@ -79,7 +79,7 @@ static void launch_map(routine *r, const char *source, const map *m) {
   walk w = {members,
             m->y.length,
             tuned.of[GROUP_SIZE],
-            (int)max64(tuned.of[DEPTH], m->least_depth),
+            tuned.of[DEPTH],
             .most_groups = INT64_MAX,
             .least_steps = 1,
             .interleaved = is_interleaved(&m->y)};

@@ -8,7 +8,6 @@ typedef struct {
   kiln_vector x, w, y, parameters;
   cl_mem items; /* a map_item for each of item_count members, in place of a batch */
   int64_t item_count;
-  int least_depth; /* for a routine that needs more loads in flight than the family's tuning gives */
 } map;
 
 /* Begins an elementwise routine, whose outputs may be the very same views as its inputs. */

@@ -11,7 +11,7 @@ kiln_status kiln_swap(kiln_vector x, kiln_vector y, cl_command_queue queue, cl_u
                       const cl_event *wait_list, cl_event *done) {
   routine r;
   map_begin(&r, "swap", x.type, queue, wait_count, wait_list, done);
-  map m = {.x = x, .y = y, .least_depth = 2};
+  map m = {.x = x, .y = y};
   check_pair(&r, &m);
   return map_end(&r, swap_source, &m);
 }

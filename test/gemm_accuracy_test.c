@@ -51,13 +51,14 @@ static double checked_error(operands *o) {
 
 static void run_distributions(kiln_type type, const void *data) {
   (void)data;
+  forced_choice.variant = -1;
   static const int depths[] = {1, 2, 15, 64, 1000, 4096, 1000000};
   for (distribution kind = SIGNED; kind < DISTRIBUTIONS; kind++) {
     print_message("%s on %s, %s:", type_name(type), forced_name(), distribution_names[kind]);
     for (size_t d = 0; d < COUNT_OF(depths) - (type != KILN_F32); d++) {
       describe_case("%s on %s, %s, depth %d", type_name(type), forced_name(), distribution_names[kind], depths[d]);
       int side = depths[d] > 4096 ? 2 : 64;
-      forced_choice.variant = -1;
+
       operands o = make_operands(type, side, side, depths[d]);
       distribute(&o.a, true, kind);
       distribute(&o.b, false, kind);

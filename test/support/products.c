@@ -23,7 +23,8 @@ const char *forced_name(void) {
   static char name[32];
   if (!forced_choice.engine)
     return "any engine";
-  snprintf(name, sizeof name, "%s %d", forced_choice.engine->name, forced_choice.variant);
+  snprintf(name, sizeof name, forced_choice.variant < 0 ? "%s" : "%s %d", forced_choice.engine->name,
+           forced_choice.variant);
   return name;
 }
 

@@ -78,6 +78,7 @@ static void a_faulty_profile_is_set_aside_with_its_line(void **state) {
       {TILE_SECTION "rows = 64.5\n", "line 3: rows is 64.5"},
       {TILE_SECTION "images = on\n", "line 3: images is on"},
       {TILE_SECTION "rows = 8\nitem_rows = 8\n", "line 2: a team must have"},
+      {TILE_SECTION "rows = 8\nitem_rows = 16\n", "line 2: a team must have"},
       {HEADING "[gemm_wgmma f32 large]\nrows = 16\n[gemm_mma f32 large]\n", "line 2: the engine has no tiling"},
   };
   profile_fault fault;

@@ -78,10 +78,10 @@ static parameter_values defaults(const device *d, kiln_type type, int shapes) {
 
 /* What gemm_tile.cl relies on, and a bound on its registers. */
 static const char *objection(kiln_type type, const parameter_values *values) {
-  tiling t = tiling_with(values);
-  int down = t.rows / t.part_rows, across = t.columns / t.part_columns;
+  int down = values->of[ROWS] / values->of[ITEM_ROWS], across = values->of[COLUMNS] / values->of[ITEM_COLUMNS];
   if (down < 4 || across < 4 || down * across < 32)
     return "a team must have 32 or more work-items, and at least 4 each way";
+  tiling t = tiling_with(values);
   if (group_size(&t) > 1024 || t.part_rows * t.part_columns * type_size(type_arithmetic(type)) > 512)
     return "a group may have at most 1024 work-items, and each at most 512 bytes of sums";
   if (t.teams > t.depth || (t.teams > 1 && t.teams * t.rows * t.columns > local_numbers(type, &t)))

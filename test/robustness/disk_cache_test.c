@@ -1,7 +1,7 @@
 /* The disk cache within one process: its files, and what the library does when they are not as it left them. */
 #include "disk_cache.h"
 #include "folder.h"
-#include "support/fixture.h"
+#include "support/sample.h"
 #include "support/workload.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -219,6 +219,27 @@ static void programs_are_saved_unasked_once_calls_pause(void **state) {
   kiln_release_all();
 }
 
+/* PoCL 3.1 aborts here if the kernel has a required group size. */
+static void a_program_is_saved_while_it_runs(void **state) {
+  (void)state;
+  enum { ORDER = 512, CALLS = 40 };
+  assert_succeeds(kiln_clear_disk_cache());
+  sample a = make_matrix(INPUT, KILN_F32, ORDER, ORDER, (placement){0}, SMALL_INTEGERS);
+  sample c = make_matrix(OUTPUT, KILN_F32, ORDER, ORDER, (placement){0}, ALL_NAN);
+  for (int call = 0; call < CALLS; call++) {
+    assert_succeeds(kiln_syrk(kiln_real(1), a.view, kiln_real(0), kiln_lower(c.view), ON_QUEUE));
+    if (call == 0)
+      download_sample(&c);
+  }
+  clFlush(here.queue);
+  usleep(5000);
+  kiln_flush_disk_cache();
+  assert_sample(&c);
+  assert_true(find_files(cache.text, "*", &(path){0}) > 0);
+  free_sample(&a);
+  free_sample(&c);
+}
+
 static void an_unusable_folder_costs_only_time(void **state) {
   (void)state;
   assert_succeeds(kiln_clear_disk_cache());
@@ -245,6 +266,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(another_driver_has_entries_of_its_own),
       cmocka_unit_test(each_device_of_a_context_saves_and_loads),
       cmocka_unit_test(programs_are_saved_unasked_once_calls_pause),
+      cmocka_unit_test(a_program_is_saved_while_it_runs),
       cmocka_unit_test(an_unusable_folder_costs_only_time),
   };
   return RUN_TESTS(tests, argc, argv);

@@ -26,9 +26,16 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
-#define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
+
+/* PoCL specialises a kernel for its group size at launch anyway. Given a required size, PoCL 3.1 also confuses that
+ * version with the general one that reading a binary makes, and aborts if the kernel is running meanwhile. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define GROUP_OF(size)
+#else
+#define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+#endif
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -70,12 +70,21 @@ static bool challenge(climb *c, point challenger) {
 
 /* ---- Neighbours ---- */
 
-/* Parameters with a fine step move by a half or a third at a time. */
-static int moved(const parameter *p, int value, bool up) {
-  if (p->step == 0)
-    return up ? value * 2 : value / 2;
-  int steps = (int)max64(value / p->step / (up ? 2 : 3), 1);
-  return value + (up ? steps : -steps) * p->step;
+/* How far to look: how many parameters move at once, and by how many steps. */
+typedef struct {
+  int parameters, steps;
+} reach;
+
+/* Nearest first. The far ones cross plateaus, on which no single step gains more than noise. */
+static const reach reaches[] = {{1, 1}, {2, 1}, {1, 3}, {2, 3}, {2, 5}};
+
+/* A step doubles or halves a power of two, and changes other values by a half or a third. */
+static int moved(const parameter *p, int value, bool up, int steps) {
+  for (int i = 0; i < steps; i++) {
+    int change = p->step ? (int)max64(value / p->step / (up ? 2 : 3), 1) * p->step : value / (up ? 1 : 2);
+    value = (int)clamp64(up ? value + change : value - change, p->least, p->most);
+  }
+  return value;
 }
 
 static bool is_new(const climb *c, const tuning *list, int count, const tuning *t) {
@@ -85,16 +94,17 @@ static bool is_new(const climb *c, const tuning *list, int count, const tuning *
   return true;
 }
 
-/* The sound, untried values one move from the best, or else those two moves away. A move is 2 * parameter + down. */
-static int neighbours(const climb *c, bool two_moves, tuning *list) {
+/* The sound, untried values within reach of the best. A move is 2 * parameter + down. */
+static int neighbours(const climb *c, reach far, tuning *list) {
+  bool two_moves = far.parameters == 2;
   const parameter *parameters = c->key.family->parameters;
   int moves = 2 * parameter_count(c->key.family), count = 0;
   for (int first = 0; first < moves; first++)
     for (int second = first; second < (two_moves ? moves : first + 1); second++) {
       tuning t = {c->key, c->best.values};
-      t.values.of[first / 2] = moved(&parameters[first / 2], t.values.of[first / 2], first % 2 == 0);
+      t.values.of[first / 2] = moved(&parameters[first / 2], t.values.of[first / 2], first % 2 == 0, far.steps);
       if (two_moves)
-        t.values.of[second / 2] = moved(&parameters[second / 2], t.values.of[second / 2], second % 2 == 0);
+        t.values.of[second / 2] = moved(&parameters[second / 2], t.values.of[second / 2], second % 2 == 0, far.steps);
       if (c->tried_count + count < MOST_TRIED && tuning_is_sound(&t) && is_new(c, list, count, &t))
         list[count++] = t;
     }
@@ -119,9 +129,9 @@ static point fastest_of(climb *c, const tuning *candidates, int count) {
   return fastest;
 }
 
-static bool step_up(climb *c, bool two_moves) {
+static bool step_up(climb *c, reach far) {
   static tuning list[MOST_TRIED];
-  int count = neighbours(c, two_moves, list);
+  int count = neighbours(c, far, list);
   point fastest = {0};
   for (int first = 0; first < count && has_time(c); first += checks_at_once()) {
     point p = fastest_of(c, list + first, (int)min64(count - first, checks_at_once()));
@@ -159,8 +169,8 @@ bool search(const search_rules *rules, tuning_key key, double reserve) {
   if (stored && !rules->keeps_to_profile)
     challenge(&c, built_in);
   c.tried[0] = c.best.values;
-  while (built_in.seconds > 0 && has_time(&c) && (step_up(&c, false) || step_up(&c, true)))
-    continue;
+  for (size_t r = 0; r < COUNT_OF(reaches) && built_in.seconds > 0 && has_time(&c);)
+    r = step_up(&c, reaches[r]) ? 0 : r + 1;
   report(&c, built_in.seconds);
   return c.changed;
 }

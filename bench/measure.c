@@ -1,4 +1,5 @@
 #include "measure.h"
+#include "clock.h"
 #include "routines.h"
 #include <math.h>
 #include <stdio.h>
@@ -21,12 +22,6 @@ typedef struct {
   double enqueued, finished;
 } duration;
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static bool is_running(const contestant *c) { return c->result->outcome == MEASURED; }
 
 static bool succeeds(contestant *c, const char *step, int error) {
@@ -47,16 +42,16 @@ static cl_event close_gate(void) {
 static duration time_calls(contestant *c, int64_t calls, bool is_gated) {
   cl_event gate = is_gated ? close_gate() : NULL;
   int error = 0;
-  double start = now();
+  double start = seconds_now();
   for (int64_t i = 0; i < calls && !error; i++)
     error = c->library->call(c->library);
-  double enqueued = now();
+  double enqueued = seconds_now();
   if (gate) {
     clSetUserEventStatus(gate, CL_COMPLETE);
     clReleaseEvent(gate);
   }
   int wait_error = c->library->memory->finish();
-  duration taken = {enqueued - start, now() - start};
+  duration taken = {enqueued - start, seconds_now() - start};
   if (!succeeds(c, "the call", error) && c->result->library == KILN)
     snprintf(c->result->message, sizeof c->result->message, "%s", kiln_last_error());
   succeeds(c, "the wait", wait_error);

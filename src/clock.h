@@ -7,6 +7,8 @@ static inline double milliseconds_now(void) {
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
 }
 
+static inline double seconds_now(void) { return milliseconds_now() / 1000; }
+
 /* A deadline for pthread_cond_timedwait(). */
 static inline struct timespec time_after(int milliseconds) {
   struct timespec now;

@@ -73,15 +73,6 @@ static lattice stored_lattice(const kiln_matrix *a) {
   return l;
 }
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b) {
-  while (b) {
-    int64_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
-
 /* Two axes first meet at the least common multiple of their strides. */
 static bool axes_collide(kiln_batch a, kiln_batch b) {
   if (a.count == 1 || b.count == 1 || a.stride > (b.count - 1) * b.stride || b.stride > (a.count - 1) * a.stride)

@@ -11,6 +11,10 @@ static inline int64_t abs64(int64_t value) { return value < 0 ? -value : value; 
 static inline int64_t divide_up(int64_t value, int64_t divisor) { return value / divisor + (value % divisor != 0); }
 static inline int64_t round_up(int64_t value, int64_t multiple) { return divide_up(value, multiple) * multiple; }
 
+static inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
+  return b ? greatest_common_divisor(b, a % b) : a;
+}
+
 /* For sizes that are only compared with a limit: a product that overflows is past every limit. */
 static inline int64_t saturating_product(int64_t a, int64_t b) {
   int64_t product;

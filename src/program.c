@@ -27,7 +27,11 @@ static void append_setting(program *p, const char *prefix, const char *name, int
 }
 
 void define(program *p, const char *name, int value) { append_setting(p, " -D", name, value); }
-void add_option(program *p, const char *name, int value) { append_setting(p, " ", name, value); }
+
+void limit_registers(program *p, const device *d, int registers) {
+  if (d->nvidia_sm)
+    append_setting(p, " ", "-cl-nv-maxrregcount", registers);
+}
 
 program make_program(const char *source, const char *routine, const char *variant, kiln_type type, kiln_type output) {
   program p = {.source = source};

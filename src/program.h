@@ -18,8 +18,8 @@ program make_program(const char *source, const char *routine, const char *varian
 /* Adds -Dname=value. Sizes belong in kernel arguments, or a sweep over sizes would keep compiling. */
 void define(program *p, const char *name, int value);
 
-/* Adds a compiler option name=value. */
-void add_option(program *p, const char *name, int value);
+/* Holds each work-item to this many registers on NVIDIA's compiler, so that enough groups share a compute unit. */
+void limit_registers(program *p, const device *d, int registers);
 
 /* Lets the kernel use common/fence.h, on a device that has a fence. */
 void use_fence(program *p, const device *d);

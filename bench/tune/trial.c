@@ -24,8 +24,7 @@ static char bench[PATH_MAX + 16], workspace[PATH_MAX / 2];
 static double deadline, longest_good_run;
 static volatile sig_atomic_t interrupted;
 
-static double now(void) { return milliseconds_now() / 1000; }
-double seconds_left(void) { return interrupted ? 0 : deadline - now(); }
+double seconds_left(void) { return interrupted ? 0 : deadline - seconds_now(); }
 int checks_at_once(void) { return (int)clamp64(sysconf(_SC_NPROCESSORS_ONLN), 1, MOST_AT_ONCE); }
 
 static void note_interrupt(int signal_number) {
@@ -58,7 +57,7 @@ static void remove_workspace(void) {
 
 void begin_trials(const device *d, double seconds) {
   tuned_device = d;
-  deadline = now() + seconds;
+  deadline = seconds_now() + seconds;
   char own[PATH_MAX] = "";
   if (readlink("/proc/self/exe", own, sizeof own - 1) < 0)
     quit(EXIT_FAILURE, "cannot find its own folder: %s", strerror(errno));
@@ -133,7 +132,7 @@ static bool await_bench(pid_t process, double started) {
   double patience = longest_good_run > 0 ? LEAST_PATIENCE + PATIENCE_FACTOR * longest_good_run : FIRST_PATIENCE;
   int status;
   while (waitpid(process, &status, WNOHANG) != process) {
-    if (seconds_left() <= 0 || now() - started > patience) {
+    if (seconds_left() <= 0 || seconds_now() - started > patience) {
       kill(-process, SIGKILL);
       return false;
     }
@@ -159,14 +158,14 @@ static double reported_seconds(int index) {
 
 static double outcome_of(int index, pid_t process, double started) {
   double seconds = await_bench(process, started) ? reported_seconds(index) : 0;
-  if (seconds > 0 && index == 0 && now() - started > longest_good_run)
-    longest_good_run = now() - started;
+  if (seconds > 0 && index == 0 && seconds_now() - started > longest_good_run)
+    longest_good_run = seconds_now() - started;
   return seconds;
 }
 
 void check_candidates(const tuning *candidates, int count, bool *passed) {
   pid_t processes[MOST_AT_ONCE];
-  double started = now();
+  double started = seconds_now();
   for (int i = 0; i < count; i++)
     processes[i] = start_bench(i, candidates[i].key, &candidates[i].values, candidates[i].key.family->check, 1e-4);
   for (int i = 0; i < count; i++)
@@ -176,6 +175,6 @@ void check_candidates(const tuning *candidates, int count, bool *passed) {
 double time_candidate(tuning_key key, const parameter_values *values) {
   if (seconds_left() <= 0)
     return 0;
-  double started = now(), seconds = tuned_device->is_cpu ? 0.2 : 0.02;
+  double started = seconds_now(), seconds = tuned_device->is_cpu ? 0.2 : 0.02;
   return outcome_of(0, start_bench(0, key, values, key.family->classes[key.shape_class].trial, seconds), started);
 }

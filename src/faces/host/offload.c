@@ -3,6 +3,7 @@
  * With auto, only level 3 can win back its transfers, and whether it does is measured. Calls of one routine and type
  * whose sizes share their powers of two form a class. A class starts on the host, where its calls are timed. Once, a
  * call is also rehearsed on the device, and from then on the class goes to the device if that was clearly faster. */
+#include "clock.h"
 #include "face.h"
 #include "integer.h"
 #include <math.h>
@@ -10,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <time.h>
 
 static const double LEAST_FLOPS = 0x1p24;        /* smaller calls are not even timed */
 static const double LEAST_SECONDS = 300e-6;      /* on the host, for a class to be rehearsed */
@@ -39,12 +39,6 @@ __attribute__((constructor)) static void read_mode(void) {
     lowest_offloaded_level = is_always ? 1 : 4;
   else if (*mode && strcasecmp(mode, "auto") != 0)
     fprintf(stderr, "kiln: KILN_OFFLOAD is \"%s\", not auto, always or never; using auto\n", mode);
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 /* A routine of level 3 lacks either m or k, or neither. */
@@ -90,8 +84,8 @@ static bool device_would_win(const blas_call *call, const blas_work *work) {
 }
 
 static double seconds_to_run(host_device *d, const blas_work *work) {
-  double started = now();
-  return run_on_device(d, work) ? now() - started : INFINITY;
+  double started = seconds_now();
+  return run_on_device(d, work) ? seconds_now() - started : INFINITY;
 }
 
 /* The first run may compile and allocate, so a short one is repeated. Saving its programs can compile once more. */
@@ -111,7 +105,7 @@ static double rehearse(const blas_work *work) {
 
 /* The lock is never waited for: it may be held through a rehearsal, or by a thread that a fork left behind. */
 void host_has_run(const entry_point *entry, const blas_call *call, double started) {
-  double seconds = now() - started, *rate = &host_rates[call->routine][call->type];
+  double seconds = seconds_now() - started, *rate = &host_rates[call->routine][call->type];
   if (pthread_mutex_trylock(&history_lock))
     return;
   *rate = fmax(*rate, flops_of(call) / seconds);
@@ -151,7 +145,7 @@ bool offload(const entry_point *entry, const blas_call *call, bool has_host, dou
   if (may_choose && call->alpha == 0) /* far quicker than its sizes say */
     return false;
   if (may_choose && !device_would_win(call, &work)) {
-    *started = now();
+    *started = seconds_now();
     return false;
   }
   host_device *d = lock_device(!may_choose);

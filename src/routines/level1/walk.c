@@ -34,8 +34,8 @@ program walk_program(const routine *r, const char *source, const walk *w) {
   p.relies_on = group_size > MODEST_GROUP ? FEATURE_LARGE_TILES : FEATURE_NONE;
   use_fence(&p, r->device);
   /* Left to itself, NVIDIA's compiler either saves registers by waiting for each load, or takes too many. */
-  if (r->device->nvidia_sm && w->depth > 1)
-    add_option(&p, "-cl-nv-maxrregcount", NVIDIA_REGISTERS);
+  if (w->depth > 1)
+    limit_registers(&p, r->device, NVIDIA_REGISTERS);
   return p;
 }
 

@@ -63,11 +63,6 @@ void define_fetching(program *kernel, const routine *r, const lines *a) {
     define(kernel, "FETCHES_AHEAD", 1);
 }
 
-void limit_registers(program *kernel, const device *d, int registers) {
-  if (d->nvidia_sm)
-    add_option(kernel, "-cl-nv-maxrregcount", registers);
-}
-
 int stretch_bytes(const device *d, int stretches) {
   return 1 << log2_floor(min64(d->l1_bytes, 64 << 10) / 2 / stretches);
 }

@@ -38,9 +38,6 @@ int panel_lines(const device *d, kiln_type type, int directions);
 /* Adds FETCHES_AHEAD on a CPU, for a triangle so large that nearly all of it comes from memory. */
 void define_fetching(program *kernel, const routine *r, const lines *a);
 
-/* Tells NVIDIA's assembler how many registers a work-item of a STREAMING_GROUP_OF kernel may fill with loads. */
-void limit_registers(program *kernel, const device *d, int registers);
-
 /* The size of each of this many stretches, if together they are to fill half of a CPU's first cache. */
 int stretch_bytes(const device *d, int stretches);
 int stretch_length(const routine *r, int stretches);

@@ -87,8 +87,8 @@ static void launch_groups(routine *r, program *kernel, int order, const kiln_mat
   define(kernel, "ORDER", order);
   define(kernel, "BAND", BAND);
   define(kernel, "COLUMNS", columns);
-  if (r->device->nvidia_sm) /* so that a compute unit holds two of the largest groups, or one with wider numbers */
-    add_option(kernel, "-cl-nv-maxrregcount", number_bytes(r) == 4 ? 64 : 128);
+  /* So that a compute unit holds two of the largest groups, or one with wider numbers. */
+  limit_registers(kernel, r->device, number_bytes(r) == 4 ? 64 : 128);
   kernel->relies_on = FEATURE_LARGE_TILES;
   grid size = {members_in(b) * divide_up(b->rows, order) * divide_up(b->columns, columns), order / BAND * columns};
   routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS);

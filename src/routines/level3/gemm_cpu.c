@@ -48,8 +48,6 @@ static double division_cost(const cpu_tile *t, const product *p, division d) {
          (d.slices > 1 ? LAUNCH_COST + elements * (double)(d.slices + 8) / (double)d.cores : 0);
 }
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b) { return b ? greatest_common_divisor(b, a % b) : a; }
-
 /* Tries each way to cut the members so that all cores get equally many parts, and leaving the members whole. */
 static division divide_work(const routine *r, const cpu_tile *t, const product *p, int64_t most_slices) {
   double cost = multiplying_cost(t, p->c.rows, p->c.columns, product_depth(p)) * (double)product_members(p);

@@ -60,6 +60,7 @@ typedef struct {
   global const element *start;
   long rows, depth, row_stride, depth_stride;
   int flags;
+  int unused; /* Mesa keeps a padded struct in memory if it is copied, and then takes minutes to compile SYMM. */
 } operand;
 
 INLINE operand make_operand(global const element *buffer, matrix_layout m, long member) {

@@ -21,9 +21,12 @@ typedef struct {
   number rests[BLOCK];
 } triangle;
 
+/* In 32 bits, because Intel's CPU vectoriser loses the divisions below if they are done in 64. */
+INLINE uint own_id(void) { return get_local_id(0); }
+
 /* Neighbouring work-items read neighbouring places of a line. */
-INLINE int own_row(void) { return ACROSS ? get_local_id(0) % BLOCK : get_local_id(0) / WORKERS; }
-INLINE int own_worker(void) { return ACROSS ? get_local_id(0) / BLOCK : get_local_id(0) % WORKERS; }
+INLINE int own_row(void) { return ACROSS ? own_id() % BLOCK : own_id() / WORKERS; }
+INLINE int own_worker(void) { return ACROSS ? own_id() / BLOCK : own_id() % WORKERS; }
 
 INLINE long index_in(span block, bool is_forward, int k) { return is_forward ? block.first + k : block.end - 1 - k; }
 

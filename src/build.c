@@ -31,22 +31,22 @@ static build_result finish_build(cl_program handle, cl_int error, cl_device_id i
 /* Binaries come as an array with a place for each device. PoCL's lists of devices, sizes and binaries disagree on the
  * places, so the size is the one that is not zero if there is just one, and every empty place gets the buffer too. */
 cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, size_t *size) {
-  enum { MAX_DEVICES = 256 };
-  cl_device_id devices[MAX_DEVICES] = {0};
-  size_t sizes[MAX_DEVICES] = {0};
+  enum { MAX_PLACES = 256 };
+  cl_device_id devices[MAX_PLACES] = {0};
+  size_t sizes[MAX_PLACES] = {0};
   cl_int error = clGetProgramInfo(handle, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL);
   if (error == CL_SUCCESS)
     error = clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
   if (error != CL_SUCCESS)
     return error;
   int place = 0;
-  for (int i = 0; i < MAX_DEVICES; i++)
+  for (int i = 0; i < MAX_PLACES; i++)
     if (sizes[i] > 0 && (sizes[place] == 0 || devices[i] == id))
       place = i;
-  unsigned char *buffer = calloc(sizes[place] + 1, 1), *binaries[MAX_DEVICES];
+  unsigned char *buffer = calloc(sizes[place] + 1, 1), *binaries[MAX_PLACES];
   if (!buffer)
     return CL_OUT_OF_HOST_MEMORY;
-  for (int i = 0; i < MAX_DEVICES; i++)
+  for (int i = 0; i < MAX_PLACES; i++)
     binaries[i] = i == place || sizes[i] == 0 ? buffer : NULL;
   error = clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL);
   if (error != CL_SUCCESS) {
@@ -124,6 +124,9 @@ static cl_program load_saved(cl_context context, cl_device_id id, const program 
 }
 
 build_result build_program(cl_context context, cl_device_id id, const device *d, const program *p, char **unsaved_key) {
+  *unsaved_key = NULL;
+  if (p->options_length == sizeof p->options)
+    return (build_result){.error = CL_INVALID_BUILD_OPTIONS};
   /* -w, because some compilers print their warnings to the application's standard error. */
   char options[sizeof p->options + 128];
   snprintf(options, sizeof options, "%s -DIS_CPU=%d -DNVIDIA_SM=%d -w%s", p->options, d->is_cpu, d->nvidia_sm,
@@ -132,7 +135,6 @@ build_result build_program(cl_context context, cl_device_id id, const device *d,
   char *key = make_key(d, p, options);
   build_result result = {.handle = key ? load_saved(context, id, p, key, options) : NULL};
   const char *outcome = "loaded";
-  *unsaved_key = NULL;
   if (!result.handle) {
     result = build_source(context, id, p, options);
     outcome = result.handle ? "built" : "failed to build";

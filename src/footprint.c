@@ -37,16 +37,22 @@ static bool measure_band(const kiln_matrix *a, extent *result) {
   return true;
 }
 
+static bool extend(extent *reach, int64_t count, int64_t stride) {
+  return count == 1 || add_product(stride < 0 ? &reach->first : &reach->last, count - 1, stride);
+}
+
+static bool measure_member(const kiln_matrix *a, extent *result) {
+  if (!(a->flags & VIEW_STRUCTURE))
+    return extend(result, a->rows, a->row_stride) && extend(result, a->columns, a->column_stride);
+  if (a->flags & KILN_PACKED)
+    return packed_size(a->rows) > 0 && extend(result, packed_size(a->rows), 1);
+  return measure_band(a, result);
+}
+
 bool measure_extent(const kiln_matrix *view, extent *result) {
   *result = (extent){view->offset, view->offset};
-  bool fits = view->flags & KILN_PACKED
-                  ? packed_size(view->rows) > 0 && add_product(&result->last, packed_size(view->rows) - 1, 1)
-                  : measure_band(view, result);
-  for (int d = 0; d < 2; d++) {
-    kiln_batch batch = view->batch[d];
-    fits = fits && add_product(batch.stride < 0 ? &result->first : &result->last, batch.count - 1, batch.stride);
-  }
-  return fits && result->last < INT64_MAX;
+  return measure_member(view, result) && extend(result, view->batch[0].count, view->batch[0].stride) &&
+         extend(result, view->batch[1].count, view->batch[1].stride) && result->last < INT64_MAX;
 }
 
 /* The points first + the sum of index * stride over the axes. Every stride is at least 0. */
@@ -84,7 +90,9 @@ static bool axes_collide(kiln_batch a, kiln_batch b) {
 bool repeats_elements(const kiln_matrix *view) {
   lattice l = stored_lattice(view);
   for (int i = 0; i < VIEW_AXES; i++) {
-    if (l.axes[i].count > 1 && l.axes[i].stride == 0)
+    if (l.axes[i].count == 1)
+      continue;
+    if (l.axes[i].stride == 0)
       return true;
     for (int j = 0; j < i; j++)
       if (axes_collide(l.axes[i], l.axes[j]))

@@ -49,6 +49,17 @@ static bool holds_output(const routine *r, cl_mem buffer) {
   return false;
 }
 
+/* Most of a small call's buffers are null, and were so in the last call too. Any other buffer is set every time, since
+ * the same handle may now stand for a new one. */
+static void set_buffer(routine *r, kernel_object *kernel, cl_uint index, cl_mem buffer) {
+  uint64_t bit = UINT64_C(1) << index;
+  if (!buffer && kernel->null_arguments & bit)
+    return;
+  kernel->null_arguments &= ~bit;
+  if (routine_check(r, clSetKernelArg(kernel->handle, index, sizeof(cl_mem), &buffer), "clSetKernelArg") && !buffer)
+    kernel->null_arguments |= bit;
+}
+
 static void set_arguments(routine *r, launch *l, const argument *arguments, size_t count) {
   cl_uint index = 0;
   for (const argument *a = arguments; a < arguments + count; a++) {
@@ -57,12 +68,12 @@ static void set_arguments(routine *r, launch *l, const argument *arguments, size
         l->scratch_arguments |= UINT64_C(1) << index;
         r->scratch_peak = max64(r->scratch_peak, SCRATCH_HEADER_BYTES);
       } else {
-        l->touches_output |= holds_output(r, a->buffers[b]);
-        routine_check(r, clSetKernelArg(l->kernel, index, sizeof(cl_mem), &a->buffers[b]), "clSetKernelArg");
+        l->touches_output |= a->buffers[b] && holds_output(r, a->buffers[b]);
+        set_buffer(r, l->kernel, index, a->buffers[b]);
       }
     }
     if (a->size)
-      routine_check(r, clSetKernelArg(l->kernel, index++, a->size, a->borrowed ? a->borrowed : &a->held),
+      routine_check(r, clSetKernelArg(l->kernel->handle, index++, a->size, a->borrowed ? a->borrowed : &a->held),
                     "clSetKernelArg");
   }
 }
@@ -128,12 +139,12 @@ static scratch_block *borrow_scratch(routine *r) {
 static void enqueue(routine *r, const launch *l, const scratch_block *scratch, bool needs_event) {
   for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
     if (l->scratch_arguments >> index & 1)
-      routine_check(r, clSetKernelArg(l->kernel, index, sizeof(cl_mem), &scratch->buffer), "clSetKernelArg");
+      set_buffer(r, l->kernel, index, scratch->buffer);
   if (!routine_ok(r))
     return;
   bool is_first = !has_launched(l->program);
   cl_event event = NULL;
-  cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel, 1, NULL, &l->global_size, &l->group_size,
+  cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, NULL, &l->global_size, &l->group_size,
                                         r->wait_count, r->wait_list, needs_event || is_first ? &event : NULL);
   if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
     r->failed_feature = l->relies_on;

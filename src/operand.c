@@ -162,7 +162,8 @@ static bool check_view(routine *r, kiln_operand name, const kiln_matrix *a, kiln
     return false;
   check_fields(r, name, a);
   check_type(r, name, a->type, type);
-  check_structure(r, name, a, wanted);
+  if (wanted != WANT_DENSE || a->flags & VIEW_STRUCTURE)
+    check_structure(r, name, a, wanted);
   return routine_ok(r);
 }
 

@@ -2,21 +2,39 @@
 #pragma once
 #include "device.h"
 #include "settings.h"
+#include <string.h>
 
 typedef struct {
   const char *source;
-  feature relies_on; /* dropped from the call if this program fails to build or launch */
-  bool needs_sm90a;  /* has PTX that only the sm_90a target takes */
-  char name[32];     /* of the kernel, such as sgemm_tile */
-  char options[448]; /* without those that all of a device's programs share; padded with zeros */
-  size_t options_length;
+  feature relies_on;     /* dropped from the call if this program fails to build or launch */
+  bool needs_sm90a;      /* has PTX that only the sm_90a target takes */
+  char name[32];         /* of the kernel, such as sgemm_tile */
+  char options[448];     /* without those that all of a device's programs share; padded with zeros */
+  size_t options_length; /* the size of the array if they did not fit, and then the build fails */
 } program;
 
 /* Starts the program of kernel <type's letter><routine>_<variant>, or <type's letter><routine> without a variant. */
 program make_program(const char *source, const char *routine, const char *variant, kiln_type type, kiln_type output);
 
+/* Every call spells out its options anew to look the program up. Inline, a literal costs a few stores, where snprintf
+ * would cost a microsecond. */
+static inline void append_text(program *p, const char *text) {
+  size_t length = strlen(text);
+  bool fits = p->options_length + length < sizeof p->options;
+  if (fits)
+    memcpy(p->options + p->options_length, text, length);
+  p->options_length = fits ? p->options_length + length : sizeof p->options;
+}
+
+/* Adds =value. */
+void append_value(program *p, int value);
+
 /* Adds -Dname=value. Sizes belong in kernel arguments, or a sweep over sizes would keep compiling. */
-void define(program *p, const char *name, int value);
+static inline void define(program *p, const char *name, int value) {
+  append_text(p, " -D");
+  append_text(p, name);
+  append_value(p, value);
+}
 
 /* Holds each work-item to this many registers on NVIDIA's compiler, so that enough groups share a compute unit. */
 void limit_registers(program *p, const device *d, int registers);

@@ -14,7 +14,7 @@ struct cached_program {
   build_state state;
   build_result result;
   atomic_bool has_launched;
-  _Atomic(cl_kernel) spare_kernels[SPARE_KERNELS];
+  _Atomic(kernel_object *) spare_kernels[SPARE_KERNELS];
 };
 
 void program_cache_init(program_cache *cache, cl_context context, cl_device_id id, const device *d) {
@@ -23,13 +23,18 @@ void program_cache_init(program_cache *cache, cl_context context, cl_device_id i
   pthread_cond_init(&cache->build_ended, NULL);
 }
 
+static void destroy_kernel(kernel_object *kernel) {
+  clReleaseKernel(kernel->handle);
+  free(kernel);
+}
+
 void program_cache_destroy(program_cache *cache) {
   for (int b = 0; b < PROGRAM_BUCKETS; b++)
     for (cached_program *entry = cache->buckets[b], *next; entry; entry = next) {
       next = entry->next;
       for (int k = 0; k < SPARE_KERNELS; k++)
         if (entry->spare_kernels[k])
-          clReleaseKernel(entry->spare_kernels[k]);
+          destroy_kernel(entry->spare_kernels[k]);
       if (entry->result.handle)
         clReleaseProgram(entry->result.handle);
       free(entry->result.log);
@@ -49,9 +54,14 @@ static unsigned bucket_of(const program *p) {
   return (unsigned)(hash >> 48) % PROGRAM_BUCKETS;
 }
 
+static bool is_same_program(const program *a, const program *b) {
+  return a->source == b->source && a->options_length == b->options_length &&
+         memcmp(a->options, b->options, a->options_length) == 0;
+}
+
 static cached_program *find_or_add(cached_program **bucket, const program *p) {
   for (cached_program *entry = *bucket; entry; entry = entry->next)
-    if (entry->description.source == p->source && strcmp(entry->description.options, p->options) == 0)
+    if (is_same_program(&entry->description, p))
       return entry;
   cached_program *entry = calloc(1, sizeof *entry);
   if (entry) {
@@ -101,23 +111,34 @@ cached_program *program_cache_get(program_cache *cache, const program *p, build_
   return result.handle ? entry : NULL;
 }
 
-cl_kernel borrow_kernel(cached_program *entry, cl_int *error) {
+static kernel_object *create_kernel(const cached_program *entry, cl_int *error) {
+  kernel_object *kernel = calloc(1, sizeof *kernel);
+  *error = CL_OUT_OF_HOST_MEMORY;
+  if (kernel)
+    kernel->handle = clCreateKernel(entry->result.handle, entry->description.name, error);
+  if (kernel && kernel->handle)
+    return kernel;
+  free(kernel);
+  return NULL;
+}
+
+kernel_object *borrow_kernel(cached_program *entry, cl_int *error) {
   *error = CL_SUCCESS;
   for (int k = 0; k < SPARE_KERNELS; k++) {
-    cl_kernel kernel = entry->spare_kernels[k] ? atomic_exchange(&entry->spare_kernels[k], NULL) : NULL;
+    kernel_object *kernel = entry->spare_kernels[k] ? atomic_exchange(&entry->spare_kernels[k], NULL) : NULL;
     if (kernel)
       return kernel;
   }
-  return clCreateKernel(entry->result.handle, entry->description.name, error);
+  return create_kernel(entry, error);
 }
 
-void return_kernel(cached_program *entry, cl_kernel kernel) {
+void return_kernel(cached_program *entry, kernel_object *kernel) {
   for (int k = 0; k < SPARE_KERNELS; k++) {
-    cl_kernel vacant = NULL;
+    kernel_object *vacant = NULL;
     if (atomic_compare_exchange_strong(&entry->spare_kernels[k], &vacant, kernel))
       return;
   }
-  clReleaseKernel(kernel);
+  destroy_kernel(kernel);
 }
 
 bool has_launched(const cached_program *entry) { return entry->has_launched; }

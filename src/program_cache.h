@@ -25,10 +25,14 @@ void program_cache_destroy(program_cache *cache);
 /* Finds or builds a program. Returns null after a failure, which it describes. The log stays the cache's. */
 cached_program *program_cache_get(program_cache *cache, const program *p, build_result *failure);
 
-/* Setting arguments is the one OpenCL call that is not thread-safe, so each launch borrows a kernel object of its own.
- */
-cl_kernel borrow_kernel(cached_program *entry, cl_int *error);
-void return_kernel(cached_program *entry, cl_kernel kernel);
+typedef struct {
+  cl_kernel handle;
+  uint64_t null_arguments; /* a bit for each argument that was last set to a null buffer */
+} kernel_object;
+
+/* Setting arguments is not thread-safe, so each launch borrows a kernel object of its own. Null after an error. */
+kernel_object *borrow_kernel(cached_program *entry, cl_int *error);
+void return_kernel(cached_program *entry, kernel_object *kernel);
 
 /* The saver follows the event of a program's first launch. */
 bool has_launched(const cached_program *entry);

@@ -14,11 +14,9 @@ void routine_fail(routine *r, kiln_reason reason, kiln_operand name, const char 
   va_end(arguments);
 }
 
-bool routine_check(routine *r, cl_int error, const char *opencl_call) {
-  if (error != CL_SUCCESS)
-    routine_fail(r, reason_for(error), KILN_OPERAND_NONE, "%s gave OpenCL error %d%s", opencl_call, error,
-                 r->output_touched ? " after part of the work was enqueued, so the output is undefined" : "");
-  return error == CL_SUCCESS;
+void routine_fail_in_driver(routine *r, cl_int error, const char *opencl_call) {
+  routine_fail(r, reason_for(error), KILN_OPERAND_NONE, "%s gave OpenCL error %d%s", opencl_call, error,
+               r->output_touched ? " after part of the work was enqueued, so the output is undefined" : "");
 }
 
 void *routine_allocate(routine *r, int64_t count, size_t size) {

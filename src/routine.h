@@ -48,7 +48,7 @@ typedef struct {
 } operand;
 
 typedef struct {
-  cl_kernel kernel; /* borrowed from the program */
+  kernel_object *kernel; /* borrowed from the program */
   cached_program *program;
   size_t global_size, group_size;
   uint64_t scratch_arguments; /* a bit for each argument that is the scratch buffer */
@@ -119,8 +119,14 @@ void routine_fail(routine *r, kiln_reason reason, kiln_operand name, const char 
 /* Zeroed host memory for the caller to free. Fails the call and returns null if there is none. */
 void *routine_allocate(routine *r, int64_t count, size_t size);
 
+void routine_fail_in_driver(routine *r, cl_int error, const char *opencl_call);
+
 /* Fails the call if an OpenCL call did, and returns whether that one succeeded. */
-bool routine_check(routine *r, cl_int error, const char *opencl_call);
+static inline bool routine_check(routine *r, cl_int error, const char *opencl_call) {
+  if (error != CL_SUCCESS)
+    routine_fail_in_driver(r, error, opencl_call);
+  return error == CL_SUCCESS;
+}
 
 /* ---- Operands ----
  * Each is checked against the type and sizes that the routine expects, against its buffer and against the operands

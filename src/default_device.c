@@ -2,16 +2,15 @@
 #include "settings.h"
 #include "status.h"
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NAME_SIZE = 256 };
+enum { MAX_PLATFORMS = 16 };
 
 typedef struct {
   cl_device_id id;
   cl_device_type type;
-  char name[NAME_SIZE];
+  char name[DEVICE_NAME_SIZE];
 } candidate;
 
 /* A platform that fails to answer has no devices to offer. */
@@ -32,17 +31,14 @@ static int list_devices(candidate devices[MAX_DEVICES]) {
   return count;
 }
 
-/* A small number is an index. A larger one can only be part of a name, as in 4090. */
-static bool matches(const char *wanted, const candidate *c, int index) {
-  if (strcasecmp(wanted, "gpu") == 0)
+static bool matches(const device_setting *wanted, const candidate *c, int index) {
+  if (wanted->index >= 0)
+    return wanted->index == index;
+  if (!*wanted->text || strcasecmp(wanted->text, "gpu") == 0)
     return c->type & CL_DEVICE_TYPE_GPU;
-  if (strcasecmp(wanted, "cpu") == 0)
+  if (strcasecmp(wanted->text, "cpu") == 0)
     return c->type & CL_DEVICE_TYPE_CPU;
-  char *end;
-  long number = strtol(wanted, &end, 10);
-  if (!*end && number < MAX_DEVICES)
-    return number == index;
-  return strcasestr(c->name, wanted) != NULL;
+  return strcasestr(c->name, wanted->text) != NULL;
 }
 
 kiln_status kiln_default_device(cl_device_id *device) {
@@ -53,21 +49,20 @@ kiln_status kiln_default_device(cl_device_id *device) {
   if (count == 0)
     return fail("default_device", KILN_NO_DEVICE, "there is no OpenCL device; install a driver such as PoCL");
 
-  char wanted[NAME_SIZE];
-  bool chosen = *trimmed_variable("KILN_DEVICE", wanted, sizeof wanted);
+  device_setting wanted = read_device_setting();
   for (int i = 0; i < count; i++)
-    if (matches(chosen ? wanted : "gpu", &devices[i], i)) {
+    if (matches(&wanted, &devices[i], i)) {
       *device = devices[i].id;
       return KILN_SUCCESS;
     }
-  if (!chosen) {
+  if (!*wanted.text) {
     *device = devices[0].id;
     return KILN_SUCCESS;
   }
 
-  char list[MAX_DEVICES * (NAME_SIZE + 16)];
+  char list[MAX_DEVICES * (DEVICE_NAME_SIZE + 16)];
   for (int i = 0, used = 0; i < count; i++)
     used += sprintf(list + used, "\n  %d: %s (%s)", i, devices[i].name,
                     devices[i].type & CL_DEVICE_TYPE_GPU ? "gpu" : "cpu");
-  return fail("default_device", KILN_NO_DEVICE, "KILN_DEVICE is \"%s\", which matches none of:%s", wanted, list);
+  return fail("default_device", KILN_NO_DEVICE, "KILN_DEVICE is \"%s\", which matches none of:%s", wanted.text, list);
 }

@@ -116,6 +116,14 @@ settings read_settings(void) {
   return s;
 }
 
+device_setting read_device_setting(void) {
+  device_setting s;
+  char *end;
+  long number = strtol(trimmed_variable("KILN_DEVICE", s.text, sizeof s.text), &end, 10);
+  s.index = *s.text && !*end && number >= 0 && number < MAX_DEVICES ? (int)number : -1;
+  return s;
+}
+
 static settings process_settings;
 static void read_process_settings(void) { process_settings = read_settings(); }
 

@@ -32,6 +32,15 @@ const settings *current_settings(void);
 /* Reads the environment as it is now. */
 settings read_settings(void);
 
+/* KILN_DEVICE, as it is now. A number below MAX_DEVICES is an index. A larger one is part of a name, as in 4090. */
+enum { MAX_DEVICES = 64, DEVICE_NAME_SIZE = 256 };
+typedef struct {
+  char text[DEVICE_NAME_SIZE]; /* "" if it is not set */
+  int index;                   /* or -1 */
+} device_setting;
+
+device_setting read_device_setting(void);
+
 const char *feature_name(feature f);
 
 /* A variable's value without the white space around it, or "" if it is not set. It is cut to fit the buffer. */

@@ -12,7 +12,7 @@ enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE, ADJOINT, UPPER = 121, NON
 // clang-format off
 typedef enum {
   SWAP, SCAL, REAL_SCAL, COPY, AXPY, HAD, DOT, DOTC, DSDOT, SDSDOT, NRM2, ASUM, SUM, IAMAX, IAMIN, IMAX, IMIN,
-  ROT, ROTG, ROTM, ROTMG,
+  ROT, ROTG, COMPLEX_ROTG, ROTM, ROTMG,
   GEMV, GBMV, SYMV, SBMV, SPMV, HEMV, HBMV, HPMV, TRMV, TBMV, TPMV, TRSV, TBSV, TPSV,
   GER, GERC, SYR, SPR, HER, HPR, SYR2, SPR2, HER2, HPR2,
   GEMM, SYMM, HEMM, SYRK, HERK, SYR2K, HER2K, TRMM, TRSM, OMATCOPY,
@@ -21,6 +21,10 @@ typedef enum {
 // clang-format on
 
 static inline int level_of(blas_routine routine) { return 1 + (routine >= GEMV) + (routine >= GEMM); }
+static inline bool is_reduction(blas_routine routine) { return routine >= DOT && routine <= IMIN; }
+static inline bool is_search(blas_routine routine) { return routine >= IAMAX && routine <= IMIN; }
+static inline bool is_rank_update(blas_routine routine) { return routine >= GER && routine <= HPR2; }
+static inline bool is_rank_k(blas_routine routine) { return routine >= SYRK && routine <= HER2K; }
 
 typedef struct {
   const void *base; /* a cl_mem, or in the host face an address */

@@ -33,7 +33,8 @@ kiln_status enqueue(const blas_work *work, cl_command_queue queue, cl_event *don
   case IMAX: return kiln_imax(v[0], v[1], END);
   case IMIN: return kiln_imin(v[0], v[1], END);
   case ROT: return kiln_rot(v[0], v[1], alpha, beta, END);
-  case ROTG: return kiln_rotg(v[0], v[1], v[2], v[3], END);
+  case ROTG:
+  case COMPLEX_ROTG: return kiln_rotg(v[0], v[1], v[2], v[3], END);
   case ROTM: return kiln_rotm(v[0], v[1], v[2], END);
   case ROTMG: return kiln_rotmg(v[0], v[1], v[2], v[3], v[4], END);
   case GEMV: return kiln_gemv(alpha, m[0], v[1], beta, v[2], END);

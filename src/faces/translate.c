@@ -63,7 +63,7 @@ static void vectors(const blas_call *c, blas_work *w, int count) {
 
 static void reduction(const blas_call *c, blas_work *w, int count) {
   kiln_type result = c->routine == NRM2 || c->routine == ASUM ? type_real(c->type) : c->type;
-  if (c->routine >= IAMAX && c->routine <= IMIN)
+  if (is_search(c->routine))
     result = KILN_I32;
   vectors(c, w, count - 1);
   add_elements(w, &c->result, c->routine == DSDOT ? KILN_F64 : result, 1);
@@ -79,7 +79,7 @@ static void rotation(const blas_call *c, blas_work *w, int count) {
     add_elements(w, &c->x, type_real(c->type), 1);
     add_elements(w, &c->y, c->type, 1);
   }
-  if (c->routine != ROTG)
+  if (c->routine == ROTM || c->routine == ROTMG)
     add_elements(w, &c->z, c->type, 5);
 }
 
@@ -160,6 +160,7 @@ static const struct {
     [IMIN] = {reduction, "rw", 0},
     [ROT] = {vectors, "uu", 0},
     [ROTG] = {rotation, "uuww", 0},
+    [COMPLEX_ROTG] = {rotation, "urww", 0},
     [ROTM] = {rotation, "uur", 0},
     [ROTMG] = {rotation, "uuuru", 0},
     [GEMV] = {matrix_vector, "aab", 0},

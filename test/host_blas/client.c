@@ -1,7 +1,8 @@
 /* A program that calls BLAS and checks the results. Its argument names what it does. */
+#include "fortran.h"
 #include <CL/cl.h>
-#include <cblas.h>
 #include <dlfcn.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -9,6 +10,8 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+void crotg_(float *a, const float *b, float *cosine, float *sine);
 
 static atomic_int reads_before_failure = -1;
 
@@ -23,8 +26,20 @@ __attribute__((visibility("default"))) cl_int clEnqueueReadBuffer(cl_command_que
   return real(command_queue, buffer, blocking_read, offset, size, ptr, num_events_in_wait_list, event_wait_list, event);
 }
 
+/* Likewise, to give the device an allocation limit of ALLOCATION_LIMIT bytes. */
+__attribute__((visibility("default"))) cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
+                                                              size_t param_value_size, void *param_value,
+                                                              size_t *param_value_size_ret) {
+  __typeof__(clGetDeviceInfo) *real = dlsym(RTLD_NEXT, "clGetDeviceInfo");
+  cl_int error = real(device, param_name, param_value_size, param_value, param_value_size_ret);
+  const char *limit = getenv("ALLOCATION_LIMIT");
+  if (limit && param_value && param_name == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
+    *(cl_ulong *)param_value = strtoul(limit, NULL, 10);
+  return error;
+}
+
 /* C += A B, where A(i, l) = i % 7, B(l, j) = j % 5 and C is all 1, with a gap after each column of C. */
-static bool multiplies(int n, int k) {
+static bool multiplies_by(__typeof__(cblas_sgemm) *sgemm, int n, int k) {
   int stride = n + 1;
   float *a = malloc(sizeof(float) * (size_t)(2 * n * k + stride * n)), *b = a + n * k, *c = b + n * k;
   for (int i = 0; i < n * k; i++) {
@@ -33,7 +48,7 @@ static bool multiplies(int n, int k) {
   }
   for (int i = 0; i < stride * n; i++)
     c[i] = 1;
-  cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, k, 1, a, n, b, k, 1, c, stride);
+  sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, k, 1, a, n, b, k, 1, c, stride);
   bool is_right = true;
   for (int i = 0; i < stride * n; i++)
     is_right &= c[i] == (float)(i % stride == n ? 1 : 1 + k * (i % stride % 7) * (i / stride % 5));
@@ -41,9 +56,14 @@ static bool multiplies(int n, int k) {
   return is_right;
 }
 
+static bool multiplies(int n, int k) { return multiplies_by(cblas_sgemm, n, k); }
 static bool small(void) { return multiplies(40, 30); }
 static bool large(void) { return multiplies(1700, 3); }
-static bool repeated(void) { return multiplies(256, 256) && multiplies(257, 256) && multiplies(300, 256); }
+
+/* As a program that uses LAPACK too, this calls through both interfaces. */
+static bool repeated(void) {
+  return multiplies_by(sgemm_in_fortran, 256, 256) && multiplies(257, 256) && multiplies(300, 256);
+}
 
 static bool failing(void) {
   reads_before_failure = 1;
@@ -85,12 +105,50 @@ static bool edges(void) {
   return y == 44;
 }
 
+/* A complex ROTG only reads b, so Fortran may pass a constant, which lies in memory that cannot be written. */
+static bool constant(void) {
+  static const float b[2] = {4, 0};
+  float a[2] = {3, 0}, cosine, sine[2];
+  crotg_(a, b, &cosine, sine);
+  return fabsf(a[0] - 5) < 1e-5F && fabsf(cosine - 0.6F) < 1e-6F;
+}
+
+/* The vectors are longer than a tile. Only a sum in F64 keeps the ones beside 2^30. */
+static bool reductions(void) {
+  enum { LENGTH = 3001 };
+  static float x[LENGTH], ones[LENGTH];
+  for (int i = 0; i < LENGTH; i++)
+    x[i] = ones[i] = 1;
+  x[700] = 0x1p30F;
+  x[2900] = -0x1p30F;
+  bool is_right = cblas_sdsdot(LENGTH, 5, x, -1, ones, 1) == LENGTH + 3 && cblas_isamax(LENGTH, x, 1) == 700 &&
+                  cblas_isamax(1100, x + 702, 2) == 1099 && cblas_sasum(LENGTH, ones, 1) == LENGTH &&
+                  fabsf(cblas_snrm2(2500, ones, 1) - 50) < 1e-4F;
+  x[2950] = NAN;
+  return is_right && cblas_isamax(LENGTH, x, 1) == 2950;
+}
+
+/* A band with ones on three diagonals, and a packed triangle of ones. Each is larger than a tile. */
+static bool structures(void) {
+  enum { ORDER = 600 };
+  static float ones[ORDER * (ORDER + 1) / 2], y[ORDER];
+  for (size_t i = 0; i < sizeof ones / sizeof *ones; i++)
+    ones[i] = 1;
+  cblas_sgbmv(CblasColMajor, CblasNoTrans, ORDER, ORDER, 1, 1, 1, ones, 3, ones, 1, 0, y, 1);
+  cblas_sspmv(CblasRowMajor, CblasUpper, 50, 1, ones, ones, 1, 1, y, 1);
+  bool is_right = true;
+  for (int i = 0; i < ORDER; i++)
+    is_right &= y[i] == (float)(3 - (i == 0 || i == ORDER - 1) + (i < 50 ? 50 : 0));
+  return is_right;
+}
+
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
     bool (*run)(void);
-  } scenes[] = {{"small", small},     {"large", large},     {"repeated", repeated}, {"failing", failing},
-                {"forking", forking}, {"threads", threads}, {"edges", edges}};
+  } scenes[] = {{"small", small},           {"large", large},          {"repeated", repeated}, {"failing", failing},
+                {"forking", forking},       {"threads", threads},      {"edges", edges},       {"constant", constant},
+                {"reductions", reductions}, {"structures", structures}};
   for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++)
     if (!strcmp(argv[1], scenes[i].name))
       return scenes[i].run() ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -15,7 +15,9 @@ KILN_OFFLOAD=$' Always\r' expect 0 "$on_device" "$client" small
 KILN_OFFLOAD=yes expect 0 'KILN_OFFLOAD is "yes", not auto, always or never' "$client" small
 
 mkdir "$work/slow" && ln -s "$slow_blas" "$work/slow/libblas.so.3"
-LD_LIBRARY_PATH=$work/slow expect 0 "$on_device" "$client" repeated
+log=$(LD_LIBRARY_PATH=$work/slow "$client" repeated 2>&1) || log="failed with status $?"
+expect 0 "$on_device" echo "$log"
+forbid 0 'sgemm_ ran on the device' echo "$log" # from within the host's cblas_sgemm, while that is being timed
 
 # With Kiln under every name that a host BLAS has, there is none.
 mkdir "$work/none"
@@ -24,8 +26,11 @@ LD_LIBRARY_PATH=$work/none expect 0 "$on_device" "$client" small
 LD_LIBRARY_PATH=$work/none KILN_DEVICE=absent expect 134 'no host BLAS, and .*absent' "$client" small
 
 export KILN_OFFLOAD=always
-for scene in large threads edges; do
+for scene in large threads edges constant; do
   forbid 0 'on the host' "$client" $scene
+done
+for scene in reductions structures; do
+  ALLOCATION_LIMIT=4096 forbid 0 'on the host' "$client" $scene
 done
 KILN_SCRATCH_LIMIT=1M forbid 0 'on the host' "$client" large
 expect 0 'runs on the host: a transfer gave OpenCL error' "$client" failing

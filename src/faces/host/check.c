@@ -1,7 +1,7 @@
 /* Reference BLAS's rules for arguments, and its error handlers. */
 #include "face.h"
 #include "signatures.h"
-#include <ctype.h>
+#include "view.h"
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,13 +45,13 @@ static void report(const char *symbol, int position) {
   }
   char name[] = "      ";
   for (int i = 0; symbol[i] != '_'; i++)
-    name[i] = (char)toupper(symbol[i]);
+    name[i] = (char)ascii_upper(symbol[i]);
   xerbla_(name, &position, strlen(name));
 }
 
 /* A complex rank-k update takes only the transposition that keeps C symmetric or Hermitian. */
 static bool has_wrong_transposition(const blas_call *call) {
-  return call->routine >= SYRK && call->routine <= HER2K && type_is_complex(call->type) &&
+  return is_rank_k(call->routine) && type_is_complex(call->type) &&
          call->transpose_a == (routine_is(call->routine, HERMITIAN) ? TRANSPOSE : ADJOINT);
 }
 
@@ -60,7 +60,7 @@ static bool has_short_stride(const blas_work *work, const blas_operand *operand)
   int view = 0;
   while (work->sources[view] != operand)
     view++;
-  return operand->stride < 1 || work->views[view].flags >> 24;
+  return operand->stride < 1 || work->views[view].flags >> VIEW_FAULT_SHIFT;
 }
 
 static bool is_valid(blas_argument argument, const blas_call *call, const blas_work *work) {
@@ -95,6 +95,6 @@ bool has_nothing_to_do(const blas_call *call, const blas_work *work) {
     return is_empty || (routine == AXPY && call->alpha == 0);
   if (last->rows == 0 || last->columns == 0 || (is_empty && level_of(routine) == 2))
     return true;
-  bool keeps_output = call->beta == 1 || (routine >= GER && routine <= HPR2);
+  bool keeps_output = call->beta == 1 || is_rank_update(routine);
   return keeps_output && (is_empty || call->alpha == 0);
 }

@@ -1,15 +1,13 @@
 /* The one device of a process, opened at its first use. It takes one call at a time. */
 #include "face.h"
 #include "integer.h"
-#include <ctype.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEVICES = 64, NAME_SIZE = 256, SMALLEST_TILE = 4 << 10, LARGEST_IDLE_ARENA = 1 << 30 };
+enum { SMALLEST_TILE = 4 << 10, LARGEST_IDLE_ARENA = 1 << 30 };
 
 static pthread_mutex_t device_lock = PTHREAD_MUTEX_INITIALIZER;
 static host_device device;
@@ -31,47 +29,11 @@ const char *device_failure(void) { return last_failure; }
 static void note_fork(void) { is_forked = true; }
 __attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
 
-/* This process's number among the MPI ranks on its machine, or 0. */
-static unsigned long local_rank(void) {
-  static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
-                                          "SLURM_LOCALID"};
-  for (size_t i = 0; i < COUNT_OF(variables); i++) {
-    const char *rank = getenv(variables[i]);
-    if (rank)
-      return strtoul(rank, NULL, 10);
-  }
-  return 0;
-}
-
-static bool device_is_given_by_index(void) {
-  char wanted[NAME_SIZE], *end;
-  return isdigit((unsigned char)*trimmed_variable("KILN_DEVICE", wanted, sizeof wanted)) &&
-         strtol(wanted, &end, 10) < MOST_DEVICES && !*end;
-}
-
-/* Ranks take turns over the devices that have the same platform and name as the default one. */
-static cl_device_id device_for_rank(cl_device_id chosen) {
-  cl_platform_id platform = NULL;
-  cl_device_id all[MOST_DEVICES] = {0}, alike[MOST_DEVICES];
-  char name[NAME_SIZE] = "", other[NAME_SIZE] = "";
-  clGetDeviceInfo(chosen, CL_DEVICE_NAME, sizeof name, name, NULL);
-  clGetDeviceInfo(chosen, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, all, NULL);
-  unsigned long count = 0;
-  for (int i = 0; i < MOST_DEVICES && all[i]; i++)
-    if (!clGetDeviceInfo(all[i], CL_DEVICE_NAME, sizeof other, other, NULL) && !strcmp(name, other))
-      alike[count++] = all[i];
-  if (count == 0 || device_is_given_by_index())
-    return chosen;
-  LOG(LOG_BUILDS, "the host BLAS uses %s, number %lu of %lu", name, local_rank() % count + 1, count);
-  return alike[local_rank() % count];
-}
-
 static void set_limits(cl_device_id id) {
   cl_ulong allocation = 0, memory = 0;
   clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof allocation, &allocation, NULL);
   clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
-  device.tile_size = device.largest_arena = min64((int64_t)allocation, (int64_t)memory / 2);
+  device.tile_size = min64((int64_t)allocation, (int64_t)memory / 2);
   if (current_settings()->scratch_limit >= 0)
     device.tile_size = min64(max64(current_settings()->scratch_limit, SMALLEST_TILE), device.tile_size);
   cpu_set_t cores;
@@ -129,8 +91,6 @@ void unlock_device(void) {
 bool reserve_arena(host_device *d, int64_t size) {
   if (size <= d->arena_size)
     return true;
-  if (size > d->largest_arena)
-    return device_fails("its operands are larger than the device's memory, and cannot be cut into tiles");
   cl_int error;
   release_arena();
   d->arena = clCreateBuffer(d->context, CL_MEM_READ_WRITE, (size_t)size, NULL, &error);

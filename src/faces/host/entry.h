@@ -13,9 +13,6 @@
 #define COMPLEX KILN_C32, float complex, const float complex *, float
 #define DOUBLE_COMPLEX KILN_C64, double complex, const double complex *, double
 
-/* Unlike toupper(), the same in every locale. */
-static inline int ascii_upper(char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; }
-
 /* An unknown letter gives a value out of range. */
 static inline int choice_of(char letter, const char *letters, int first) {
   return first + (int)(strchrnul(letters, ascii_upper(letter)) - letters);

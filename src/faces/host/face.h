@@ -12,6 +12,9 @@
 #define LOG(level, format, ...)                                                                                        \
   (current_settings()->log >= (level) ? fprintf(stderr, "kiln: " format "\n", __VA_ARGS__) : 0)
 
+/* Unlike toupper(), the same in every locale. */
+static inline int ascii_upper(char c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; }
+
 /* One argument, as a field of blas_call and the rule for its value. */
 typedef struct {
   enum { ANYTHING, IN_RANGE, INCREMENT, LEADING_DIMENSION } rule;
@@ -48,6 +51,11 @@ extern int lowest_offloaded_level;
 bool offload(const entry_point *entry, const blas_call *call, bool has_host, double *started);
 void host_has_run(const entry_point *entry, const blas_call *call, double started);
 
+/* ---- ranks.c ---- */
+
+/* Ranks take turns over the devices with the same platform and name as this one, unless KILN_DEVICE is an index. */
+cl_device_id device_for_rank(cl_device_id chosen);
+
 /* ---- device.c: all but lock_device() need the lock ---- */
 
 enum { MOST_COPIERS = 16, STAGE_SIZE = 4 << 20 };
@@ -56,7 +64,7 @@ typedef struct {
   cl_context context;
   cl_command_queue queue;
   cl_mem arena; /* holds all the operands of a call */
-  int64_t arena_size, largest_arena, tile_size;
+  int64_t arena_size, tile_size;
   char *stages; /* pinned host memory: STAGE_SIZE bytes for each copying thread */
   int copiers;
   bool is_rehearsing; /* calls take their usual time, and leave the outputs alone */
@@ -73,6 +81,10 @@ const char *device_failure(void);
 
 /* ---- transfer.c: the views' buffers are host addresses ---- */
 
+static inline char *host_address(const kiln_matrix *view) {
+  return (char *)view->buffer + view->offset * (int64_t)kiln_type_size(view->type);
+}
+
 /* The bytes that the work takes on the device. */
 int64_t staged_size(const blas_work *work);
 
@@ -86,3 +98,15 @@ bool run_undoably(bool (*run)(host_device *, const blas_work *), host_device *d,
 
 /* Runs work of any size. After a failure, the host BLAS can start from the same operands. */
 bool run_on_device(host_device *d, const blas_work *work);
+
+/* As that, but a failure may leave part of the output written. */
+bool run_tiles(host_device *d, const blas_work *work);
+
+/* The block of a view that lies in half 0 or 1 of its rows, or in ALL of them, and likewise of its columns. */
+enum { ALL = 2 };
+kiln_matrix part(kiln_matrix a, int row_half, int column_half);
+
+/* ---- reductions.c, packed.c: work that is too large for one piece ---- */
+
+bool run_reduction_in_halves(host_device *d, const blas_work *work);
+bool run_unpacked(host_device *d, const blas_work *work);

@@ -31,6 +31,10 @@ static size_class classes[1021];
 static double host_seconds;
 static double host_rates[BLAS_ROUTINE_COUNT][KILN_C64 + 1]; /* the best seen, since a first call is often slow */
 
+/* Reference CBLAS calls the Fortran routines, and so comes back here. That inner call must stay on the host, or the
+ * device's time would pass for the host's. */
+static _Thread_local bool is_timing_host;
+
 __attribute__((constructor)) static void read_mode(void) {
   char mode[64];
   trimmed_variable("KILN_OFFLOAD", mode, sizeof mode);
@@ -42,7 +46,7 @@ __attribute__((constructor)) static void read_mode(void) {
 }
 
 /* A routine of level 3 lacks either m or k, or neither. */
-static int64_t size_m(const blas_call *c) { return c->routine >= SYRK && c->routine <= HER2K ? c->n : c->m; }
+static int64_t size_m(const blas_call *c) { return is_rank_k(c->routine) ? c->n : c->m; }
 
 static int64_t size_k(const blas_call *c) {
   if (!c->side)
@@ -106,6 +110,7 @@ static double rehearse(const blas_work *work) {
 /* The lock is never waited for: it may be held through a rehearsal, or by a thread that a fork left behind. */
 void host_has_run(const entry_point *entry, const blas_call *call, double started) {
   double seconds = seconds_now() - started, *rate = &host_rates[call->routine][call->type];
+  is_timing_host = false;
   if (pthread_mutex_trylock(&history_lock))
     return;
   *rate = fmax(*rate, flops_of(call) / seconds);
@@ -136,7 +141,7 @@ static bool fall_back(const entry_point *entry, bool has_host) {
 
 bool offload(const entry_point *entry, const blas_call *call, bool has_host, double *started) {
   bool may_choose = has_host && !is_always;
-  if (may_choose && flops_of(call) < LEAST_FLOPS)
+  if (may_choose && (flops_of(call) < LEAST_FLOPS || is_timing_host))
     return false;
   blas_work work;
   translate(call, &work);
@@ -145,6 +150,7 @@ bool offload(const entry_point *entry, const blas_call *call, bool has_host, dou
   if (may_choose && call->alpha == 0) /* far quicker than its sizes say */
     return false;
   if (may_choose && !device_would_win(call, &work)) {
+    is_timing_host = true;
     *started = seconds_now();
     return false;
   }

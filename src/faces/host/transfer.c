@@ -30,7 +30,7 @@ typedef struct {
 /* Finds where a view's elements lie on the host, and changes it to where they will lie in the arena. */
 static region place(kiln_matrix *view, int64_t start) {
   int64_t size = (int64_t)kiln_type_size(view->type), rows = view->rows, columns = view->columns;
-  region r = {.host = (char *)view->buffer + view->offset * size, .lines = 1, .start = start, .element_size = size};
+  region r = {.host = host_address(view), .lines = 1, .start = start, .element_size = size};
   view->offset = start / size;
   if (rows == 0 || columns == 0)
     return r;

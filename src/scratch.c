@@ -41,7 +41,10 @@ static bool can_lend(scratch_block *block, const queue_facts *q) {
     return true;
   cl_int status = work_status(block);
   block->is_zeroed |= status == CL_COMPLETE;
-  return status == CL_COMPLETE || (status > 0 && follows_user);
+  if (follows_user)
+    return status >= CL_COMPLETE;
+  /* Reading a status is no synchronisation point, so it would not show the last writes to other commands. */
+  return status == CL_COMPLETE && clWaitForEvents(1, &block->last_use) == CL_SUCCESS;
 }
 
 static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes) {

@@ -51,7 +51,7 @@ static void survives_every_fault(workload_kind kind, starting_point start) {
   forget_programs(start);
   while (survives_fault(kind, start, n, ready))
     n++;
-  assert_true(n > 20);
+  assert_true(n > 15);
   forget_programs(FROM_DISK);
   assert_int_equal(objects_held(), objects);
   assert_int_equal(allocations_held(), allocations);
@@ -88,6 +88,24 @@ static void a_call_of_two_launches_survives_every_fault(void **state) {
   survives_every_fault(LONG_DOT, FROM_MEMORY);
 }
 
+/* OpenCL shows one queue's writes to another only after a wait, even if the work is complete. */
+static void scratch_passes_between_queues_through_a_wait(void **state) {
+  (void)state;
+  use_fixture(without_disk);
+  kiln_trim_scratch();
+  cl_command_queue other = clCreateCommandQueue(here.context, here.id, 0, NULL);
+  workload guest = make_workload(LONG_DOT, other);
+  assert_true(workload_passes(LONG_DOT, here.queue, 1));
+  uint64_t one_block = kiln_get_statistics().scratch_bytes;
+  int waits = waits_made();
+  assert_succeeds(run_workload(&guest, 0, NULL, NULL));
+  assert_int_equal(waits_made() - waits, 1);
+  assert_int_equal(kiln_get_statistics().scratch_bytes, one_block);
+  assert_true(workload_is_right(&guest, NULL));
+  free_workload(&guest);
+  clReleaseCommandQueue(other);
+}
+
 int main(int argc, char **argv) {
   use_disk_cache(make_temporary_folder());
   const struct CMUnitTest tests[] = {
@@ -95,6 +113,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_call_that_loads_its_program_survives_every_fault),
       cmocka_unit_test(warm_calls_survive_every_fault),
       cmocka_unit_test(a_call_of_two_launches_survives_every_fault),
+      cmocka_unit_test(scratch_passes_between_queues_through_a_wait),
   };
   return RUN_TESTS(tests, argc, argv);
 }

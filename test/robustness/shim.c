@@ -4,7 +4,7 @@
 
 static _Thread_local int calls_to_go;
 static _Thread_local const char *failed_function;
-static atomic_int objects, allocations;
+static atomic_int objects, allocations, waits;
 void (*instead_of_building)(const char *options);
 
 void fail_call(int n) {
@@ -19,6 +19,7 @@ const char *stop_failing(void) {
 
 int objects_held(void) { return objects; }
 int allocations_held(void) { return allocations; }
+int waits_made(void) { return waits; }
 
 static bool fails(const char *function) {
   if (calls_to_go == 0 || --calls_to_go > 0)
@@ -88,6 +89,7 @@ WRAP(cl_int, clEnqueueFillBuffer,
      (cl_command_queue q, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset, size_t size, EVENTS),
      ENQUEUE(clEnqueueFillBuffer, q, buffer, pattern, pattern_size, offset, size))
 WRAP(cl_int, clEnqueueMarkerWithWaitList, (cl_command_queue q, EVENTS), ENQUEUE(clEnqueueMarkerWithWaitList, q))
+WRAP(cl_int, clWaitForEvents, (cl_uint n, const cl_event *events), ((void)waits++, CALL(clWaitForEvents, n, events)))
 
 WRAP(cl_int, clRetainContext, (cl_context o), changed(CALL(clRetainContext, o), 1))
 WRAP(cl_int, clRetainCommandQueue, (cl_command_queue o), changed(CALL(clRetainCommandQueue, o), 1))

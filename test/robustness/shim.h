@@ -13,5 +13,8 @@ const char *stop_failing(void);
 int objects_held(void);
 int allocations_held(void);
 
+/* The calls of clWaitForEvents() so far. */
+int waits_made(void);
+
 /* If set, takes the place of the compiler, and is given each build's options. */
 extern void (*instead_of_building)(const char *options);

@@ -7,6 +7,7 @@
 #include "trial.h"
 #include "type.h"
 #include <getopt.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,7 +109,19 @@ static int list_searches(const request *r, const device *d, tuning_key keys[MOST
   return count;
 }
 
+/* A driver's compiler installs its own handler over an ignored SIGHUP, so the signal is blocked before that starts. */
+static void honour_nohup(void) {
+  struct sigaction inherited;
+  sigaction(SIGHUP, NULL, &inherited);
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  if (inherited.sa_handler == SIG_IGN)
+    sigaddset(&blocked, SIGHUP);
+  sigprocmask(SIG_BLOCK, &blocked, NULL);
+}
+
 int main(int argc, char **argv) {
+  honour_nohup();
   request r = parse_arguments(argc, argv);
   const settings *s = current_settings();
   if (*s->complaint || !*s->profile_folder)

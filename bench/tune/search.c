@@ -57,10 +57,14 @@ static bool is_confirmed(climb *c, point *challenger) {
   return true;
 }
 
+/* Whether a point works and is faster than another by this factor. Any that works beats one that does not. */
+static bool beats(const point *p, const point *other, double gain) {
+  return p->seconds > 0 && (other->seconds == 0 || p->seconds * gain < other->seconds);
+}
+
+/* Once the time is up, a point without seconds may only have been cut short, so nothing replaces it. */
 static bool challenge(climb *c, point challenger) {
-  bool looks_faster =
-      challenger.seconds > 0 && (c->best.seconds == 0 || challenger.seconds * LEAST_GAIN < c->best.seconds);
-  if (!looks_faster || !is_confirmed(c, &challenger))
+  if (seconds_left() <= 0 || !beats(&challenger, &c->best, LEAST_GAIN) || !is_confirmed(c, &challenger))
     return false;
   c->best = challenger;
   c->changed = true;
@@ -120,10 +124,10 @@ static point fastest_of(climb *c, const tuning *candidates, int count) {
     point p = {candidates[i].values, false, passed[i] ? time_candidate(c->key, &candidates[i].values) : 0};
     c->tried[c->tried_count++] = p.values;
     c->rejected_count += p.seconds == 0 && seconds_left() > 0;
-    if (p.seconds > 0 && (fastest.seconds == 0 || p.seconds < fastest.seconds))
+    if (beats(&p, &fastest, 1))
       fastest = p;
     show_progress(c);
-    if (p.seconds > 0 && p.seconds * CLEAR_GAIN * CLEAR_GAIN < c->best.seconds)
+    if (beats(&p, &c->best, CLEAR_GAIN * CLEAR_GAIN))
       break;
   }
   return fastest;
@@ -135,9 +139,9 @@ static bool step_up(climb *c, reach far) {
   point fastest = {0};
   for (int first = 0; first < count && has_time(c); first += checks_at_once()) {
     point p = fastest_of(c, list + first, (int)min64(count - first, checks_at_once()));
-    if (p.seconds > 0 && (fastest.seconds == 0 || p.seconds < fastest.seconds))
+    if (beats(&p, &fastest, 1))
       fastest = p;
-    if (fastest.seconds > 0 && fastest.seconds * CLEAR_GAIN < c->best.seconds)
+    if (beats(&fastest, &c->best, CLEAR_GAIN))
       break;
   }
   return challenge(c, fastest);

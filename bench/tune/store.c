@@ -81,6 +81,9 @@ void store_tuning(const char *folder, const device *d, tuning_key key, const par
   FILE *file = fopen(draft, "wx");
   if (!file)
     quit(EXIT_FAILURE, "cannot write %s: %s", draft, strerror(errno));
+  struct stat facts;
+  if (stat(path, &facts) == 0)
+    fchmod(fileno(file), facts.st_mode);
   write_profile(file, old, key, values);
   free(old);
   if (fflush(file) != 0 || ferror(file) || fsync(fileno(file)) != 0 || fclose(file) != 0 || rename(draft, path) != 0) {

@@ -69,7 +69,7 @@ void begin_trials(const device *d, double seconds) {
   if (!mkdtemp(workspace))
     quit(EXIT_FAILURE, "cannot make %s: %s", workspace, strerror(errno));
   atexit(remove_workspace);
-  const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+  const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
   for (size_t i = 0; i < COUNT_OF(signals); i++)
     sigaction(signals[i], &(struct sigaction){.sa_handler = note_interrupt}, NULL);
 }
@@ -98,8 +98,7 @@ static void set_environment(const slot *s, const tunable_family *family) {
   setenv("KILN_PROFILE_DIR", s->folder, true);
 }
 
-/* The process gets a group of its own, so that Ctrl-C reaches only the tuner and a kill reaches the driver's helpers.
- */
+/* The process has its own group, so that Ctrl-C reaches only the tuner and a kill reaches the driver's helpers. */
 static pid_t start_bench(int index, tuning_key key, const parameter_values *values, const char *options,
                          double seconds) {
   slot s = slot_at(index);

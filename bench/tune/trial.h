@@ -5,8 +5,8 @@
 
 enum { MOST_AT_ONCE = 32 };
 
-/* Finds kiln-bench, makes a folder for the candidates' profiles, and starts the clock. From here on, SIGINT, SIGTERM
- * and SIGHUP end the time early. */
+/* Finds kiln-bench, makes a folder for the candidates' profiles, and starts the clock. From here on, SIGINT, SIGTERM,
+ * SIGHUP and SIGPIPE end the time early. */
 void begin_trials(const device *d, double seconds);
 
 double seconds_left(void);

@@ -17,6 +17,7 @@ if ((sum > 0)); then
   case ${MISCHIEF-} in
   crash) kill -SEGV $$ ;;
   hang) exec sleep 100 ;;
+  hangup) kill -HUP $PPID && exec sleep 100 ;;
   wrong) [[ $* == *0.0001* ]] && echo '"device",gemm,f32,1,nn,1,0,kiln,WRONG,,,,,,,' && exit 1 ;;
   noise) seconds=990 ;;
   slow) sleep 0.2 ;;
@@ -47,10 +48,20 @@ grep -q "x the defaults' speed" "$work/log" || fail "the gain was not shown"
 profile=$(echo "$KILN_PROFILE_DIR"/*)
 grep -qx 'kiln profile 1' "$profile" && grep -q '^\[.* F32 large\]$' "$profile" || fail "the profile is incomplete"
 
+# Values whose timing is cut short have not failed, and stay. Under nohup, a hangup does not cut it short.
+before=$(profiles)
+MISCHIEF=hangup tune --minutes 0.04 >/dev/null
+[[ $(profiles) == "$before" ]] || fail "an interrupted timing changed the profile"
+start=$SECONDS
+(trap '' HUP && MISCHIEF=hangup tune --minutes 0.04 >/dev/null)
+((SECONDS - start >= 2)) || fail "a hangup ended the tuner under nohup"
+
 # A user's comments and other sections outlive a search that replaces a section, here by the faster defaults.
 sed -i '/=/s/$/ # mine/' "$profile"
 printf '[gemm_mma f16 tall]\r\nrows = 64\r\ncolumns = 64 # keep\r\n' >>"$profile"
+chmod 640 "$profile"
 MISCHIEF=crash tune --minutes 0.05 >/dev/null
+[[ $(stat -c %a "$profile") == 640 ]] || fail "the profile's mode was lost"
 grep -q '^# mine' "$profile" && grep -qx 'columns = 64 # keep' "$profile" || fail "the user's text was lost"
 ! grep -q 'F32 large' "$profile" || fail "values that crash were kept"
 
@@ -63,6 +74,7 @@ rm "$profile"
 for options in '--minutes 0' '--minutes soon' '--family none' 'stray'; do
   tune $options 2>/dev/null && fail "$options was accepted"
 done
+MISCHIEF=slow tune --minutes 0.01 | head -n 1 >/dev/null || fail "a closed pipe gave a failure"
 [[ -z $(find "$work" -name 'kiln-tune-*') ]] || fail "temporary folders were left"
 
 # The real kiln-bench takes the tuner's options.

@@ -111,7 +111,9 @@ settings read_settings(void) {
   read_folder(&s, s.cache_folder, "KILN_CACHE_DIR", "XDG_CACHE_HOME", ".cache");
   read_folder(&s, s.profile_folder, "KILN_PROFILE_DIR", "XDG_CONFIG_HOME", ".config");
   unsigned topics = read_list(&s, "KILN_LOG", log_topics, "builds or calls");
-  if (topics)
+  /* Whoever set KILN_LOG to something else wants a log too, and reads there what is wrong. */
+  char given[LONGEST_VALUE];
+  if (*trimmed_variable("KILN_LOG", given, sizeof given))
     s.log = topics & 1U << LOG_CALLS ? LOG_CALLS : LOG_BUILDS;
   return s;
 }

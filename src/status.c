@@ -1,4 +1,5 @@
 #include "status.h"
+#include "log.h"
 #include <stdio.h>
 
 enum { OPERAND_SHIFT = 8, REASON_MASK = (1 << OPERAND_SHIFT) - 1 };
@@ -36,29 +37,30 @@ static const char *const operand_names[] = {
 
 const char *operand_name(kiln_operand operand) { return operand_names[operand]; }
 
-kiln_status make_status(kiln_reason reason, kiln_operand operand) { return reason | operand << OPERAND_SHIFT; }
 kiln_reason kiln_status_reason(kiln_status status) { return status & REASON_MASK; }
 kiln_operand kiln_status_operand(kiln_status status) { return status >> OPERAND_SHIFT; }
 const char *kiln_last_error(void) { return last_failure.sentence; }
 
 void failure_describe(failure *f, const char *subject, kiln_reason reason, kiln_operand operand, const char *format,
                       va_list arguments) {
-  f->status = make_status(reason, operand);
+  f->status = reason | operand << OPERAND_SHIFT;
   int used = snprintf(f->sentence, sizeof f->sentence, "%s: %s%s", subject, operand_name(operand), operand ? " " : "");
   vsnprintf(f->sentence + used, sizeof f->sentence - (size_t)used, format, arguments);
 }
 
 kiln_status failure_report(const failure *f) {
   last_failure = *f;
+  log_line(LOG_BUILDS, "%s", f->sentence);
   return f->status;
 }
 
 kiln_status fail(const char *subject, kiln_reason reason, const char *format, ...) {
+  failure f;
   va_list arguments;
   va_start(arguments, format);
-  failure_describe(&last_failure, subject, reason, KILN_OPERAND_NONE, format, arguments);
+  failure_describe(&f, subject, reason, KILN_OPERAND_NONE, format, arguments);
   va_end(arguments);
-  return last_failure.status;
+  return failure_report(&f);
 }
 
 kiln_reason reason_for(cl_int error) {

@@ -12,14 +12,13 @@ typedef struct {
 void failure_describe(failure *f, const char *subject, kiln_reason reason, kiln_operand operand, const char *format,
                       va_list arguments) __attribute__((format(printf, 5, 0)));
 
-/* Makes a failure this thread's last error, and returns its status. */
+/* Makes a failure this thread's last error, logs it, and returns its status. */
 kiln_status failure_report(const failure *f);
 
 /* Describes and reports a failure of a call that is not a routine. */
 kiln_status fail(const char *subject, kiln_reason reason, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-kiln_status make_status(kiln_reason reason, kiln_operand operand);
 const char *operand_name(kiln_operand operand);
 
 /* The reason to give for an OpenCL error code. */

@@ -39,6 +39,7 @@ static void reads_lists(void **state) {
   assert_int_equal(read_with("KILN_LOG", "").log, LOG_NOTHING);
   assert_int_equal(read_with("KILN_LOG", "Builds\n").log, LOG_BUILDS);
   assert_int_equal(read_with("KILN_LOG", "calls,builds").log, LOG_CALLS);
+  assert_int_equal(read_with("KILN_LOG", "1").log, LOG_BUILDS);
 }
 
 static void names_what_it_cannot_read(void **state) {

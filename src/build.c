@@ -3,6 +3,7 @@
 #include "disk_cache.h"
 #include "log.h"
 #include "retarget.h"
+#include "statistics.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -8,11 +8,3 @@ static inline double milliseconds_now(void) {
 }
 
 static inline double seconds_now(void) { return milliseconds_now() / 1000; }
-
-/* A deadline for pthread_cond_timedwait(). */
-static inline struct timespec time_after(int milliseconds) {
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
-  long nanoseconds = now.tv_nsec + milliseconds % 1000 * 1000000L;
-  return (struct timespec){now.tv_sec + milliseconds / 1000 + nanoseconds / 1000000000, nanoseconds % 1000000000};
-}

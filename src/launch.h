@@ -1,10 +1,8 @@
-/* What the life cycle of a routine needs of its recorded launches. */
+/* What the rest of the core needs of a routine's recorded launches. */
 #pragma once
 #include "routine.h"
 
+void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_mem buffer);
+
 /* Enqueues the recorded launches in order, if the call has not failed, and forgets them. */
 void submit_launches(routine *r);
-
-/* Makes the next command wait for this one. The routine takes over the event, which may be null on an in-order queue.
- */
-void follow_command(routine *r, cl_event event);

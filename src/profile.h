@@ -58,8 +58,7 @@ static inline bool same_key(tuning_key a, tuning_key b) {
 /* The name of a device's profile in a folder. */
 void profile_path(char path[PATH_MAX], const char *folder, const struct device *d);
 
-/* A profile's text for the caller to free, with a zero byte after it. Returns null with errno set if it cannot be read.
- */
+/* A profile's text for the caller to free, with a zero byte after it. Null, with errno set, if it cannot be read. */
 char *read_profile_text(const char *path, size_t *size);
 
 /* Fills in the device's profile from its file, if there is one. A faulty file is set aside whole, with a line in the

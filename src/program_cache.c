@@ -1,6 +1,6 @@
 #include "program_cache.h"
-#include "log.h"
 #include "saver.h"
+#include "statistics.h"
 #include <stdlib.h>
 #include <string.h>
 

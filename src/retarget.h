@@ -1,6 +1,6 @@
 /* Reaches the instructions that need NVIDIA's sm_90a target, which no OpenCL build option selects.
  *
- * A kernel starts each such instruction with SM90A_ONLY (common/ptx.h), which makes it a PTX comment, so the program
+ * A kernel starts each such instruction with SM90A_ONLY (nvidia/hopper.h), which makes it a PTX comment, so the program
  * builds for plain sm_90. Its binary is PTX text. With the comment marks removed and the target changed, that text is
  * built again. */
 #pragma once

@@ -15,7 +15,7 @@
  * ends, so every program exists and the scratch is in place before an output is written. If the plan fails before then,
  * and it relied on an optional feature or on scratch, the body runs again with less. So it must not alter its inputs.
  *
- * routine.c has the life cycle, operand.c and items.c the checks, and launch.c the launches. */
+ * routine.c has the life cycle, operand.c and items.c the checks, and launch.c and submit.c the launches. */
 #pragma once
 #include "argument.h"
 #include "footprint.h"

@@ -3,6 +3,7 @@
 #include "clock.h"
 #include "disk_cache.h"
 #include "log.h"
+#include "statistics.h"
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -26,8 +27,7 @@ typedef struct waiting_program {
   double adopted_at;
 } waiting_program;
 
-/* Held while programs are saved, so that a flush also waits for those that the thread has taken. Taken before `lock`.
- */
+/* Held while a program is saved, so that a flush also waits for the one that the thread has. Taken before `lock`. */
 static pthread_mutex_t saving = PTHREAD_MUTEX_INITIALIZER;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -99,6 +99,13 @@ void saver_flush(cl_context context) {
   double now = milliseconds_now();
   while (save_next((selection){context, now, now}))
     continue;
+}
+
+static struct timespec time_after(int milliseconds) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  long nanoseconds = now.tv_nsec + milliseconds * 1000000L;
+  return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
 }
 
 /* Returns false when the thread is to end. */

@@ -1,6 +1,6 @@
 #include "scratch.h"
 #include "integer.h"
-#include "log.h"
+#include "statistics.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -58,16 +58,19 @@ static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes) {
 /* A block without an event is small, so it can go at once: the driver keeps it for as long as any work needs it. */
 static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
 
-/* Releases finished blocks: those that a block of this size supersedes, and then others until it fits the limit.
- * Returns the bytes that the limit leaves. */
+/* An idle block of the same context that was not lent is too small, and the new one will serve in its place. */
+static bool is_superseded(scratch_block *block, const queue_facts *q) {
+  return block->user.context == q->context && work_status(block) <= CL_COMPLETE;
+}
+
+/* Releases what a new block supersedes, and any other finished block until it fits. Returns the bytes that are left. */
 static int64_t make_room(const queue_facts *q, int64_t limit, int64_t bytes) {
   int64_t room = limit;
   for (const scratch_block *block = blocks; block; block = block->next)
     room -= block->user.id == q->id ? block->bytes : 0;
   for (scratch_block **link = &blocks; *link;) {
     scratch_block *block = *link;
-    bool unwanted = block->user.id == q->id && (room < bytes || block->user.context == q->context);
-    if (unwanted && !block->borrowed && (room < bytes ? can_trim(block) : work_status(block) <= CL_COMPLETE)) {
+    if (block->user.id == q->id && !block->borrowed && (room < bytes ? can_trim(block) : is_superseded(block, q))) {
       room += block->bytes;
       release_block(link);
     } else {

@@ -37,6 +37,11 @@ static void destroy_targets(target *list) {
   }
 }
 
+static void push(target **list, target *t) {
+  t->next = *list;
+  *list = t;
+}
+
 /* Unlinks the idle targets outside the most recently used contexts, and returns them as a list. */
 static target *unlink_surplus(void) {
   cl_context kept[MAX_IDLE_CONTEXTS];
@@ -53,8 +58,7 @@ static target *unlink_surplus(void) {
       link = &t->next;
     } else {
       *link = t->next;
-      t->next = surplus;
-      surplus = t;
+      push(&surplus, t);
     }
   }
   return surplus;
@@ -73,8 +77,7 @@ cl_int target_acquire(cl_context context, cl_device_id id, target **result) {
     error = create_target(context, id, &t);
   if (t) {
     t->users++;
-    t->next = targets;
-    targets = t;
+    push(&targets, t);
   }
   pthread_mutex_unlock(&lock);
   *result = t;
@@ -85,10 +88,8 @@ void target_release(target *t) {
   pthread_mutex_lock(&lock);
   bool is_orphan = --t->users == 0 && t->forgotten;
   target *surplus = unlink_surplus();
-  if (is_orphan) {
-    t->next = surplus;
-    surplus = t;
-  }
+  if (is_orphan)
+    push(&surplus, t);
   pthread_mutex_unlock(&lock);
   destroy_targets(surplus);
 }
@@ -104,10 +105,8 @@ void target_forget(cl_context context) {
     }
     *link = t->next;
     t->forgotten = true;
-    if (t->users == 0) {
-      t->next = idle;
-      idle = t;
-    }
+    if (t->users == 0)
+      push(&idle, t);
   }
   pthread_mutex_unlock(&lock);
   destroy_targets(idle);

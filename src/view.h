@@ -32,8 +32,7 @@ static inline bool is_empty(const kiln_matrix *a) {
   return a->rows == 0 || a->columns == 0 || a->batch[0].count == 0 || a->batch[1].count == 0;
 }
 
-/* The stored diagonals below and above the main one, for any structure: a triangle is a band, and so is a dense matrix.
- */
+/* The stored diagonals below and above the main one. A triangle counts as a band, and so does a dense matrix. */
 static inline int64_t stored_subdiagonals(const kiln_matrix *a) {
   if (a->flags & KILN_UPPER)
     return 0;

@@ -1,19 +1,18 @@
 /* kiln-tune: searches the tunable families' parameters, most valuable first, and writes the device's profile. */
 #include "integer.h"
-#include "quit.h"
 #include "search.h"
 #include "settings.h"
 #include "store.h"
 #include "trial.h"
 #include "type.h"
+#include <err.h>
 #include <getopt.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_MINUTES = 10000, MOST_KEYS = 512 };
+enum { EXIT_BAD_USAGE = 2, MOST_MINUTES = 10000, MOST_KEYS = 512 };
 
 static const kiln_type types_by_value[] = {KILN_F32, KILN_F16, KILN_F64, KILN_C32, KILN_BF16, KILN_C64};
 
@@ -22,16 +21,6 @@ typedef struct {
   const char *family, *type, *shape_class; /* null for all */
   bool keeps_to_profile;
 } request;
-
-void quit(int status, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fputs("kiln-tune: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
-  va_end(arguments);
-  exit(status);
-}
 
 static void print_help(void) {
   puts("usage: kiln-tune [options]\n"
@@ -56,7 +45,7 @@ static double parse_minutes(const char *text) {
   char *end;
   double minutes = strtod(text, &end);
   if (end[strspn(end, " ")] || !(minutes > 0 && minutes <= MOST_MINUTES))
-    quit(EXIT_BAD_USAGE, "--minutes has \"%s\"; it takes a number above 0 and up to %d", text, MOST_MINUTES);
+    errx(EXIT_BAD_USAGE, "--minutes has \"%s\"; it takes a number above 0 and up to %d", text, MOST_MINUTES);
   return minutes;
 }
 
@@ -77,10 +66,10 @@ static request parse_arguments(int argc, char **argv) {
     case 'c': r.shape_class = optarg; break;
     case 'p': r.keeps_to_profile = true; break;
     case 'h': print_help(); exit(EXIT_SUCCESS);
-    default: quit(EXIT_BAD_USAGE, "--help lists the options");
+    default: errx(EXIT_BAD_USAGE, "--help lists the options");
     }
   if (optind < argc)
-    quit(EXIT_BAD_USAGE, "\"%s\" is not an option; --help lists them", argv[optind]);
+    errx(EXIT_BAD_USAGE, "\"%s\" is not an option; --help lists them", argv[optind]);
   return r;
 }
 
@@ -125,17 +114,17 @@ int main(int argc, char **argv) {
   request r = parse_arguments(argc, argv);
   const settings *s = current_settings();
   if (*s->complaint || !*s->profile_folder)
-    quit(EXIT_FAILURE, "%s", *s->complaint ? s->complaint : "there is no home folder; set KILN_PROFILE_DIR");
+    errx(EXIT_FAILURE, "%s", *s->complaint ? s->complaint : "there is no home folder; set KILN_PROFILE_DIR");
   static device d;
   cl_device_id id;
   if (kiln_default_device(&id) != KILN_SUCCESS)
-    quit(EXIT_FAILURE, "%s", kiln_last_error());
+    errx(EXIT_FAILURE, "%s", kiln_last_error());
   if (describe_device(id, &d) != CL_SUCCESS)
-    quit(EXIT_FAILURE, "the device does not describe itself");
+    errx(EXIT_FAILURE, "the device does not describe itself");
   static tuning_key keys[MOST_KEYS];
   int count = list_searches(&r, &d, keys), searched = 0, improved = 0;
   if (count == 0)
-    quit(EXIT_BAD_USAGE, "%s has nothing of that family, type and class to tune; --help lists the names", d.name);
+    errx(EXIT_BAD_USAGE, "%s has nothing of that family, type and class to tune; --help lists the names", d.name);
   open_store(s->profile_folder, &d);
   begin_trials(&d, r.minutes * 60);
 

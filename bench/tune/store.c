@@ -1,7 +1,7 @@
 #include "store.h"
 #include "disk_cache.h"
-#include "quit.h"
 #include "type.h"
+#include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 static char *read_or_quit(const char *path, size_t *size) {
   char *text = read_profile_text(path, size);
   if (!text && errno != ENOENT)
-    quit(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
+    err(EXIT_FAILURE, "cannot read %s", path);
   return text;
 }
 
@@ -23,11 +23,11 @@ void open_store(const char *folder, device *d) {
   char *text = read_or_quit(path, &size);
   profile_fault fault;
   if (text && !parse_profile(text, size, d, &d->profile, &fault))
-    quit(EXIT_FAILURE, "%s, %s. Mend or remove that file first", path, fault.text);
+    errx(EXIT_FAILURE, "%s, %s. Mend or remove that file first", path, fault.text);
   free(text);
   make_folders(path);
   if (access(folder, W_OK) != 0)
-    quit(EXIT_FAILURE, "cannot write to %s: %s", folder, strerror(errno));
+    err(EXIT_FAILURE, "cannot write to %s", folder);
 }
 
 void print_section(FILE *file, const tuning *t) {
@@ -80,7 +80,7 @@ void store_tuning(const char *folder, const device *d, tuning_key key, const par
   char *old = read_or_quit(path, &size);
   FILE *file = fopen(draft, "wx");
   if (!file)
-    quit(EXIT_FAILURE, "cannot write %s: %s", draft, strerror(errno));
+    err(EXIT_FAILURE, "cannot write %s", draft);
   struct stat facts;
   if (stat(path, &facts) == 0)
     fchmod(fileno(file), facts.st_mode);
@@ -89,6 +89,6 @@ void store_tuning(const char *folder, const device *d, tuning_key key, const par
   if (fflush(file) != 0 || ferror(file) || fsync(fileno(file)) != 0 || fclose(file) != 0 || rename(draft, path) != 0) {
     int error = errno;
     unlink(draft);
-    quit(EXIT_FAILURE, "cannot write %s: %s", path, strerror(error));
+    errx(EXIT_FAILURE, "cannot write %s: %s", path, strerror(error));
   }
 }

@@ -1,11 +1,10 @@
 #include "trial.h"
 #include "clock.h"
 #include "integer.h"
-#include "quit.h"
 #include "settings.h"
 #include "store.h"
 #include "type.h"
-#include <errno.h>
+#include <err.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <signal.h>
@@ -60,14 +59,14 @@ void begin_trials(const device *d, double seconds) {
   deadline = seconds_now() + seconds;
   char own[PATH_MAX] = "";
   if (readlink("/proc/self/exe", own, sizeof own - 1) < 0)
-    quit(EXIT_FAILURE, "cannot find its own folder: %s", strerror(errno));
+    err(EXIT_FAILURE, "cannot find its own folder");
   snprintf(bench, sizeof bench, "%s/kiln-bench", dirname(own));
   if (access(bench, X_OK) != 0)
-    quit(EXIT_FAILURE, "cannot run %s: %s", bench, strerror(errno));
+    err(EXIT_FAILURE, "cannot run %s", bench);
   const char *temporary = getenv("TMPDIR");
   snprintf(workspace, sizeof workspace, "%s/kiln-tune-XXXXXX", temporary && *temporary ? temporary : "/tmp");
   if (!mkdtemp(workspace))
-    quit(EXIT_FAILURE, "cannot make %s: %s", workspace, strerror(errno));
+    err(EXIT_FAILURE, "cannot make %s", workspace);
   atexit(remove_workspace);
   const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
   for (size_t i = 0; i < COUNT_OF(signals); i++)
@@ -79,12 +78,12 @@ static void write_candidate(const slot *s, tuning_key key, const parameter_value
   mkdir(s->folder, S_IRWXU);
   FILE *file = fopen(s->profile, "w");
   if (!file)
-    quit(EXIT_FAILURE, "cannot write %s: %s", s->profile, strerror(errno));
+    err(EXIT_FAILURE, "cannot write %s", s->profile);
   fputs(PROFILE_HEADING "\n", file);
   for (key.shape_class = 0; values && key.shape_class < class_count(key.family); key.shape_class++)
     print_section(file, &(tuning){key, *values});
   if (fclose(file) != 0)
-    quit(EXIT_FAILURE, "cannot write %s: %s", s->profile, strerror(errno));
+    err(EXIT_FAILURE, "cannot write %s", s->profile);
 }
 
 /* Candidates stay out of the user's disk cache. Every path that the user has turned off stays off. */
@@ -122,7 +121,7 @@ static pid_t start_bench(int index, tuning_key key, const parameter_values *valu
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error)
-    quit(EXIT_FAILURE, "cannot run %s: %s", bench, strerror(error));
+    errx(EXIT_FAILURE, "cannot run %s: %s", bench, strerror(error));
   return process;
 }
 

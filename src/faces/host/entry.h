@@ -6,8 +6,7 @@
 #include <limits.h>
 #include <string.h>
 
-/* A precision is Kiln's type, the type of a scalar, the type that CBLAS passes one as, and the type of a real scalar.
- */
+/* A precision is Kiln's type, and the C types of a scalar, of a scalar as CBLAS passes it, and of a real scalar. */
 #define SINGLE KILN_F32, float, float, float
 #define DOUBLE KILN_F64, double, double, double
 #define COMPLEX KILN_C32, float complex, const float complex *, float
@@ -60,8 +59,7 @@ static inline int choice_of(char letter, const char *letters, int first) {
 #define CBLAS_FIELD_MATRIX CBLAS_FIELD_VECTOR
 #define CBLAS_FIELD_END
 
-/* The parameters by name, to hand on to the host BLAS, and their rules. The two interfaces differ only in the layout.
- */
+/* The parameters by name, to hand on to the host BLAS, and their rules. Both interfaces share these. */
 #define NAME_LAYOUT() , layout
 #define NAME_CHOICE(name, letters, first) , name
 #define NAME_SIZE(name) , name
@@ -116,8 +114,7 @@ static inline void *host_function(void *_Atomic *cache, const char *name) {
       host_has_run(&entry, &call, started);                                                                            \
   }
 
-/* Fortran passes the length of each string last. They are never read here, but the host BLAS may expect room for them.
- */
+/* Fortran passes the length of each string last. None is read here, but the host BLAS may expect room for them. */
 #define LENGTH_PARAMETERS size_t, size_t, size_t, size_t
 #define FORTRAN_SUBROUTINE(symbol, blas, type, signature)                                                              \
   EXPORT void symbol(LIST(FORTRAN_PARAMETER_, signature)) {                                                            \

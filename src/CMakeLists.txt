@@ -15,6 +15,8 @@ target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefin
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # An archive's hidden names still clash with a program's own. Merged into one object, they can be made local.
+# That needs machine code: objcopy leaves the names in link-time-optimisation data as they are.
+target_compile_options(kiln_objects PRIVATE -fno-lto)
 add_custom_command(
   OUTPUT kiln.o
   COMMAND ${CMAKE_LINKER} -r -o kiln.o $<TARGET_OBJECTS:kiln_objects>

@@ -214,7 +214,8 @@ static void check_vector(routine *r, kiln_operand name, kiln_vector *x, kiln_typ
   admit(r, name, &column, written);
   x->buffer = column.buffer;
   x->flags = column.flags;
-  memcpy(x->batch, column.batch, sizeof x->batch);
+  x->batch[0] = column.batch[0];
+  x->batch[1] = column.batch[1];
 }
 
 void routine_reads_matrix(routine *r, kiln_operand name, kiln_matrix *a, kiln_type type, int64_t rows, int64_t columns,

@@ -17,7 +17,8 @@ use_cmake() {
 
 use_pkg_config() {
   local flags
-  read -ra flags < <(PKG_CONFIG_PATH=$1/pkgconfig pkg-config --cflags --libs kiln)
+  # Without -r, since pkg-config escapes a space with a backslash.
+  read -a flags < <(PKG_CONFIG_PATH=$1/pkgconfig pkg-config --cflags --libs kiln)
   cc -std=c99 -pedantic-errors -Wall -Werror "$example" "${flags[@]}" -o as_c99
   c++ -x c++ -std=c++11 -pedantic-errors -Wall -Werror "$example" "${flags[@]}" -o as_cpp
   LD_LIBRARY_PATH=$1 ./as_c99
@@ -30,6 +31,9 @@ check_exports() {
   grep -Eo '^[a-z].*\bkiln_[a-z0-9_]+\(' "$source/include/kiln.h" | grep -Eo 'kiln_[a-z0-9_]+\($' | tr -d '(' | sort >declared
   exported -D "$1/libkiln.so" | diff declared -
   exported "$1/libkiln.a" | diff declared -
+}
+
+check_host_blas_exports() {
   exported -D "$1/libkiln_blas.so" | sed -E '/^(cblas_.*|.*_|RowMajorStrg)$/d' | diff /dev/null -
 }
 
@@ -44,9 +48,10 @@ use_prefix() {
 case $route in
 install)
   cmake --install "$build" --prefix first
-  mv first moved
-  check_exports "moved/$libdir"
-  use_prefix "$work/moved"
+  mv first "moved here"
+  check_exports "moved here/$libdir"
+  check_host_blas_exports "moved here/$libdir"
+  use_prefix "$work/moved here"
   ;;
 deb)
   command -v dpkg-deb || { echo "skipped: this system has no dpkg-deb" && exit 77; }
@@ -59,6 +64,7 @@ fetch)
   cp -r "$source"/{CMakeLists.txt,cmake,include,src} origin
   git -C origin add .
   git -C origin -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Kiln
-  use_cmake -DKILN_GIT_URL="file://$work/origin"
+  use_cmake -DKILN_GIT_URL="file://$work/origin" -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+  check_exports consumer/_deps/kiln-build/src
   ;;
 esac

@@ -42,7 +42,7 @@ enum {
   KILN_ACCESS_DENIED = 11,    /* an output in a read-only buffer, or a write-only one that must be read */
   KILN_OVERLAP = 12,          /* an output that shares elements with another operand */
   KILN_OUT_OF_MEMORY = 13,    /* on the host or on the device */
-  KILN_BUILD_FAILED = 14,     /* the driver rejected a kernel; kiln_last_error() holds its log */
+  KILN_BUILD_FAILED = 14,     /* the driver rejected a kernel; kiln_last_error() has the start of its log */
   KILN_DRIVER_FAILED = 15,    /* another OpenCL call failed */
   KILN_OUTPUT_UNDEFINED = 16, /* an OpenCL call failed after part of the work was enqueued */
   KILN_NO_DEVICE = 17         /* kiln_default_device() found none */

@@ -62,6 +62,11 @@ INLINE void store_lanes(global element *address, lanes v) { store_lanes_as(addre
 INLINE lanes load_output_lanes(global const output_element *address) { return load_lanes_as(address, OUTPUT_TYPE); }
 INLINE void store_output_lanes(global output_element *address, lanes v) { store_lanes_as(address, v, OUTPUT_TYPE); }
 
+/* Numbers that a work-item holds for itself, at any place of an array. */
+typedef lanes held_vector __attribute__((aligned(sizeof(real))));
+INLINE lanes held_lanes(const private number *held) { return *(const private held_vector *)held; }
+INLINE void hold_lanes(private number *held, lanes v) { *(private held_vector *)held = v; }
+
 /* For taking lanes apart with constant indices. */
 typedef union {
   lanes whole;
@@ -76,6 +81,8 @@ INLINE lanes alternate(real even, real odd) {
   v.odd = odd;
   return v;
 }
+
+INLINE lanes repeat(number n) { return IS_COMPLEX ? alternate(real_part(n), imaginary_part(n)) : (lanes)real_part(n); }
 
 /* Exchanges the real and imaginary part of each number. */
 INLINE lanes swap_parts(lanes v) {

@@ -1,25 +1,25 @@
-/* B = alpha A on a CPU. Each core takes a run of tiles, and moves each tile as squares of vectors. */
+/* B = alpha A on a CPU. Each core takes a run of tiles. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=1 -DLANES=8
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=5 -DLANES=8
 #include "common/views.h"
-#include "level3/cpu_square.h"
+#include "level3/cpu_move.h"
 
 SHARED void copy_tile(number alpha, global const element *from, const matrix_layout *a, global target_element *to,
                       const matrix_layout *b, int rows, int columns) {
-  bool reads = !is_zero(alpha), conjugates = reads && a->flags & LAYOUT_CONJUGATE;
-  for (int j = 0; j < columns; j += LANE_ELEMENTS)
-    for (int i = 0; i < rows; i += LANE_ELEMENTS) {
-      int height = min(rows - i, LANE_ELEMENTS), width = min(columns - j, LANE_ELEMENTS);
-      lanes square[LANE_ELEMENTS] = {0};
-      if (reads)
-        load_square(square, from + i * a->row_stride + j * a->column_stride, a->row_stride, a->column_stride, height,
-                    width);
-      UNROLL
-      for (int x = 0; x < LANE_ELEMENTS; x++)
-        square[x] = scale_lanes(alpha, conjugate_lanes_if(conjugates, square[x]));
-      store_square(square, to + i * b->row_stride + j * b->column_stride, b->row_stride, b->column_stride, height,
-                   width);
-    }
+  if (!is_zero(alpha)) {
+    move_block((move){{from, a->row_stride, a->column_stride},
+                      {to, b->row_stride, b->column_stride},
+                      rows,
+                      columns,
+                      alpha,
+                      a->flags & LAYOUT_CONJUGATE});
+    return;
+  }
+  for (int j = 0; j < columns; j++) {
+    PLAIN_LOOP
+    for (int i = 0; i < rows; i++)
+      store_target(to + i * b->row_stride + j * b->column_stride, 0);
+  }
 }
 
 kernel GROUP_OF(1) void KERNEL(SCALAR(alpha), global const element *a_buffer, matrix_layout a,

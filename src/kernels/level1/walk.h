@@ -72,7 +72,6 @@ INLINE long edge_element(piece_bounds b, int n) {
   return b.first + n < b.body ? b.first + n : b.first + n + (b.tail - b.body);
 }
 
-INLINE lanes repeat(number n) { return IS_COMPLEX ? alternate(real_part(n), imaginary_part(n)) : (lanes)real_part(n); }
 INLINE number first_number(lanes v) { return make_number(v.s0, v.s1); }
 
 /* Each of these takes the lanes that start at element i if `wide`, and else element i alone. */

@@ -6,10 +6,6 @@
 /* Declares room for CHUNK numbers. */
 #define STRETCH(name) number name[CHUNK] __attribute__((aligned(64)))
 
-typedef lanes held_vector __attribute__((aligned(sizeof(real))));
-INLINE lanes held_lanes(const private number *held) { return *(const private held_vector *)held; }
-INLINE void hold_lanes(private number *held, lanes v) { *(private held_vector *)held = v; }
-
 #ifndef FETCHES_AHEAD
 #define FETCHES_AHEAD 0
 #endif

@@ -24,54 +24,77 @@ INLINE lanes quick_exp2(lanes x) {
 
 ACTIVATION_FUNCTION(activate_lanes, lanes)
 
-/* finish() for a vector of interior elements. */
-INLINE void finish_lanes(destination d, long row, long column, lanes sum) {
-  global output_element *address = d.start + row + column * d.column_stride;
-  lanes v = scale_lanes(d.alpha, sum);
-  if (!is_zero(d.beta))
-    v = scale_add_lanes(d.beta, load_output_lanes(address), v);
-  if (BIASED) {
-    global const output_element *bias = d.bias + row * d.bias_row_stride + column * d.bias_column_stride;
-    number first = load_output(bias);
-    lanes repeated = alternate(real_part(first), IS_COMPLEX ? imaginary_part(first) : real_part(first));
-    v += conjugate_lanes_if(d.conjugate_bias, d.bias_row_stride ? load_output_lanes(bias) : repeated);
-  }
-  store_output_lanes(address, activate_lanes(v));
+/* finish() for vectors of interior elements, in two steps so that a tile can test beta once. */
+INLINE lanes add_old_lanes(destination d, long row, long column, lanes scaled) {
+  return scale_add_lanes(d.beta, load_output_lanes(d.start + row + column * d.column_stride), scaled);
 }
 
-SHARED void finish_any_tile(const destination *target, long row, int vectors, long column, int columns, const tile *t) {
+INLINE void conclude_lanes(destination d, long row, long column, lanes v) {
+  if (BIASED) {
+    global const output_element *bias = d.bias + row * d.bias_row_stride + column * d.bias_column_stride;
+    v += conjugate_lanes_if(d.conjugate_bias, d.bias_row_stride ? load_output_lanes(bias) : repeat(load_output(bias)));
+  }
+  store_output_lanes(d.start + row + column * d.column_stride, activate_lanes(v));
+}
+
+INLINE void finish_lanes(destination d, long row, long column, lanes sum) {
+  lanes scaled = scale_lanes(d.alpha, sum);
+  conclude_lanes(d, row, column, is_zero(d.beta) ? scaled : add_old_lanes(d, row, column, scaled));
+}
+
+/* The tests on the scalars fold away in the first two loops. */
+INLINE void finish_elements(destination d, long row, int rows, long column, const number *sums) {
+  bool is_scaled = !is_zero(d.alpha) && !BIASED && !ACTIVATION;
+  global output_element *address = address_in(d, row, column);
+  if (is_scaled && is_zero(d.beta)) {
+    PLAIN_LOOP
+    for (int i = 0; i < rows; i++, address += d.row_stride)
+      store_output(address, finished_value(d, row + i, column, sums[i], 0));
+  } else if (is_scaled) {
+    PLAIN_LOOP
+    for (int i = 0; i < rows; i++, address += d.row_stride)
+      store_output(address, finished_value(d, row + i, column, sums[i], load_output(address)));
+  } else {
+    PLAIN_LOOP
+    for (int i = 0; i < rows; i++)
+      finish(d, row + i, column, sums[i]);
+  }
+}
+
+/* A column's elements off the diagonal go as vectors while they last. */
+SHARED void finish_any_tile(const destination *target, long row, long column, int columns, const tile *t) {
   destination d = *target;
+  int height = min(d.rows - row, (long)TILE_ROWS);
   PLAIN_LOOP
   for (int j = 0; j < columns; j++) {
-    PLAIN_LOOP
-    for (int v = 0; v < vectors; v++) {
-      long first = row + v * LANE_ELEMENTS;
-      if (takes_lanes(d) && block_is_interior(d, first, LANE_ELEMENTS, column + j, 1)) {
-        finish_lanes(d, first, column + j, t->at[j][v]);
-      } else if (block_is_wanted(d, first, LANE_ELEMENTS, column + j, 1)) {
-        lane_parts sums = {t->at[j][v]};
-        PLAIN_LOOP
-        for (int i = 0; i < min(d.rows - first, (long)LANE_ELEMENTS); i++)
-          finish(d, first + i, column + j, sums.numbers[i]);
-      }
+    const private number *sums = (const private number *)t->at[j];
+    int i = 0, end = height;
+    if (TRIANGULAR) {
+      int diagonal = clamp(column + j - row, -1L, (long)height);
+      if (diagonal >= 0 && diagonal < height)
+        finish(d, row + diagonal, column + j, sums[diagonal]);
+      i = d.flags & LAYOUT_LOWER ? diagonal + 1 : 0;
+      end = d.flags & LAYOUT_LOWER ? height : diagonal;
     }
+    PLAIN_LOOP
+    for (; takes_lanes(d) && i + LANE_ELEMENTS <= end; i += LANE_ELEMENTS)
+      finish_lanes(d, row + i, column + j, held_lanes(sums + i));
+    finish_elements(d, row + i, end - i, column + j, sums + i);
   }
 }
 
 /* The common case goes straight from the registers. It is unrolled, so it is kept to epilogues that are short. */
-INLINE void finish_tile(const destination *d, long row, int vectors, long column, int columns, tile t) {
+INLINE void finish_tile(const destination *d, long row, long column, int columns, tile t) {
   bool is_short = !OUTPUT_IS_NARROW && !(ACTIVATION == GELU && IS_DOUBLE) && imaginary_part(d->alpha) == 0 &&
                   imaginary_part(d->beta) == 0;
   if (is_short && takes_lanes(*d) && block_is_interior(*d, row, TILE_ROWS, column, TILE_COLUMNS)) {
     destination copy = *d;
-    UNROLL
-    for (int j = 0; j < TILE_COLUMNS; j++) {
-      UNROLL
-      for (int v = 0; v < TILE_VECTORS; v++)
-        finish_lanes(copy, row + v * LANE_ELEMENTS, column + j, t.at[j][v]);
-    }
+    FOR_EACH_VECTOR(j, v) t.at[j][v] = scale_lanes(copy.alpha, t.at[j][v]);
+    if (!is_zero(copy.beta))
+      FOR_EACH_VECTOR(j, v) t.at[j][v] = add_old_lanes(copy, row + v * LANE_ELEMENTS, column + j, t.at[j][v]);
+    FOR_EACH_VECTOR(j, v) conclude_lanes(copy, row + v * LANE_ELEMENTS, column + j, t.at[j][v]);
   } else {
     tile spilled = t;
-    finish_any_tile(d, row, vectors, column, columns, &spilled);
+    finish_any_tile(d, row, column, columns, &spilled);
   }
 }

@@ -22,4 +22,5 @@ typedef struct {
   int64_t strip_offset, strip_stride;
   int64_t packed_offset, packed_stride; /* a stride of 0 is one block for all the cores, with a launch to pack it */
   int64_t only_packs;
+  int64_t in_place; /* the source is the target, and its strips are plain numbers that can stay where they lie */
 } diagonal_work;

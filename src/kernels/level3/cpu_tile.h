@@ -14,9 +14,6 @@
 #define PREFETCH(address) (void)(address)
 #endif
 
-INLINE lanes load_numbers(global const number *address) { return READ_LANES(lanes, real, address); }
-INLINE void store_numbers(global number *address, lanes v) { WRITE_LANES(lanes, real, address, v); }
-
 /* What the micro-kernel reads of an operand: a packed panel, or the operand in place. A's rows are adjacent. */
 typedef struct {
   global const number *start;
@@ -33,6 +30,13 @@ typedef struct {
 typedef struct {
   lanes at[TILE_COLUMNS][TILE_VECTORS];
 } tile;
+
+/* Over a tile's columns, and the vectors down each. */
+#define FOR_EACH_VECTOR(j, v)                                                                                          \
+  UNROLL                                                                                                               \
+  for (int j = 0; (j) < TILE_COLUMNS; (j)++)                                                                           \
+    UNROLL                                                                                                             \
+  for (int v = 0; (v) < TILE_VECTORS; (v)++)
 
 /* Sums the products of A's vectors with each part of B's numbers. Columns past the last repeat it. */
 INLINE void accumulate(lanes sums[TILE_BROADCASTS][TILE_VECTORS], int vectors, panel a, panel b, int columns,
@@ -77,15 +81,12 @@ INLINE tile multiply_tile(int vectors, panel a, panel b, int columns, int depths
     accumulate(sums, 1, a, b, columns, depths, ahead);
   tile t;
   real sign = a.conjugate == b.conjugate ? 1 : -1;
-  UNROLL
-  for (int j = 0; j < TILE_COLUMNS; j++) {
-    UNROLL
-    for (int v = 0; v < TILE_VECTORS; v++)
+  FOR_EACH_VECTOR(j, v) {
 #if IS_COMPLEX
-      t.at[j][v] =
-          conjugate_lanes_if(a.conjugate, fma(alternate(-sign, sign), swap_parts(sums[2 * j + 1][v]), sums[2 * j][v]));
+    t.at[j][v] =
+        conjugate_lanes_if(a.conjugate, fma(alternate(-sign, sign), swap_parts(sums[2 * j + 1][v]), sums[2 * j][v]));
 #else
-      t.at[j][v] = sums[j][v];
+    t.at[j][v] = sums[j][v];
 #endif
   }
   return t;

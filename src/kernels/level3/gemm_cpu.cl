@@ -3,7 +3,7 @@
  * A core keeps a block of A in its L2 cache while it passes over the columns of B. Between blocks along the depth, the
  * sums wait in scratch, unrounded and in the order in which they are needed. So C is written once, by the epilogue. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DLANES=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1 -DCOUNTERPART=2
 #include "level3/cpu_finish.h"
 #include "level3/cpu_pack.h"
 #include "level3/cpu_pieces.h"
@@ -69,7 +69,7 @@ SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, range row
   bool is_ragged = rows.begin + (height + LANE_ELEMENTS - 1) / LANE_ELEMENTS * LANE_ELEMENTS > w->a.rows;
   int in_place = plan->packs_a ? 0 : is_ragged ? (height - 1) / TILE_ROWS * TILE_ROWS : height;
   if (in_place < height)
-    pack(&w->a, rows.begin + in_place, height - in_place, depth, depths, w->packed_a, TILE_ROWS);
+    pack(&w->a, &w->b, rows.begin + in_place, height - in_place, depth, depths, w->packed_a, TILE_ROWS);
 
   for (int j = 0; j < width; j += TILE_COLUMNS) {
     long column = columns.begin + j;
@@ -90,14 +90,11 @@ SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, range row
       stream ahead = next.runs > 0 ? next.run : (stream){(global const char *)a.start, 0};
       next.run.start += next.run_stride;
       next.runs--;
-      tile t = multiply_tile(vectors, a, b, tile_columns, depths, ahead);
-      if (!is_first) {
-        UNROLL
-        for (int x = 0; x < TILE_COLUMNS * TILE_VECTORS; x++)
-          t.at[x / TILE_VECTORS][x % TILE_VECTORS] += sums->at[x / TILE_VECTORS][x % TILE_VECTORS];
-      }
+      tile t = multiply_tile(vectors, a, b, tile_columns, TERMS * depths, ahead);
+      if (!is_first)
+        FOR_EACH_VECTOR(x, v) t.at[x][v] += sums->at[x][v];
       if (is_last)
-        finish_tile(&w->d, row, vectors, column, tile_columns, t);
+        finish_tile(&w->d, row, column, tile_columns, t);
       else
         *sums = t;
       sums += !is_first || !is_last;
@@ -111,14 +108,14 @@ INLINE void multiply_sweep(const job *w, const cpu_plan *plan, range rows, range
   do {
     int depths = min(plan->block_depth, whole_depth.end - depth);
     if (plan->packs_b)
-      pack(&w->b, columns.begin, columns.end - columns.begin, depth, depths, w->packed_b, TILE_COLUMNS);
+      pack(&w->b, &w->a, columns.begin, columns.end - columns.begin, depth, depths, w->packed_b, TILE_COLUMNS);
     global tile *sums = w->sums;
     for (long row = rows.begin; row < rows.end; row += plan->block_rows) {
       bool wraps = row + plan->block_rows >= rows.end;
       long next_depth = wraps ? depth + depths : depth;
       upcoming next =
           upcoming_block(w->a, range_from(wraps ? rows.begin : row + plan->block_rows, plan->block_rows, rows.end),
-                         next_depth, min(plan->block_depth, whole_depth.end - next_depth), max(depths, 1));
+                         next_depth, min(plan->block_depth, whole_depth.end - next_depth), max(TERMS * depths, 1));
       sums = multiply_block(w, plan, range_from(row, plan->block_rows, rows.end), columns, depth, depths,
                             depth == whole_depth.begin, depth + depths == whole_depth.end, sums, next);
     }

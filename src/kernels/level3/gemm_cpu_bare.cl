@@ -4,15 +4,21 @@
 #include "common/lanes.h"
 #include "level3/product.h"
 
-INLINE void multiply_tile(operand a, operand b, destination d, long row, long column) {
-  lane_parts sums[TILE_COLUMNS] = {0};
-  for (long p = 0; p < (is_zero(d.alpha) ? 0 : a.depth); p++) {
+INLINE void add_term(lane_parts *sums, operand a, operand b, long row, long column) {
+  for (long p = 0; p < a.depth; p++) {
     lane_parts gathered;
     for (int i = 0; i < LANE_ELEMENTS; i++)
       gathered.numbers[i] = operand_at(a, min(row + i, a.rows - 1), p);
     for (int j = 0; j < TILE_COLUMNS; j++)
       sums[j].whole = multiply_add_lanes(operand_at(b, min(column + j, b.rows - 1), p), gathered.whole, sums[j].whole);
   }
+}
+
+INLINE void multiply_tile(operand a, operand b, destination d, long row, long column) {
+  lane_parts sums[TILE_COLUMNS] = {0};
+  NO_UNROLL
+  for (int term = 0; term < (is_zero(d.alpha) ? 0 : TERMS); term++)
+    add_term(sums, operand_of_term(a, b, term), operand_of_term(b, a, term), row, column);
   NO_UNROLL
   for (int x = 0; x < TILE_COLUMNS * LANE_ELEMENTS; x++)
     finish(d, row + x % LANE_ELEMENTS, column + x / LANE_ELEMENTS, sums[x / LANE_ELEMENTS].numbers[x % LANE_ELEMENTS]);

@@ -6,6 +6,7 @@
  *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
  *   TRIANGULAR  only a triangle of C is computed
  *   STEPPED     A or B is stepped, as product_layout.h says
+ *   COUNTERPART what a CPU adds to A B, as product_layout.h says
  *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
  *   BIASED      a bias is added
  *   ACTIVATION  kiln.h's code for what is applied last */
@@ -22,6 +23,9 @@
 #endif
 #ifndef STEPPED
 #define STEPPED 0
+#endif
+#ifndef COUNTERPART
+#define COUNTERPART 0
 #endif
 #ifndef LISTED
 #define LISTED 0
@@ -71,6 +75,14 @@ INLINE long item_offset(product_item item, bool of_b) { return of_b == (LISTED =
 
 INLINE bool is_mirrored(operand o) { return MIRRORED && o.flags & (LAYOUT_SYMMETRIC | LAYOUT_HERMITIAN); }
 INLINE bool is_conjugated(operand o) { return IS_COMPLEX && o.flags & LAYOUT_CONJUGATE; }
+
+#define TERMS (COUNTERPART ? 2 : 1)
+
+/* One side's operand in a term of the sum. The second term has the other side's. */
+INLINE operand operand_of_term(operand own, operand other, int term) {
+  other.flags ^= COUNTERPART == COUNTERPART_ADJOINT ? LAYOUT_CONJUGATE : 0;
+  return term == 0 ? own : other;
+}
 
 /* The operand as a plain strided matrix that is right on the side of the diagonal where (row, depth) lies. */
 INLINE operand side_of(operand o, long row, long depth) {

@@ -5,6 +5,9 @@
 /* A stepped operand is a triangle of which only the whole blocks of this size that lie off the diagonal count. */
 enum { STAIR = 128 };
 
+/* What may be added to A B before the epilogue. */
+enum { COUNTERPART_NONE, COUNTERPART_TRANSPOSE, COUNTERPART_ADJOINT };
+
 /* What a member of a listed batch has of its own. */
 typedef struct {
   int64_t a_offset, b_offset, c_offset;

@@ -2,6 +2,9 @@
 #pragma once
 #include "routine.h"
 
+/* What a launch on several cores adds to the one before it. */
+enum { LAUNCH_CYCLES = 50000 };
+
 /* How many cores are worth waking for work that would take one of them this many cycles. */
 static inline int64_t cores_for(const device *d, double cycles) {
   enum { CYCLES_PER_CORE = 8000 };

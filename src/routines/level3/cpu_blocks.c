@@ -80,9 +80,10 @@ static void size_blocks(cpu_plan *plan, const cpu_tile *t, const device *d, cons
 }
 
 static void lay_out_scratch(cpu_plan *plan, const cpu_tile *t, const product *p) {
-  int64_t alignment = SCRATCH_ALIGNMENT / t->number_bytes, b_panel = t->columns * plan->block_depth + t->vector_rows;
+  int64_t alignment = SCRATCH_ALIGNMENT / t->number_bytes, panel_depth = product_terms(p) * plan->block_depth;
+  int64_t b_panel = t->columns * panel_depth + t->vector_rows;
   int64_t ragged_rows = p->a.rows % t->vector_rows ? t->rows : 0;
-  int64_t a_length = (plan->packs_a ? plan->block_rows : ragged_rows) * plan->block_depth;
+  int64_t a_length = (plan->packs_a ? plan->block_rows : ragged_rows) * panel_depth;
   int64_t b_length = plan->packs_b ? plan->sweep_columns / t->columns * b_panel : 0;
   int64_t sums_length = plan->block_depth < product_depth(p) ? plan->sweep_rows * plan->sweep_columns : 0;
   plan->b_offset = round_up(a_length, alignment);
@@ -108,20 +109,21 @@ static bool fit_scratch(cpu_plan *plan, const cpu_tile *t, const product *p, int
 }
 
 bool plan_cpu_blocks(cpu_plan *plan, cpu_tile *t, const device *d, const product *p, cpu_path way, int64_t room) {
-  bool is_even = !(p->c.flags & VIEW_TRIANGLE), packs_all = way == CPU_PACKED;
+  bool is_even = !(p->c.flags & VIEW_TRIANGLE), packs_all = way == CPU_PACKED || p->counterpart;
   piece_size piece = {is_even ? divide_up(p->c.rows, plan->row_pieces) : p->c.rows,
                       is_even ? divide_up(p->c.columns, plan->column_pieces) : p->c.columns,
                       p->slice_depth ? p->slice_depth : product_depth(p)};
   if (way >= CPU_FLIPPED)
-    way = path_for(d, t, p, piece.columns);
+    way = p->counterpart ? CPU_PACKED : path_for(d, t, p, piece.columns);
   parameter_values tuned = tuned_values(d, &gemm_cpu_family, p->a.type, (int)way);
   t->vectors = tuned.of[VECTORS];
   t->rows = t->vectors * t->vector_rows;
+  tuned.of[DEPTH] /= (int)product_terms(p);
   size_blocks(plan, t, d, tuned.of, way, piece);
 
   bool reuses_a = way == CPU_PACKED || (way == CPU_SKINNY && piece.columns > t->columns);
   int64_t b_span = saturating_product(llabs(p->b.row_stride), plan->block_depth * t->number_bytes);
-  plan->packs_a = !is_plain(&p->a) || p->a.row_stride != 1 || reuses_a;
+  plan->packs_a = !is_plain(&p->a) || p->a.row_stride != 1 || packs_all || reuses_a;
   plan->packs_b = !is_plain(&p->b) || packs_all || (p->b.row_stride != 1 && b_span > d->l1_bytes);
   return fit_scratch(plan, t, p, room);
 }

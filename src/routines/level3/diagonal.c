@@ -16,23 +16,29 @@ static int64_t strip_columns(const routine *r) {
   return tile_vectors(r->device) * r->device->vector_bytes / number_bytes(r);
 }
 
-/* In numbers. A strip has room for a square at each end, and both have whole bands. */
-static int64_t strip_length(const routine *r, int64_t order) {
-  int64_t square = r->device->vector_bytes / number_bytes(r);
-  return (order + TILE_BROADCASTS + 2 * square) * strip_columns(r);
-}
+/* In numbers. */
+static int64_t strip_length(const routine *r, int64_t order) { return order * strip_columns(r); }
 
 static int64_t packed_length(int64_t order) { return (order + TILE_BROADCASTS) * (order + 2 * TILE_BROADCASTS) / 2; }
 
-/* Large blocks save launches, and keep each column with one core. With few columns, though, packing a block takes as
- * long as applying it, and cores go idle: then most of the work is better left to the engine. Returns 0 if there is too
- * little scratch. */
+/* The cycles saved by cutting a block in two. The engine then takes a quarter of its square, with no packing to speak
+ * of and no idle lanes or cores, at the price of two launches and another pass over the block's rows of B. */
+static double gain_from_halving(const routine *r, const kiln_matrix *b, double order) {
+  int64_t cores = r->device->compute_units, members = members_in(b);
+  double moving = (double)number_bytes(r) / 8, per_strip = tile_vectors(r->device) * type_parts(r->type) / 2.0;
+  double columns_per_core = (double)members * (double)b->columns / (double)cores;
+  double idle_strips = (double)divide_up(members * divide_up(b->columns, strip_columns(r)), cores) -
+                       columns_per_core / (double)strip_columns(r);
+  double per_number = moving * (double)divide_up(members, cores) + per_strip * idle_strips;
+  return per_number * order * order / 4 - 2 * LAUNCH_CYCLES - 2 * moving * order * columns_per_core;
+}
+
+/* Returns 0 if there is too little scratch. */
 static int cpu_order(const routine *r, const kiln_matrix *b) {
-  enum { SMALL_ORDER = 160, LARGE_ORDER = 1280 };
-  int64_t cores = r->device->compute_units, room = routine_scratch_room(r) / 4 / number_bytes(r) / cores;
-  bool has_idle_cores = members_in(b) * divide_up(b->columns, strip_columns(r)) < cores;
-  int order = members_in(b) > 1 ? LARGE_ORDER / 2 : LARGE_ORDER;
-  while (order > SMALL_ORDER && (has_idle_cores || order / 3 > b->columns * type_parts(r->type)))
+  enum { LARGEST_ORDER = 1280 };
+  int64_t room = routine_scratch_room(r) / 4 / number_bytes(r) / r->device->compute_units;
+  int order = members_in(b) > 1 ? LARGEST_ORDER / 2 : LARGEST_ORDER;
+  while (order >= 2 * LEAST_CPU_ORDER && gain_from_halving(r, b, (double)min64(order, b->rows)) > 0)
     order /= 2;
   while (order >= LEAST_CPU_ORDER && strip_length(r, order) + packed_length(order) > room)
     order /= 2;
@@ -40,18 +46,22 @@ static int cpu_order(const routine *r, const kiln_matrix *b) {
 }
 
 /* Every core takes columns of a large lone block, so they first pack it together. */
-static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln_matrix *b, argument *arguments) {
-  enum { LEAST_SHARED_ORDER = 256 };
+static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln_matrix *b, bool is_source,
+                          argument *arguments) {
+  enum { MOST_ROWS_IN_PLACE = 48 };
   const device *d = r->device;
   define(kernel, "LANES", lanes_of(d, r->type));
   define(kernel, "TILE_VECTORS", tile_vectors(d));
   double vectors = (double)(members_in(b) * b->rows * b->columns) * type_parts(r->type) / lanes_of(d, r->type);
   int64_t cores = cores_for(d, vectors * ((double)order / 4 + 16)), scratch_used = r->scratch_used;
-  bool shares = members_in(b) == 1 && b->rows == order && order >= LEAST_SHARED_ORDER && cores > 1;
+  bool shares = members_in(b) == 1 && b->rows == order && cores > 1 &&
+                packed_length(order) * number_bytes(r) / 16 > LAUNCH_CYCLES;
   diagonal_work work = {.members = members_in(b),
                         .order = order,
                         .strip_stride = strip_length(r, order),
-                        .packed_stride = shares ? 0 : packed_length(order)};
+                        .packed_stride = shares ? 0 : packed_length(order),
+                        .in_place = is_source && !type_is_narrow(r->type) && b->column_stride == 1 &&
+                                    order <= MOST_ROWS_IN_PLACE};
   work.strip_offset = routine_scratch(r, type_arithmetic(r->type), cores * work.strip_stride).offset;
   work.packed_offset = routine_scratch(r, type_arithmetic(r->type), (shares ? 1 : cores) * packed_length(order)).offset;
   arguments[SHARED_ARGUMENTS] = buffer_arg(SCRATCH);
@@ -110,7 +120,7 @@ void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bo
   argument arguments[SHARED_ARGUMENTS + 2] = {scalar_arg(alpha, r->type), int_arg(scales), matrix_arg(a),
                                               matrix_arg(source), matrix_arg(target)};
   if (plan.packs)
-    launch_on_cpu(r, &kernel, min64(plan.order, a->rows), target, arguments);
+    launch_on_cpu(r, &kernel, min64(plan.order, a->rows), target, source->buffer == target->buffer, arguments);
   else
     launch_groups(r, &kernel, plan.order, target, arguments);
 }

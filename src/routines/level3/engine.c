@@ -67,3 +67,15 @@ bool multiply_stepped(routine *r, const product *p) {
   multiply(r, p);
   return true;
 }
+
+/* The adjoint takes the conjugate of alpha, so the two terms can share only an alpha that is known to be real. */
+bool multiply_with_counterpart(routine *r, const product *p) {
+  bool is_adjoint = p->c.flags & VIEW_HERMITIAN;
+  if (!r->device->is_cpu || choose_engine(r, p) != &cpu_engine ||
+      (is_adjoint && (!scalar_on_host(&p->alpha) || p->alpha.imaginary != 0)))
+    return false;
+  product both = *p;
+  both.counterpart = is_adjoint ? COUNTERPART_ADJOINT : COUNTERPART_TRANSPOSE;
+  multiply(r, &both);
+  return true;
+}

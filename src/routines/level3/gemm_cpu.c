@@ -15,10 +15,12 @@ static double multiplying_cost(const cpu_tile *t, int64_t rows, int64_t columns,
 /* Of bringing one element to a core. */
 static double fetching_cost(const cpu_tile *t) { return (double)t->number_bytes / 8; }
 
-/* Of packing an operand. It suits the micro-kernel as it is if its adjacent elements run along its columns. */
+/* Of packing an operand. It suits the micro-kernel as it is if its adjacent elements run along its columns. A
+ * mirrored one lies both ways, so it costs the same whichever way round. */
 static double packing_cost(const cpu_tile *t, const kiln_matrix *operand) {
   double across = operand->column_stride == 1 ? fetching_cost(t) : 3;
-  return (operand->row_stride == 1 ? 0 : across) * (double)operand->rows * (double)operand->columns;
+  return (operand->row_stride == 1 || operand->flags & VIEW_MIRRORED ? 0 : across) * (double)operand->rows *
+         (double)operand->columns;
 }
 
 /* Of a product whose vectors run down the columns of C. */
@@ -36,21 +38,23 @@ typedef struct {
 
 static double division_cost(const cpu_tile *t, const product *p, division d) {
   /* Where two cores share a column of C, each one's prefetcher takes lines that the other is about to write. */
-  enum { LAUNCH_COST = 30000, SHARED_COLUMN_COST = 400 };
+  enum { SHARED_COLUMN_COST = 400 };
   int64_t rows = min64(round_up(divide_up(p->c.rows, d.row_pieces), t->rows), p->c.rows);
-  int64_t columns = divide_up(p->c.columns, d.column_pieces), depth = divide_up(product_depth(p), d.slices);
+  int64_t columns = divide_up(p->c.columns, d.column_pieces),
+          depth = product_terms(p) * divide_up(product_depth(p), d.slices);
   double piece =
       multiplying_cost(t, rows, columns, depth) + fetching_cost(t) * (double)(rows + columns) * (double)depth;
   piece += d.row_pieces > 1 ? SHARED_COLUMN_COST * (double)columns : 0;
   double members = (double)product_members(p), elements = members * (double)p->c.rows * (double)p->c.columns;
   int64_t rounds = divide_up(product_members(p) * d.slices * d.row_pieces * d.column_pieces, d.cores);
   return (double)rounds * piece +
-         (d.slices > 1 ? LAUNCH_COST + elements * (double)(d.slices + 8) / (double)d.cores : 0);
+         (d.slices > 1 ? LAUNCH_CYCLES + elements * (double)(d.slices + 8) / (double)d.cores : 0);
 }
 
 /* Tries each way to cut the members so that all cores get equally many parts, and leaving the members whole. */
 static division divide_work(const routine *r, const cpu_tile *t, const product *p, int64_t most_slices) {
-  double cost = multiplying_cost(t, p->c.rows, p->c.columns, product_depth(p)) * (double)product_members(p);
+  double cost =
+      multiplying_cost(t, p->c.rows, p->c.columns, product_terms(p) * product_depth(p)) * (double)product_members(p);
   int64_t cores = cores_for(r->device, cost);
   int64_t parts = cores / greatest_common_divisor(product_members(p), cores);
   division best = {cores, 1, 1, 1};

@@ -32,6 +32,7 @@ program product_program(const routine *r, const product *p, const char *source, 
   define_if(&kernel, "MIRRORED", ((p->a.flags | p->b.flags) & VIEW_MIRRORED) != 0);
   define_if(&kernel, "TRIANGULAR", (p->c.flags & VIEW_TRIANGLE) != 0);
   define_if(&kernel, "STEPPED", is_stepped(p));
+  define_if(&kernel, "COUNTERPART", p->counterpart);
   define_if(&kernel, "LISTED", p->items ? 1 + p->transposed : 0);
   define_if(&kernel, "BIASED", p->bias.buffer != NULL);
   define_if(&kernel, "ACTIVATION", p->activation);
@@ -73,7 +74,8 @@ product slice_product(routine *r, const product *p, int64_t slices, int64_t gran
   int64_t slice_depth = round_up(divide_up(product_depth(p), max64(slices, 1)), granule);
   if (slice_depth >= product_depth(p))
     return *p;
-  product sliced = {.alpha = kiln_real(1), .a = p->a, .b = p->b, .slice_depth = slice_depth};
+  product sliced = {
+      .alpha = kiln_real(1), .a = p->a, .b = p->b, .counterpart = p->counterpart, .slice_depth = slice_depth};
   kiln_vector sums = routine_scratch(r, type, product_slices(&sliced) * slice_length);
   sliced.c = kiln_at(kiln_row_major(SCRATCH, type, p->c.rows, p->c.columns, p->c.columns), sums.offset);
   sliced.c = kiln_batched(sliced.c, p->c.batch[0].count, size);
@@ -89,6 +91,7 @@ static void launch_finish(routine *r, const product *p, cl_mem sums, int64_t sum
   int span = is_cpu ? CPU_SPAN : 1, ways = !is_cpu && slices >= MANY_SLICES ? SHARING_WAYS : 1;
   product epilogue = *p;
   epilogue.a = epilogue.b = (kiln_matrix){0};
+  epilogue.counterpart = COUNTERPART_NONE;
   program kernel = product_program(r, &epilogue, gemm_finish_source, "finish");
   define(&kernel, "GROUP_SIZE", group_size);
   define(&kernel, "WAYS", ways);

@@ -12,6 +12,7 @@ typedef struct {
   kiln_matrix a, b, c;
   kiln_matrix bias; /* the size of C with a stride of 0, or without a buffer */
   kiln_activation activation;
+  int counterpart;     /* a COUNTERPART of product_layout.h, set by multiply_with_counterpart() */
   cl_mem items;        /* null, or a product_item for each batch member, whose scalars replace alpha and beta */
   bool transposed;     /* A and B have traded places since the items were written */
   int64_t slice_depth; /* 0, except in the result of slice_product() */
@@ -27,6 +28,10 @@ void multiply(routine *r, const product *p);
  * nothing, unless a GPU can do so in one piece. */
 bool multiply_stepped(routine *r, const product *p);
 
+/* multiply() of A B plus its transpose, or plus its adjoint if C is marked VIEW_HERMITIAN. Returns false, having done
+ * nothing, unless a CPU can do so in one pass. */
+bool multiply_with_counterpart(routine *r, const product *p);
+
 /* ---- For engines ---- */
 
 static inline bool is_stepped(const product *p) {
@@ -35,6 +40,7 @@ static inline bool is_stepped(const product *p) {
 }
 
 static inline int64_t product_depth(const product *p) { return p->a.columns; }
+static inline int64_t product_terms(const product *p) { return p->counterpart ? 2 : 1; }
 static inline int64_t product_members(const product *p) { return p->c.batch[0].count * p->c.batch[1].count; }
 
 static inline int64_t product_slices(const product *p) {

@@ -89,7 +89,8 @@ static void add_both_terms(routine *r, const product *p) {
 
 static kiln_status update_rank_2k(routine *r, product p) {
   while (routine_attempt(r))
-    add_both_terms(r, &p);
+    if (!multiply_with_counterpart(r, &p))
+      add_both_terms(r, &p);
   return routine_end(r);
 }
 

@@ -82,6 +82,11 @@ static void set_arguments(routine *r, launch *l, const argument *arguments, size
 void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
   if (!routine_ok(r) || size.groups == 0)
     return;
+  if (size.groups > INT32_MAX) { /* kernels number their groups in 32 bits, as GPUs do */
+    routine_fail(r, KILN_SIZE_OVERFLOW, KILN_OPERAND_NONE,
+                 "the work needs %" PRId64 " work-groups, and a launch has at most %d", size.groups, INT32_MAX);
+    return;
+  }
   build_result failed;
   cached_program *built = program_cache_get(&r->target->programs, p, &failed);
   if (!built) {

@@ -85,6 +85,9 @@ static void refuses_views_outside_their_buffers(void **state) {
   REFUSED(kiln_scal(one, kiln_vector_batched_outer(kiln_vector_batched(x(1), INT64_MAX, 0), 2, 0), TAIL), SIZE_OVERFLOW,
           X, "batch counts");
   REFUSED(kiln_iamax(huge, y_of(KILN_I32, 1), TAIL), SIZE_OVERFLOW, RESULT, "I32, which cannot index 4294967296");
+  kiln_matrix countless = kiln_batched(kiln_col_major(kiln_placeholder(), KILN_F32, 1, 1, 1), INT64_C(1) << 40, 1);
+  REFUSED(kiln_laswp(countless, 0, x_of(KILN_I32, 1), KILN_FORWARD, TAIL), SIZE_OVERFLOW, NONE,
+          "a launch has at most 2147483647");
 }
 
 static void refuses_bad_types(void **state) {

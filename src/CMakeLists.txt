@@ -11,7 +11,8 @@ target_compile_options(kiln_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(kiln_objects PUBLIC OpenCL::OpenCL Threads::Threads)
 
 add_library(kiln SHARED $<TARGET_OBJECTS:kiln_objects>)
-target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+# It is never unloaded, since a driver may have a callback into it pending.
+target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # An archive's hidden names still clash with a program's own. Merged into one object, they can be made local.

@@ -6,3 +6,6 @@ void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_me
 
 /* Enqueues the recorded launches in order, if the call has not failed, and forgets them. */
 void submit_launches(routine *r);
+
+/* Lets go of the call's images when its last event is complete. */
+void release_images(routine *r);

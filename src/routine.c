@@ -117,12 +117,11 @@ kiln_status routine_end(routine *r) {
   if (routine_ok(r) && needs_marker)
     routine_check(r, clEnqueueMarkerWithWaitList(r->queue.queue, r->wait_count, r->wait_list, &r->last_event),
                   "clEnqueueMarkerWithWaitList");
+  release_images(r);
   if (r->done && routine_ok(r))
     *r->done = r->last_event;
   else if (r->last_event)
     clReleaseEvent(r->last_event);
-  for (int i = 0; i < r->image_count; i++)
-    clReleaseMemObject(r->images[i].image);
   if (r->upload)
     clReleaseMemObject(r->upload);
   if (r->launches != r->inline_launches)

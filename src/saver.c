@@ -175,7 +175,7 @@ static void stop_and_save(void *unused) {
 }
 
 /* By the time an atexit() handler runs, a driver's compiler may be half destroyed. The destructors of the exiting
- * thread run before all such handlers. Registering one also keeps dlclose() from unloading the library. */
+ * thread run before all such handlers. */
 extern int at_thread_exit(void (*destructor)(void *), void *argument,
                           void *library) __asm__("__cxa_thread_atexit_impl");
 
@@ -190,7 +190,7 @@ void saver_adopt(cl_context context, cl_device_id id, cl_program handle, char *k
   if (w && !stopped && clRetainProgram(handle) == CL_SUCCESS) {
     *w = (waiting_program){waiting, context, id, handle, key, NULL, milliseconds_now()};
     waiting = w;
-    /* For an exit from another thread, and for dlclose(). */
+    /* For an exit from another thread, and for unloading a plugin that has the static library in it. */
     if (!atomic_exchange(&owner, getpid()))
       atexit(stop);
     if (!thread_runs)

@@ -59,9 +59,11 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
 void submit_launches(routine *r) {
   scratch_block *scratch = routine_ok(r) && r->launch_count > 0 && r->scratch_peak > 0 ? borrow_scratch(r) : NULL;
   bool last_needs_event = r->done || (scratch && scratch->needs_event);
+  /* Any launch may turn out to be the last, and images must outlive that one. */
+  bool all_need_events = !r->queue.in_order || r->image_count > 0;
   for (int i = 0; i < r->launch_count; i++) {
     const launch *l = &r->launches[i];
-    enqueue(r, l, scratch, !r->queue.in_order || (i == r->launch_count - 1 && last_needs_event));
+    enqueue(r, l, scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
     if (l->kernel)
       return_kernel(l->program, l->kernel);
   }

@@ -1,6 +1,9 @@
 /* The tile engine under a profile: any sound values are right, and images change no bit. */
 #include "routine.h"
 #include "support/products.h"
+#include <malloc.h>
+#include <string.h>
+#include <unistd.h>
 
 extern const tunable_family gemm_tile_family;
 
@@ -96,6 +99,51 @@ static void images_give_the_same_bits(void **state) {
   }
 }
 
+static cl_uint references_to(cl_mem buffer) {
+  cl_uint count = 0;
+  clGetMemObjectInfo(buffer, CL_MEM_REFERENCE_COUNT, sizeof count, &count, NULL);
+  return count;
+}
+
+/* M_PERTURB passes over the few small blocks of each size that a thread keeps at hand. */
+static void overwrite_small_freed_blocks(void) {
+  enum { SIZES = 64, KEPT = 8 };
+  void *blocks[SIZES * KEPT];
+  for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+    size_t bytes = 16 * (1 + i / KEPT);
+    blocks[i] = malloc(bytes);
+    explicit_bzero(blocks[i], bytes);
+  }
+  for (size_t i = 0; i < COUNT_OF(blocks); i++)
+    free(blocks[i]);
+}
+
+/* The launch waits until the call has returned. Freed memory is overwritten meanwhile, so that a use of it shows. */
+static void images_last_as_long_as_their_work(void **state) {
+  (void)state;
+  skip_without_images();
+  use_tuning(KILN_F32, (parameter_values){{32, 32, 8, 4, 4, 1, [IMAGES] = 1}}, 0);
+  operands o = {make_matrix(INPUT, KILN_F32, 40, 24, (placement){0}, SMALL_INTEGERS),
+                make_matrix(INPUT, KILN_F32, 24, 36, (placement){0}, SMALL_INTEGERS),
+                make_matrix(OUTPUT, KILN_F32, 40, 36, (placement){0}, ALL_NAN)};
+  cl_event gate = clCreateUserEvent(here.context, NULL);
+  mallopt(M_PERTURB, 0xa5);
+  kiln_status status = kiln_gemm(kiln_real(1), o.a.view, o.b.view, kiln_real(0), o.c.view, here.queue, 1, &gate, NULL);
+  mallopt(M_PERTURB, 0);
+  overwrite_small_freed_blocks();
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  clReleaseEvent(gate);
+  assert_succeeds(status);
+  expect_product(1, &o.a, &o.b, 0, &o.c, true);
+  assert_sample(&o.c);
+
+  /* An image holds its buffer, and a driver may take a moment to report that the work is complete. */
+  for (int waited_ms = 0; references_to(o.a.view.buffer) > 1 && waited_ms < 10000; waited_ms++)
+    usleep(1000);
+  assert_int_equal(references_to(o.a.view.buffer), 1);
+  free_operands(&o);
+}
+
 static bool gets_image(kiln_vector input, kiln_vector output) {
   routine r;
   routine_begin(&r, "test", KILN_F32, ON_QUEUE);
@@ -126,6 +174,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_sound_values_are_right),
       cmocka_unit_test(images_give_the_same_bits),
+      cmocka_unit_test(images_last_as_long_as_their_work),
       cmocka_unit_test(only_buffers_that_are_just_read_get_images),
   };
   return RUN_TESTS(tests, argc, argv);

@@ -137,7 +137,8 @@ static void images_last_as_long_as_their_work(void **state) {
   expect_product(1, &o.a, &o.b, 0, &o.c, true);
   assert_sample(&o.c);
 
-  /* An image holds its buffer, and a driver may take a moment to report that the work is complete. */
+  /* An image holds its buffer, and on Mesa so does a kernel. A driver may take a moment to report complete work. */
+  kiln_release_context(here.context);
   for (int waited_ms = 0; references_to(o.a.view.buffer) > 1 && waited_ms < 10000; waited_ms++)
     usleep(1000);
   assert_int_equal(references_to(o.a.view.buffer), 1);

@@ -25,7 +25,7 @@ INLINE void update_line(global element *a, long step, long length, line_terms t,
 #pragma unroll 4
     for (long i = LANE_ELEMENTS - (size_t)a / sizeof *a % LANE_ELEMENTS; i < last; i += LANE_ELEMENTS) {
       if (FETCHES_AHEAD)
-        fetch_ahead(a + i + ahead);
+        PREFETCH(a + i + ahead);
       store_lanes(a + i, updated_lanes(a, t, i));
     }
     store_lanes(a, head);

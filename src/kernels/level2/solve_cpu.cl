@@ -34,6 +34,27 @@ INLINE void substitute(system s, solve_layout layout, span part, const private n
   }
 }
 
+/* The same for a whole block of a narrow band. Each unknown waits for the one before, so that stays in a register and
+ * its term comes last. */
+INLINE void substitute_in_band(system s, solve_layout layout, span block, const private number *sums,
+                               private number *values) {
+  long length = length_of(block), pace = layout.is_forward ? 1 : -1, i = layout.is_forward ? 0 : length - 1;
+  long back = -pace * (ACROSS ? layout.a.stride : layout.a.step), reach = reach_of(layout.a);
+  bool is_unit = layout.a.flags & LAYOUT_UNIT_DIAGONAL;
+  number previous = 0;
+  PLAIN_LOOP
+  for (long k = 0; k < length; k++, i += pace) {
+    global const element *diagonal = s.a + place_offset(layout.a, block.first + i, block.first + i);
+    number rest = values[i] - sums[i];
+    PLAIN_LOOP
+    for (long earlier = min(k, reach); earlier > 1; earlier--)
+      rest = multiply_add(-load(diagonal + earlier * back), values[i - earlier * pace], rest);
+    if (min(k, reach) > 0)
+      rest = multiply_add(-load(diagonal + back), previous, rest);
+    values[i] = previous = is_unit ? rest : divide(rest, load(diagonal));
+  }
+}
+
 /* Lines are read whole: across them a panel's terms go to all later equations, and along them it gathers its own. */
 INLINE void solve_block(system s, solve_layout layout, span block, private number *sums, private number *values) {
   int panels = (length_of(block) + PANEL - 1) / PANEL;
@@ -64,7 +85,10 @@ kernel GROUP_OF(1) void KERNEL(SOLVE_PARAMETERS) {
       add_terms(s, layout, block, sums, known, values);
     }
     fill_stretch(values, s.x, layout.x.stride, s.conjugate, block);
-    solve_block(s, layout, block, sums, values);
+    if (is_narrow_band(layout.a))
+      substitute_in_band(s, layout, block, sums, values);
+    else
+      solve_block(s, layout, block, sums, values);
     NO_UNROLL
     for (int i = 0; i < length_of(block); i++)
       store(s.x + (block.first + i) * layout.x.stride, conjugate_if(s.conjugate, values[i]));

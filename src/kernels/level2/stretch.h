@@ -1,5 +1,6 @@
 /* A CPU works on stretches of vectors that it holds in its own caches, contiguous and in the arithmetic type. */
 #pragma once
+#include "common/cpu.h"
 #include "common/lanes.h"
 #include "level2/lines.h"
 
@@ -9,12 +10,6 @@
 #ifndef FETCHES_AHEAD
 #define FETCHES_AHEAD 0
 #endif
-
-INLINE void fetch_ahead(global const element *address) {
-#ifdef __clang__
-  __builtin_prefetch(address);
-#endif
-}
 
 INLINE int length_of(span s) { return s.end - s.first; }
 

@@ -93,7 +93,7 @@ INLINE lanes sweep_lanes(panel *p, const private number *x, const private number
     lanes v = load_lanes(p->starts[u] + i);
     /* The lines of a narrow band are too short for the processor to fetch ahead by itself. */
     if (FETCHES_AHEAD || (BANDED && p->count == 1))
-      fetch_ahead(p->starts[u] + i + p->ahead);
+      PREFETCH(p->starts[u] + i + p->ahead);
     if (ACROSS) {
       by_real = fma(v, (lanes)real_part(p->factors[u]), by_real);
       by_imaginary = fma(v, (lanes)imaginary_part(p->factors[u]), by_imaginary);
@@ -181,8 +181,41 @@ INLINE void sweep_band(rectangle r, span lines) {
   }
 }
 
+/* Adds the terms of one diagonal in these lines. `place` is that in the first of them. The sums of a mirrored matrix's
+ * places and lines may be the same, so each direction has its own loop. */
+INLINE void sweep_diagonal(rectangle r, span lines, long place) {
+  global const element *a = r.a + place_offset(r.layout, place, lines.first);
+  long pace = r.layout.stride + r.layout.step, count = lines.end - lines.first;
+  long i = place - r.places.indices.first, j = lines.first - r.lines.indices.first;
+  PLAIN_LOOP
+  for (long n = 0; ALONG && n < count; n++)
+    r.lines.sums[j + n] = multiply_add(conjugate_if(conjugates_along(r.layout), load(a + n * pace)), r.places.x[i + n],
+                                       r.lines.sums[j + n]);
+  PLAIN_LOOP
+  for (long n = 0; ACROSS && n < count; n++)
+    r.places.sums[i + n] = multiply_add(load(a + n * pace), r.lines.x[j + n], r.places.sums[i + n]);
+}
+
+/* Lines this short cost more to start than to read. */
+INLINE bool is_narrow_band(lines_layout a) { return BANDED && !PACKED && a.before + a.after < (IS_COMPLEX ? 7 : 12); }
+
+/* A diagonal at a time, of as many lines as stay in the first cache meanwhile. */
+INLINE void sweep_diagonals(rectangle r, span stored) {
+  enum { LINES_AT_ONCE = 128 };
+  for (long j = stored.first; j < stored.end; j += LINES_AT_ONCE)
+    for (long diagonal = -r.layout.before; diagonal <= r.layout.after; diagonal++) {
+      span lines = overlap(make_span(j, min(j + LINES_AT_ONCE, stored.end)),
+                           make_span(r.places.indices.first - diagonal, r.places.indices.end - diagonal));
+      sweep_diagonal(r, lines, lines.first + diagonal);
+    }
+}
+
 INLINE void sweep(rectangle r) {
   span stored = overlap(r.lines.indices, lines_through(r.layout, r.places.indices));
+  if (is_narrow_band(r.layout)) {
+    sweep_diagonals(r, stored);
+    return;
+  }
   for (long j = stored.first; j < stored.end; j += PANEL) {
     if (BANDED)
       sweep_band(r, make_span(j, min(j + PANEL, stored.end)));

@@ -1,11 +1,7 @@
 /* A square of numbers in a CPU's vector registers, a vector for each column. */
 #pragma once
+#include "common/cpu.h"
 #include "common/lanes.h"
-
-/* A CPU takes long to compile, so large functions are kept to one copy and rare loops to their plain form. Without the
- * width, a compiler may split AVX-512 vectors in two. */
-#define SHARED static __attribute__((noinline, min_vector_width(512)))
-#define PLAIN_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
 
 INLINE lanes load_numbers(global const number *address) { return READ_LANES(lanes, real, address); }
 INLINE void store_numbers(global number *address, lanes v) { WRITE_LANES(lanes, real, address, v); }

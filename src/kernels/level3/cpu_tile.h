@@ -7,13 +7,6 @@
 #define TILE_COLUMNS (TILE_BROADCASTS / PARTS)
 #define LINE_VECTORS (64 / (int)sizeof(lanes))
 
-/* OpenCL's own prefetch() does nothing on PoCL, and must not point outside a buffer. */
-#if defined(__x86_64__) || defined(__aarch64__)
-#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
-#else
-#define PREFETCH(address) (void)(address)
-#endif
-
 /* What the micro-kernel reads of an operand: a packed panel, or the operand in place. A's rows are adjacent. */
 typedef struct {
   global const number *start;

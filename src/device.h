@@ -1,6 +1,8 @@
 /* A device's parameters as data. Routines choose kernels and tiles from these, never from a device's name. */
 #pragma once
+#include "integer.h"
 #include "profile.h"
+#include "type.h"
 #include <stdbool.h>
 
 /* How a kernel can order its writes before another work-group's reads. */
@@ -32,6 +34,20 @@ typedef struct device {
 } device;
 
 cl_int describe_device(cl_device_id id, device *result);
+
+static inline bool device_takes(const device *d, kiln_type type) { return d->has_f64 || !type_is_double(type); }
+static inline bool is_cpu_that_takes(const device *d, kiln_type type) { return d->is_cpu && device_takes(d, type); }
+static inline bool is_gpu_that_takes(const device *d, kiln_type type) { return !d->is_cpu && device_takes(d, type); }
+
+/* The real numbers that a CPU's vector register holds of a type's arithmetic. */
+static inline int lanes_of(const device *d, kiln_type type) {
+  return d->vector_bytes / type_size(type_real(type_arithmetic(type)));
+}
+
+/* The largest size of a work-group that is a power of two and at most `wanted`. */
+static inline int group_size_up_to(const device *d, int wanted) {
+  return 1 << log2_floor(min64(wanted, d->max_group_size));
+}
 
 /* The profile's values for a family, or else its defaults. */
 static inline parameter_values tuned_values(const device *d, const tunable_family *family, kiln_type type,

@@ -34,7 +34,7 @@ static void check_type(routine *r, kiln_operand name, kiln_type actual, kiln_typ
   else if (type_size(actual) == 0 || (actual != expected && type_is_floating(r->type)))
     routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s, which does not go with %s; expected %s", type_name(actual),
                  type_name(r->type), type_name(expected));
-  else if (type_is_double(actual) && !r->device->has_f64)
+  else if (!device_takes(r->device, actual))
     routine_fail(r, KILN_TYPE_UNSUPPORTED, name, "is %s, and %s has no double precision", type_name(actual),
                  r->device->name);
 }

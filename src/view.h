@@ -45,10 +45,11 @@ static inline int64_t stored_superdiagonals(const kiln_matrix *a) {
   return min64(a->flags & KILN_BAND ? a->superdiagonals : INT64_MAX, max64(a->columns - 1, 0));
 }
 
-/* Whether every column of every batch member starts a multiple of `elements` into the buffer. */
-static inline bool columns_are_aligned(const kiln_matrix *a, int64_t elements) {
-  return a->offset % elements == 0 && (a->columns == 1 || a->column_stride % elements == 0) &&
-         a->batch[0].stride % elements == 0 && a->batch[1].stride % elements == 0;
+static inline int64_t batch_members(const kiln_batch batch[2]) { return batch[0].count * batch[1].count; }
+
+/* Whether the elements of a row are closer together than those of a column. */
+static inline bool lies_by_rows(const kiln_matrix *a) {
+  return a->columns > 1 && (a->rows == 1 || abs64(a->column_stride) < abs64(a->row_stride));
 }
 
 static inline bool scalar_on_host(const kiln_scalar *s) { return !s->times.buffer && !s->over.buffer; }

@@ -85,7 +85,7 @@ static int list_searches(const request *r, const device *d, tuning_key keys[MOST
       kiln_type type = types_by_value[t];
       int family_rank = 0;
       for (const tunable_family *const *f = tunable_families; *f; f++) {
-        if (!(*f)->applies(d, type) || (type_is_double(type) && !d->has_f64))
+        if (!(*f)->applies(d, type) || !device_takes(d, type))
           continue;
         bool is_shadowed = (*f)->disable && family_rank > 0;
         int c = rank - t - family_rank - is_shadowed * SHADOWED;

@@ -1,7 +1,7 @@
 /* What the level 2 tests share: matrices in BLAS's storage schemes, and the kinds of device that take different paths.
  */
 #pragma once
-#include "routines/level2/product_plan.h"
+#include "routines/level2/matrix_vector_plan.h"
 #include "sample.h"
 
 typedef enum { AS_FULL, AS_BAND, AS_PACKED } storage;

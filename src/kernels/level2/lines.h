@@ -10,6 +10,7 @@
  *
  * A symmetric or Hermitian product has both, for the stored triangle and its mirror image. */
 #pragma once
+#include "common/span.h"
 #include "common/views.h"
 #include "level2/layouts.h"
 
@@ -34,21 +35,6 @@ INLINE long quotient(long dividend, long divisor) {
   if (dividend < divisor)
     return 0;
   return RARELY(dividend >> 32 != 0) ? (ulong)dividend / (ulong)divisor : (uint)dividend / (uint)divisor;
-}
-
-/* The indices from first to end - 1. It is empty if end <= first. */
-typedef struct {
-  long first, end;
-} span;
-
-INLINE span make_span(long first, long end) { return (span){first, end}; }
-INLINE span overlap(span a, span b) { return make_span(max(a.first, b.first), min(a.end, b.end)); }
-INLINE bool is_empty(span s) { return s.end <= s.first; }
-INLINE bool holds(span s, long i) { return i >= s.first && i < s.end; }
-
-/* Block `index` of the indices below `end`. */
-INLINE span block_of(long index, long block, long end) {
-  return make_span(index * block, min((index + 1) * block, end));
 }
 
 /* The places that any of these lines store, and the lines that store any of these places. */

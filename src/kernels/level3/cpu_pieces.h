@@ -1,18 +1,14 @@
 /* Cuts C into pieces that hold equally many of the elements to compute, also when those form a triangle. */
 #pragma once
+#include "common/span.h"
 #include "level3/product.h"
 
-/* From `begin` up to `end`. */
-typedef struct {
-  long begin, end;
-} range;
-
-INLINE range range_from(long begin, long length, long limit) { return (range){begin, min(begin + length, limit)}; }
+INLINE span span_from(long first, long length, long limit) { return make_span(first, min(first + length, limit)); }
 
 /* The rows in which these columns have elements to compute, from a multiple of `granule`. */
-INLINE range wanted_rows(destination d, range rows, range columns, int granule) {
+INLINE span wanted_rows(destination d, span rows, span columns, int granule) {
   if (TRIANGULAR && d.flags & LAYOUT_LOWER)
-    rows.begin = max(rows.begin, columns.begin / granule * granule);
+    rows.first = max(rows.first, columns.first / granule * granule);
   else if (TRIANGULAR)
     rows.end = min(rows.end, columns.end);
   return rows;
@@ -25,12 +21,12 @@ INLINE long corner_area(bool is_lower, long rows, long columns) {
 }
 
 /* Where piece `index` begins, when the triangle's rows are cut into `pieces` by their elements in these columns. */
-INLINE long triangle_cut(bool is_lower, long order, range columns, long index, long pieces, int granule) {
-  long whole = corner_area(is_lower, order, columns.end) - corner_area(is_lower, order, columns.begin);
+INLINE long triangle_cut(bool is_lower, long order, span columns, long index, long pieces, int granule) {
+  long whole = corner_area(is_lower, order, columns.end) - corner_area(is_lower, order, columns.first);
   long low = 0, high = (order + granule - 1) / granule;
   while (low < high) {
     long middle = (low + high) / 2, rows = middle * granule + granule / 2;
-    if (corner_area(is_lower, rows, columns.end) - corner_area(is_lower, rows, columns.begin) < whole / pieces * index)
+    if (corner_area(is_lower, rows, columns.end) - corner_area(is_lower, rows, columns.first) < whole / pieces * index)
       low = middle + 1;
     else
       high = middle;
@@ -39,7 +35,7 @@ INLINE long triangle_cut(bool is_lower, long order, range columns, long index, l
 }
 
 /* The rows of one piece of these columns. Cuts fall on multiples of `granule`. */
-INLINE range piece_of_rows(bool is_lower, long rows, range columns, long index, long pieces, int granule) {
+INLINE span piece_of_rows(bool is_lower, long rows, span columns, long index, long pieces, int granule) {
   long cuts[2] = {0, rows};
   for (int side = 0; side < 2; side++) {
     long cut = index + side;
@@ -47,5 +43,5 @@ INLINE range piece_of_rows(bool is_lower, long rows, range columns, long index, 
       cuts[side] = TRIANGULAR ? triangle_cut(is_lower, rows, columns, cut, pieces, granule)
                               : (rows + granule - 1) / granule * cut / pieces * granule;
   }
-  return (range){cuts[0], min(cuts[1], rows)};
+  return (span){cuts[0], min(cuts[1], rows)};
 }

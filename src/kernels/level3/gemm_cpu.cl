@@ -50,10 +50,10 @@ typedef struct {
   long runs, run_stride;
 } upcoming;
 
-INLINE upcoming upcoming_block(operand a, range rows, long depth, long depths, int steps) {
-  a = side_of(a, rows.begin, depth);
-  global const char *start = (global const char *)(a.start + rows.begin * a.row_stride + depth * a.depth_stride);
-  long height = rows.end - rows.begin, size = sizeof(element);
+INLINE upcoming upcoming_block(operand a, span rows, long depth, long depths, int steps) {
+  a = side_of(a, rows.first, depth);
+  global const char *start = (global const char *)(a.start + rows.first * a.row_stride + depth * a.depth_stride);
+  long height = rows.end - rows.first, size = sizeof(element);
   if (depths <= 0)
     return (upcoming){{start, 0}, 0, 0};
   if (a.row_stride == 1)
@@ -62,22 +62,22 @@ INLINE upcoming upcoming_block(operand a, range rows, long depth, long depths, i
 }
 
 /* Multiplies a block of A by the B of its sweep. Returns where the sums of the next block lie. */
-SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, range rows, range columns, long depth,
-                                   int depths, bool is_first, bool is_last, global tile *sums, upcoming next) {
+SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, span rows, span columns, long depth, int depths,
+                                   bool is_first, bool is_last, global tile *sums, upcoming next) {
   /* Even in place, a last tile that ends within a vector is packed, since loading it could overrun the buffer. */
-  int height = rows.end - rows.begin, width = columns.end - columns.begin;
-  bool is_ragged = rows.begin + (height + LANE_ELEMENTS - 1) / LANE_ELEMENTS * LANE_ELEMENTS > w->a.rows;
+  int height = rows.end - rows.first, width = columns.end - columns.first;
+  bool is_ragged = rows.first + (height + LANE_ELEMENTS - 1) / LANE_ELEMENTS * LANE_ELEMENTS > w->a.rows;
   int in_place = plan->packs_a ? 0 : is_ragged ? (height - 1) / TILE_ROWS * TILE_ROWS : height;
   if (in_place < height)
-    pack(&w->a, &w->b, rows.begin + in_place, height - in_place, depth, depths, w->packed_a, TILE_ROWS);
+    pack(&w->a, &w->b, rows.first + in_place, height - in_place, depth, depths, w->packed_a, TILE_ROWS);
 
   for (int j = 0; j < width; j += TILE_COLUMNS) {
-    long column = columns.begin + j;
+    long column = columns.first + j;
     int tile_columns = min(width - j, TILE_COLUMNS);
     panel b = plan->packs_b ? packed_panel(w->packed_b, j / TILE_COLUMNS, TILE_COLUMNS, depths)
                             : panel_in_place(w->b, column, depth);
     for (int i = 0; i < height; i += TILE_ROWS) {
-      long row = rows.begin + i;
+      long row = rows.first + i;
       if (TRIANGULAR && !block_is_wanted(w->d, row, TILE_ROWS, column, TILE_COLUMNS))
         continue;
       panel a = i < in_place ? panel_in_place(w->a, row, depth)
@@ -103,37 +103,37 @@ SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, range row
   return sums;
 }
 
-INLINE void multiply_sweep(const job *w, const cpu_plan *plan, range rows, range columns, range whole_depth) {
-  long depth = whole_depth.begin;
+INLINE void multiply_sweep(const job *w, const cpu_plan *plan, span rows, span columns, span whole_depth) {
+  long depth = whole_depth.first;
   do {
     int depths = min(plan->block_depth, whole_depth.end - depth);
     if (plan->packs_b)
-      pack(&w->b, &w->a, columns.begin, columns.end - columns.begin, depth, depths, w->packed_b, TILE_COLUMNS);
+      pack(&w->b, &w->a, columns.first, columns.end - columns.first, depth, depths, w->packed_b, TILE_COLUMNS);
     global tile *sums = w->sums;
-    for (long row = rows.begin; row < rows.end; row += plan->block_rows) {
+    for (long row = rows.first; row < rows.end; row += plan->block_rows) {
       bool wraps = row + plan->block_rows >= rows.end;
       long next_depth = wraps ? depth + depths : depth;
       upcoming next =
-          upcoming_block(w->a, range_from(wraps ? rows.begin : row + plan->block_rows, plan->block_rows, rows.end),
+          upcoming_block(w->a, span_from(wraps ? rows.first : row + plan->block_rows, plan->block_rows, rows.end),
                          next_depth, min(plan->block_depth, whole_depth.end - next_depth), max(TERMS * depths, 1));
-      sums = multiply_block(w, plan, range_from(row, plan->block_rows, rows.end), columns, depth, depths,
-                            depth == whole_depth.begin, depth + depths == whole_depth.end, sums, next);
+      sums = multiply_block(w, plan, span_from(row, plan->block_rows, rows.end), columns, depth, depths,
+                            depth == whole_depth.first, depth + depths == whole_depth.end, sums, next);
     }
     depth += depths;
   } while (depth < whole_depth.end);
 }
 
-SHARED void multiply_piece(const job *w, const cpu_plan *plan, long piece, range depth) {
+SHARED void multiply_piece(const job *w, const cpu_plan *plan, long piece, span depth) {
   bool is_lower = w->d.flags & LAYOUT_LOWER;
-  range all_columns = piece_of_rows(!is_lower, w->d.columns, (range){0, w->d.rows}, piece / plan->row_pieces,
-                                    plan->column_pieces, TILE_COLUMNS);
-  range all_rows =
+  span all_columns = piece_of_rows(!is_lower, w->d.columns, (span){0, w->d.rows}, piece / plan->row_pieces,
+                                   plan->column_pieces, TILE_COLUMNS);
+  span all_rows =
       piece_of_rows(is_lower, w->d.rows, all_columns, piece % plan->row_pieces, plan->row_pieces, TILE_ROWS);
-  for (long column = all_columns.begin; column < all_columns.end; column += plan->sweep_columns) {
-    range columns = range_from(column, plan->sweep_columns, all_columns.end);
-    range rows = wanted_rows(w->d, all_rows, columns, TILE_ROWS);
-    for (long row = rows.begin; row < rows.end; row += plan->sweep_rows)
-      multiply_sweep(w, plan, range_from(row, plan->sweep_rows, rows.end), columns, depth);
+  for (long column = all_columns.first; column < all_columns.end; column += plan->sweep_columns) {
+    span columns = span_from(column, plan->sweep_columns, all_columns.end);
+    span rows = wanted_rows(w->d, all_rows, columns, TILE_ROWS);
+    for (long row = rows.first; row < rows.end; row += plan->sweep_rows)
+      multiply_sweep(w, plan, span_from(row, plan->sweep_rows, rows.end), columns, depth);
   }
 }
 
@@ -146,6 +146,6 @@ kernel GROUP_OF(1) void KERNEL(PRODUCT_PARAMETERS, global number *scratch, cpu_p
     job w = {OPERAND_A(member), OPERAND_B(member),       DESTINATION(member, slice),
              scratch,           scratch + plan.b_offset, (global tile *)(scratch + plan.sums_offset)};
     long depths = is_zero(w.d.alpha) ? 0 : layout.slice_depth;
-    multiply_piece(&w, &plan, index % pieces, range_from(slice * layout.slice_depth, depths, w.a.depth));
+    multiply_piece(&w, &plan, index % pieces, span_from(slice * layout.slice_depth, depths, w.a.depth));
   }
 }

@@ -1,10 +1,6 @@
 #include "omatcopy.h"
 #include "routines/level3/cpu.h"
 
-static bool lies_by_rows(const kiln_matrix *a) {
-  return a->columns > 1 && (a->rows == 1 || abs64(a->column_stride) < abs64(a->row_stride));
-}
-
 kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like) {
   bool by_rows = lies_by_rows(like);
   int64_t length = by_rows ? like->columns : like->rows, lines = by_rows ? like->rows : like->columns;
@@ -17,12 +13,7 @@ kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like) 
 }
 
 /* The exponent of the least power of two that reaches a size, up to a limit. */
-static int bits_for(int64_t size, int limit) {
-  int bits = 0;
-  while (bits < limit && INT64_C(1) << bits < size)
-    bits++;
-  return bits;
-}
+static int bits_for(int64_t size, int limit) { return (int)min64(log2_ceiling(size), limit); }
 
 void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln_matrix a, kiln_matrix b) {
   enum { GPU_GROUP_SIZE = 256, SQUARE_BITS = 4 };
@@ -31,7 +22,7 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
     b = kiln_transpose(b);
   }
   const device *d = r->device;
-  int group_size = 1 << bits_for(min64(d->max_group_size, GPU_GROUP_SIZE) / 2 + 1, 16);
+  int group_size = group_size_up_to(d, GPU_GROUP_SIZE);
   bool has_large_tiles = type_size(a.type) <= 4 && group_size == GPU_GROUP_SIZE && d->local_bytes >= 32 << 10;
   int tile_bits = d->is_cpu || has_large_tiles ? 12 : type_size(a.type) <= 8 ? 10 : 8;
 
@@ -42,7 +33,7 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
   if (!d->is_cpu && has_long_lines) /* which the kernel takes only if they fill the tile */
     row_bits = bits_for(group_size, tile_bits);
   column_bits = tile_bits - row_bits;
-  int64_t members = b.batch[0].count * b.batch[1].count;
+  int64_t members = batch_members(b.batch);
   grid size = {members * divide_up(b.rows, 1 << row_bits) * divide_up(b.columns, 1 << column_bits), group_size};
 
   program kernel = make_program(d->is_cpu ? omatcopy_cpu_source : omatcopy_source, r->name, variant, a.type, b.type);

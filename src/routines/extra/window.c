@@ -71,7 +71,7 @@ static grid grid_over(const device *d, int64_t elements, int64_t steps) {
 
 static void gather_patches(routine *r, const char *variant, window_layout w, const kiln_matrix *image,
                            const kiln_matrix *patches) {
-  int64_t members = patches->batch[0].count * patches->batch[1].count;
+  int64_t members = batch_members(patches->batch);
   program kernel = make_program(im2col_source, r->name, variant, r->type, r->type);
   ROUTINE_LAUNCH(r, &kernel, grid_over(r->device, members * image->rows * patches->columns, w.y.cells * w.x.cells),
                  STRUCT_ARG(w), long_arg(members), matrix_arg(image), matrix_arg(patches));

@@ -9,8 +9,7 @@ static void launch_laswp(routine *r, const kiln_matrix *a, int64_t first_row, co
                          kiln_direction direction) {
   int64_t span = 1, width = 1;
   if (r->device->is_cpu) {
-    bool by_rows = a->columns > 1 && a->rows > 1 && abs64(a->column_stride) < abs64(a->row_stride);
-    width = by_rows ? CPU_ROW_BYTES / type_size(a->type) : CPU_COLUMNS;
+    width = lies_by_rows(a) ? CPU_ROW_BYTES / type_size(a->type) : CPU_COLUMNS;
     span = round_up(divide_up(a->columns, divide_up(r->device->compute_units, r->batches)), 16);
   }
   program p = routine_program(r, laswp_source, NULL);

@@ -13,7 +13,7 @@ const tunable_family map_family = {"map",
                                    {[GROUP_SIZE] = {"group_size", 32, 512, 0}, [DEPTH] = {"depth", 1, 4, 0}},
                                    {{"long", "axpy -s 2^24"}},
                                    .check = "axpy,rot -s 1001,70001 --offset 0,1",
-                                   .applies = walk_is_tunable,
+                                   .applies = is_gpu_that_takes,
                                    .defaults = defaults};
 
 void map_begin(routine *r, const char *name, kiln_type type, cl_command_queue queue, cl_uint wait_count,
@@ -74,7 +74,7 @@ static void rearrange_batch(kiln_vector *const views[VIEWS]) {
 }
 
 static void launch_map(routine *r, const char *source, const map *m) {
-  int64_t members = m->items ? m->item_count : m->y.batch[0].count * m->y.batch[1].count;
+  int64_t members = m->items ? m->item_count : batch_members(m->y.batch);
   parameter_values tuned = tuned_values(r->device, &map_family, r->type, 0);
   walk w = {members,
             m->y.length,

@@ -20,7 +20,7 @@ const tunable_family reduce_family = {"reduce",
                                        [GROUPS_PER_UNIT] = {"groups_per_unit", 1, 32, 0}},
                                       {{"long", "dot -s 2^24"}},
                                       .check = "dot,iamax -s 1001,70001 --offset 0,1",
-                                      .applies = walk_is_tunable,
+                                      .applies = is_gpu_that_takes,
                                       .defaults = defaults};
 
 void check_reduction(routine *r, reduction *task, kiln_type result_type) {

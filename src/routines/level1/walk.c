@@ -10,24 +10,20 @@ enum {
   CPU_MEMBER_ELEMENTS = 32,   /* starting on a member costs as much as this many elements */
 };
 
-bool walk_is_tunable(const device *d, kiln_type type) { return !d->is_cpu && (d->has_f64 || !type_is_double(type)); }
-
 static int group_size_within(const routine *r, int wanted) {
-  int size = r->device->is_cpu ? 1 : wanted;
-  while (size > 1 &&
-         (size > r->device->max_group_size || (size > MODEST_GROUP && !routine_can(r, FEATURE_LARGE_TILES))))
-    size /= 2;
-  return size;
+  if (r->device->is_cpu)
+    return 1;
+  return group_size_up_to(r->device, routine_can(r, FEATURE_LARGE_TILES) ? wanted : (int)min64(wanted, MODEST_GROUP));
 }
 
 /* A CPU fills a register with what it computes on, and a GPU fills its widest load with what is stored. */
-static int lanes_of(const routine *r) {
-  return r->device->vector_bytes / type_size(type_real(r->device->is_cpu ? type_arithmetic(r->type) : r->type));
+static int walk_lanes(const routine *r) {
+  return r->device->is_cpu ? lanes_of(r->device, r->type) : r->device->vector_bytes / type_size(type_real(r->type));
 }
 
 program walk_program(const routine *r, const char *source, const walk *w) {
   program p = routine_program(r, source, NULL);
-  define(&p, "LANES", lanes_of(r));
+  define(&p, "LANES", walk_lanes(r));
   define(&p, "DEPTH", w->depth);
   int group_size = group_size_within(r, w->group_size);
   define(&p, "GROUP_SIZE", group_size);
@@ -56,7 +52,7 @@ static division divide_on_cpu(const routine *r, const walk *w) {
 
 static division divide_on_gpu(const routine *r, const walk *w) {
   int group_size = group_size_within(r, w->group_size);
-  int64_t width = lanes_of(r) / type_parts(r->type), per_item = width * w->depth;
+  int64_t width = walk_lanes(r) / type_parts(r->type), per_item = width * w->depth;
   /* A lone vector is done soonest by many work-items, and a large batch by work-items that have enough to do. */
   bool fills_device = w->members >= (int64_t)4 * r->device->compute_units;
   int64_t wanted_team = divide_up(w->length, fills_device ? per_item * w->least_steps : width);

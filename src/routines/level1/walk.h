@@ -13,9 +13,6 @@ typedef struct {
   bool interleaved;    /* neighbouring members lie closer together than neighbouring elements */
 } walk;
 
-/* For the families' tuning, which is for GPUs. Its one class of shapes holds all. */
-bool walk_is_tunable(const device *d, kiln_type type);
-
 program walk_program(const routine *r, const char *source, const walk *w);
 division divide_walk(const routine *r, const walk *w);
 

@@ -41,7 +41,7 @@ program lines_program(const routine *r, const lines *a, const char *source, cons
   define(&kernel, "BANDED", a->is_banded);
   define(&kernel, "PACKED", a->layout.curve != 0);
   if (r->device->is_cpu) {
-    define(&kernel, "LANES", r->device->vector_bytes / type_size(type_real(type_arithmetic(r->type))));
+    define(&kernel, "LANES", lanes_of(r->device, r->type));
     define(&kernel, "CHUNK", chunk);
   }
   return kernel;
@@ -71,9 +71,7 @@ int stretch_length(const routine *r, int stretches) {
   return stretch_bytes(r->device, stretches) / type_size(type_arithmetic(r->type));
 }
 
-int64_t cores_for(const routine *r, int64_t elements) {
+int64_t cores_to_read(const routine *r, int64_t elements) {
   enum { BYTES_PER_CORE = 128 << 10 };
   return clamp64(elements / (BYTES_PER_CORE / type_size(r->type)), 1, r->device->compute_units);
 }
-
-int group_size_up_to(const device *d, int wanted) { return 1 << log2_floor(min64(wanted, d->max_group_size)); }

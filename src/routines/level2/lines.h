@@ -43,10 +43,4 @@ int stretch_bytes(const device *d, int stretches);
 int stretch_length(const routine *r, int stretches);
 
 /* How many cores are worth waking for this many elements of a matrix. */
-int64_t cores_for(const routine *r, int64_t elements);
-
-/* The largest size of a work-group that is a power of two and at most `wanted`. */
-int group_size_up_to(const device *d, int wanted);
-
-static inline int log2_floor(int64_t value) { return 63 - __builtin_clzll((uint64_t)max64(value, 1)); }
-static inline int log2_ceiling(int64_t value) { return value <= 1 ? 0 : log2_floor(value - 1) + 1; }
+int64_t cores_to_read(const routine *r, int64_t elements);

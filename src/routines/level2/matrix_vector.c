@@ -1,4 +1,4 @@
-#include "product_plan.h"
+#include "matrix_vector_plan.h"
 #include "seats.h"
 
 static bool is_mirrored(const product_shape *s) { return s->across && s->along; }
@@ -19,7 +19,7 @@ static bool is_aligned(const routine *r, const product_shape *s, const kiln_vect
 static product_shape shape_of(const routine *r, const matrix_vector *p) {
   bool mirrored = p->a.flags & VIEW_MIRRORED;
   product_shape s = {.a = lines_of(&p->a, p->a.flags & (VIEW_MIRRORED | KILN_UNIT_DIAGONAL)),
-                     .members = p->y.batch[0].count * p->y.batch[1].count,
+                     .members = batch_members(p->y.batch),
                      .outputs = p->y.length,
                      .element_bytes = type_size(r->type)};
   s.across = mirrored || !s.a.are_rows;

@@ -1,4 +1,4 @@
-#include "product_plan.h"
+#include "matrix_vector_plan.h"
 
 forced_cut forced_product_cut;
 
@@ -69,7 +69,7 @@ product_choice choose_for_cpu(const routine *r, const product_shape *s) {
   enum { GRANULE = 16 };
   bool is_mirrored = s->across && s->along;
   product_choice c = cpu_kernel_options(r, s);
-  int64_t cores = divide_up(forced_product_cut.reads_once ? 2 : cores_for(r, elements_of(s)), s->members);
+  int64_t cores = divide_up(forced_product_cut.reads_once ? 2 : cores_to_read(r, elements_of(s)), s->members);
   int64_t slices = is_mirrored ? 1 : allowed_slices(s, cpu_slices(s, cores, c.chunk));
   int64_t multiple = divide_up(s->a.is_banded && cores > 1 ? 2 * cores : cores, slices);
   int64_t block = round_up(divide_up(s->outputs, round_up(divide_up(s->outputs, c.chunk), multiple)), GRANULE);

@@ -26,7 +26,7 @@ typedef struct {
 /* Of a GPU's compute unit. */
 enum { REGISTERS_PER_UNIT = 65536 };
 
-/* The options alone, from product_tuning.c. */
+/* The options alone, from matrix_vector_tuning.c. */
 product_choice cpu_kernel_options(const routine *r, const product_shape *s);
 product_choice gpu_kernel_options(const routine *r, const product_shape *s);
 

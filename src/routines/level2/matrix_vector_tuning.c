@@ -1,14 +1,10 @@
 /* The options of the matrix-vector kernels. A profile may replace those for dense matrices. */
-#include "product_plan.h"
-
-static bool has_type(const device *d, kiln_type type) { return d->has_f64 || !type_is_double(type); }
+#include "matrix_vector_plan.h"
 
 /* ---- CPUs ---- */
 
 enum { PANEL, CHUNK_KIB };
 enum { SUMS_ACROSS, SUMS_ALONG };
-
-static bool applies_to_cpu(const device *d, kiln_type type) { return d->is_cpu && has_type(d, type); }
 
 static parameter_values cpu_defaults(const device *d, kiln_type type, int shapes) {
   (void)shapes;
@@ -21,7 +17,7 @@ const tunable_family gemv_cpu_family = {
     .parameters = {[PANEL] = {"lines", 2, 16, 0}, [CHUNK_KIB] = {"chunk_kib", 1, 64, 0}},
     .classes = {[SUMS_ACROSS] = {"across", "gemv -s 4096"}, [SUMS_ALONG] = {"along", "gemv -s 4096 --trans t"}},
     .check = "gemv -s 259x131,5x70001,70001x5 --trans n,t",
-    .applies = applies_to_cpu,
+    .applies = is_cpu_that_takes,
     .defaults = cpu_defaults};
 
 product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
@@ -42,8 +38,6 @@ product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
 
 enum { GROUP_SIZE, REGISTERS, LOADS, IMAGES, LINES };
 enum { ALIGNED, UNALIGNED };
-
-static bool applies_to_gpu(const device *d, kiln_type type) { return !d->is_cpu && has_type(d, type); }
 
 static int piece_for(kiln_type type, int shapes) { return shapes == ALIGNED ? 16 / type_size(type) : 1; }
 
@@ -83,7 +77,7 @@ const tunable_family gemv_across_family = {
     .parameters = {GPU_PARAMETERS},
     .classes = {[ALIGNED] = {"aligned", "gemv -s 6144"}, [UNALIGNED] = {"unaligned", "gemv -s 6143"}},
     .check = "gemv -s 264x1000,259x1001",
-    .applies = applies_to_gpu,
+    .applies = is_gpu_that_takes,
     .defaults = across_defaults,
     .objection = objection};
 
@@ -93,7 +87,7 @@ const tunable_family gemv_along_family = {
     .classes =
         {[ALIGNED] = {"aligned", "gemv -s 6144 --trans t"}, [UNALIGNED] = {"unaligned", "gemv -s 6143 --trans t"}},
     .check = "gemv -s 1000x261,1001x261 --trans t",
-    .applies = applies_to_gpu,
+    .applies = is_gpu_that_takes,
     .defaults = along_defaults,
     .objection = objection};
 

@@ -13,7 +13,7 @@ typedef struct {
 static void tile_for_cpu(const routine *r, update_layout *layout, bool is_triangle) {
   enum { FEWEST_LINES = 16, GRANULE = 16 };
   const lines_layout *a = &layout->a;
-  int64_t cores = divide_up(cores_for(r, saturating_product(a->length * a->count, 2 * r->batches)), r->batches);
+  int64_t cores = divide_up(cores_to_read(r, saturating_product(a->length * a->count, 2 * r->batches)), r->batches);
   bool by_lines = is_triangle || a->count >= FEWEST_LINES * cores || a->count > a->length;
   layout->tile_lines = by_lines ? divide_up(a->count, is_triangle && cores > 1 ? 2 * cores : cores) : a->count;
   layout->tile_places = by_lines ? a->length : round_up(divide_up(a->length, cores), GRANULE);

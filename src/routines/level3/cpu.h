@@ -12,10 +12,5 @@ static inline int64_t cores_for(const device *d, double cycles) {
   return max64(wanted < d->compute_units ? (int64_t)wanted : d->compute_units, 1);
 }
 
-/* The real numbers that a vector register holds of a type's arithmetic. */
-static inline int lanes_of(const device *d, kiln_type type) {
-  return d->vector_bytes / type_size(type_real(type_arithmetic(type)));
-}
-
 /* The vectors along one side of a tile of sums, which then leaves a quarter of the registers for the operands. */
 static inline int tile_vectors(const device *d) { return d->vector_registers / 8; }

@@ -13,8 +13,6 @@ cpu_tile default_cpu_tile(const device *d, kiln_type type) {
 enum { VECTORS, DEPTH, ROWS, SWEEP_COLUMNS };
 enum { GRANULE = 16, MOST_DEPTH = 1024, MOST_ROWS = 1024 };
 
-static bool applies(const device *d, kiln_type type) { return d->is_cpu && (d->has_f64 || !type_is_double(type)); }
-
 /* A tile's columns of B take three eighths of the L1 cache, and a block of A half the L2. A skinny product's blocks are
  * shallow instead, so that each has as many tiles as the next has columns to prefetch. */
 static parameter_values defaults(const device *d, kiln_type type, int way) {
@@ -35,7 +33,7 @@ const tunable_family gemm_cpu_family = {"gemm_cpu",
                                          [CPU_SMALL] = {"small", "gemm -s 64 -b 100"}},
                                         "gemm -s 67x45x83,331x413x1100,1031x17x517 --trans nn,tt",
                                         NULL,
-                                        applies,
+                                        is_cpu_that_takes,
                                         defaults,
                                         NULL};
 
@@ -58,7 +56,7 @@ static bool is_plain(const kiln_matrix *operand) {
 static cpu_path path_for(const device *d, const cpu_tile *t, const product *p, int64_t columns) {
   enum { FEW_TILES = 16, SOME_TILES = 32, SHORT_COLUMN_BYTES = 512 };
   bool is_large = saturating_product(p->a.rows * t->number_bytes, p->a.columns) > d->l2_bytes;
-  bool has_long_columns = p->a.row_stride == 1 && llabs(p->a.column_stride) > SHORT_COLUMN_BYTES / t->number_bytes;
+  bool has_long_columns = p->a.row_stride == 1 && abs64(p->a.column_stride) > SHORT_COLUMN_BYTES / t->number_bytes;
   if (is_large && has_long_columns)
     return columns <= SOME_TILES * t->columns ? CPU_SKINNY : CPU_PACKED;
   return columns <= FEW_TILES * t->columns ? CPU_SMALL : CPU_PACKED;
@@ -122,7 +120,7 @@ bool plan_cpu_blocks(cpu_plan *plan, cpu_tile *t, const device *d, const product
   size_blocks(plan, t, d, tuned.of, way, piece);
 
   bool reuses_a = way == CPU_PACKED || (way == CPU_SKINNY && piece.columns > t->columns);
-  int64_t b_span = saturating_product(llabs(p->b.row_stride), plan->block_depth * t->number_bytes);
+  int64_t b_span = saturating_product(abs64(p->b.row_stride), plan->block_depth * t->number_bytes);
   plan->packs_a = !is_plain(&p->a) || p->a.row_stride != 1 || packs_all || reuses_a;
   plan->packs_b = !is_plain(&p->b) || packs_all || (p->b.row_stride != 1 && b_span > d->l1_bytes);
   return fit_scratch(plan, t, p, room);

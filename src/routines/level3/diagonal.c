@@ -6,7 +6,6 @@
 enum { SHARED_ARGUMENTS = 5 }; /* that make up both kernels' DIAGONAL_PARAMETERS */
 
 static int64_t number_bytes(const routine *r) { return type_size(type_arithmetic(r->type)); }
-static int64_t members_in(const kiln_matrix *m) { return m->batch[0].count * m->batch[1].count; }
 
 /* ---- The CPU's kernel ---- */
 
@@ -24,7 +23,7 @@ static int64_t packed_length(int64_t order) { return (order + TILE_BROADCASTS) *
 /* The cycles saved by cutting a block in two. The engine then takes a quarter of its square, with no packing to speak
  * of and no idle lanes or cores, at the price of two launches and another pass over the block's rows of B. */
 static double gain_from_halving(const routine *r, const kiln_matrix *b, double order) {
-  int64_t cores = r->device->compute_units, members = members_in(b);
+  int64_t cores = r->device->compute_units, members = batch_members(b->batch);
   double moving = (double)number_bytes(r) / 8, per_strip = tile_vectors(r->device) * type_parts(r->type) / 2.0;
   double columns_per_core = (double)members * (double)b->columns / (double)cores;
   double idle_strips = (double)divide_up(members * divide_up(b->columns, strip_columns(r)), cores) -
@@ -37,7 +36,7 @@ static double gain_from_halving(const routine *r, const kiln_matrix *b, double o
 static int cpu_order(const routine *r, const kiln_matrix *b) {
   enum { LARGEST_ORDER = 1280 };
   int64_t room = routine_scratch_room(r) / 4 / number_bytes(r) / r->device->compute_units;
-  int order = members_in(b) > 1 ? LARGEST_ORDER / 2 : LARGEST_ORDER;
+  int order = batch_members(b->batch) > 1 ? LARGEST_ORDER / 2 : LARGEST_ORDER;
   while (order >= 2 * LEAST_CPU_ORDER && gain_from_halving(r, b, (double)min64(order, b->rows)) > 0)
     order /= 2;
   while (order >= LEAST_CPU_ORDER && strip_length(r, order) + packed_length(order) > room)
@@ -52,11 +51,12 @@ static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln
   const device *d = r->device;
   define(kernel, "LANES", lanes_of(d, r->type));
   define(kernel, "TILE_VECTORS", tile_vectors(d));
-  double vectors = (double)(members_in(b) * b->rows * b->columns) * type_parts(r->type) / lanes_of(d, r->type);
+  double vectors =
+      (double)(batch_members(b->batch) * b->rows * b->columns) * type_parts(r->type) / lanes_of(d, r->type);
   int64_t cores = cores_for(d, vectors * ((double)order / 4 + 16)), scratch_used = r->scratch_used;
-  bool shares = members_in(b) == 1 && b->rows == order && cores > 1 &&
+  bool shares = batch_members(b->batch) == 1 && b->rows == order && cores > 1 &&
                 packed_length(order) * number_bytes(r) / 16 > LAUNCH_CYCLES;
-  diagonal_work work = {.members = members_in(b),
+  diagonal_work work = {.members = batch_members(b->batch),
                         .order = order,
                         .strip_stride = strip_length(r, order),
                         .packed_stride = shares ? 0 : packed_length(order),
@@ -100,7 +100,8 @@ static void launch_groups(routine *r, program *kernel, int order, const kiln_mat
   /* So that a compute unit holds two of the largest groups, or one with wider numbers. */
   limit_registers(kernel, r->device, number_bytes(r) == 4 ? 64 : 128);
   kernel->relies_on = FEATURE_LARGE_TILES;
-  grid size = {members_in(b) * divide_up(b->rows, order) * divide_up(b->columns, columns), order / BAND * columns};
+  grid size = {batch_members(b->batch) * divide_up(b->rows, order) * divide_up(b->columns, columns),
+               order / BAND * columns};
   routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS);
 }
 

@@ -68,8 +68,6 @@ static tiling tiling_with(const parameter_values *values) {
   return t;
 }
 
-static bool applies(const device *d, kiln_type type) { return !d->is_cpu && (d->has_f64 || !type_is_double(type)); }
-
 static parameter_values defaults(const device *d, kiln_type type, int shapes) {
   tiling_family family = family_for(type);
   tiling t = typical_tiling(d, type, &family, (product_class)shapes);
@@ -100,7 +98,7 @@ const tunable_family gemm_tile_family = {"gemm_tile",
                                          PRODUCT_CLASSES,
                                          PRODUCT_CHECK,
                                          "wgmma,mma",
-                                         applies,
+                                         is_gpu_that_takes,
                                          defaults,
                                          objection};
 

@@ -20,7 +20,7 @@ product transpose_product(const product *p) {
   return t;
 }
 
-bool has_row_major_output(const product *p) { return llabs(p->c.column_stride) <= llabs(p->c.row_stride); }
+bool has_row_major_output(const product *p) { return abs64(p->c.column_stride) <= abs64(p->c.row_stride); }
 
 static void define_if(program *kernel, const char *name, int value) {
   if (value)

@@ -41,7 +41,7 @@ static inline bool is_stepped(const product *p) {
 
 static inline int64_t product_depth(const product *p) { return p->a.columns; }
 static inline int64_t product_terms(const product *p) { return p->counterpart ? 2 : 1; }
-static inline int64_t product_members(const product *p) { return p->c.batch[0].count * p->c.batch[1].count; }
+static inline int64_t product_members(const product *p) { return batch_members(p->c.batch); }
 
 static inline int64_t product_slices(const product *p) {
   return p->slice_depth ? divide_up(product_depth(p), p->slice_depth) : 1;

@@ -26,7 +26,7 @@ double transfer_nanoseconds(int compute_units, double bytes) { return bytes / (M
 
 bool is_deep(const kiln_matrix *operand) {
   return operand->column_stride == 1 ||
-         (operand->row_stride != 1 && llabs(operand->column_stride) <= llabs(operand->row_stride));
+         (operand->row_stride != 1 && abs64(operand->column_stride) <= abs64(operand->row_stride));
 }
 
 bool has_aligned_lines(const kiln_matrix *operand, int64_t elements) {

@@ -8,6 +8,7 @@ typedef struct {
   const char *items;
   size_t item_size;
   int64_t count;
+  bool is_even; /* so that its ends bound it, and all its neighbours lie alike */
 } item_list;
 
 static int64_t offset_in(const item_list *list, int64_t index, listed_offset where) {
@@ -16,13 +17,34 @@ static int64_t offset_in(const item_list *list, int64_t index, listed_offset whe
   return offset;
 }
 
+static uint64_t word_at(const char *address) {
+  uint64_t word;
+  memcpy(&word, address, sizeof word);
+  return word;
+}
+
+/* Whether each word of an item advances by a step of its own. One pass over plain words is several times as quick as
+ * the checks that it spares, which take longer than a GPU does over a list of small products. */
+static bool advances_evenly(const item_list *list, const listed_offset *offsets, size_t offset_count) {
+  size_t size = list->item_size;
+  uint64_t bends = 0;
+  for (size_t at = 2 * size; at < (size_t)list->count * size; at += sizeof bends)
+    bends |= word_at(list->items + at) - 2 * word_at(list->items + at - size) + word_at(list->items + at - 2 * size);
+  for (size_t n = 0; n < offset_count && list->count > 1; n++) {
+    int64_t step, distance;
+    bends |= __builtin_sub_overflow(offset_in(list, 1, offsets[n]), offset_in(list, 0, offsets[n]), &step) ||
+             __builtin_mul_overflow(step, list->count, &distance);
+  }
+  return bends == 0;
+}
+
 static operand moved(operand o, int64_t distance) {
   o.view.offset += distance;
   return o;
 }
 
 static void check_bounds(routine *r, const operand *o, const item_list *list, listed_offset where) {
-  for (int64_t i = 0; i < list->count; i++) {
+  for (int64_t i = 0; i < list->count; i += list->is_even ? max64(list->count - 1, 1) : 1) {
     int64_t distance = offset_in(list, i, where), first, last;
     if (__builtin_add_overflow(o->reach.first, distance, &first) || first < 0 ||
         __builtin_add_overflow(o->reach.last, distance, &last) || last >= o->capacity) {
@@ -75,7 +97,7 @@ static void check_outputs(routine *r, const operand *o, const item_list *list, l
   free(offsets);
 }
 
-void routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
+bool routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
                          size_t offset_count) {
   if (count < 0)
     routine_fail(r, KILN_INVALID_VALUE, KILN_OPERAND_ITEMS, "has a negative count, %" PRId64, count);
@@ -84,10 +106,13 @@ void routine_check_items(routine *r, int64_t count, const void *items, size_t it
   else if (r->batch_counts[0] != 1 || r->batch_counts[1] != 1)
     routine_fail(r, KILN_SIZE_MISMATCH, offsets[0].name, "must not be batched: the items are the batch");
   r->has_work = r->has_work && count > 0;
-  if (!routine_ok(r) || !r->has_work || !items || r->compiles_only)
-    return;
+  if (!routine_ok(r) || !r->has_work || !items)
+    return false;
 
-  item_list list = {items, item_size, count};
+  item_list list = {.items = items, .item_size = item_size, .count = count};
+  list.is_even = advances_evenly(&list, offsets, offset_count);
+  if (r->compiles_only)
+    return list.is_even;
   const operand *output = find_operand(r, offsets[0].name);
   for (size_t n = 0; n < offset_count && routine_ok(r); n++) {
     const operand *o = find_operand(r, offsets[n].name);
@@ -99,6 +124,8 @@ void routine_check_items(routine *r, int64_t count, const void *items, size_t it
   if (routine_ok(r)) {
     operand first = moved(*output, offset_in(&list, 0, offsets[0]));
     check_repeats(r, &first);
+    list.count = list.is_even ? min64(count, 2) : count;
     check_outputs(r, output, &list, offsets[0]);
   }
+  return list.is_even && routine_ok(r);
 }

@@ -98,6 +98,14 @@ static void bad_items_are_named(void **state) {
     kiln_gemm_item items[] = {{.alpha = {1}}, cases[i].second};
     assert_refused(kiln_gemm_batch(2, items, a, a, c, ON_QUEUE), cases[i].reason, cases[i].operand, "gemm_batch");
   }
+  /* Of an even list only the ends are checked, so a step must not be able to wrap around between them. */
+  kiln_gemm_item even[5] = {0};
+  for (int64_t i = 0; i < 5; i++)
+    even[i].c_offset = 9 * i;
+  assert_refused(kiln_gemm_batch(5, even, a, a, c, ON_QUEUE), KILN_OUT_OF_BOUNDS, KILN_OPERAND_C, "of item 4");
+  for (uint64_t i = 0; i < 5; i++)
+    even[i].c_offset = (int64_t)(i << 62);
+  assert_refused(kiln_gemm_batch(5, even, a, a, c, ON_QUEUE), KILN_OUT_OF_BOUNDS, KILN_OPERAND_C, "of item 1");
   assert_refused(kiln_gemm_batch(2, NULL, a, a, c, ON_QUEUE), KILN_INVALID_HANDLE, KILN_OPERAND_ITEMS, "null");
   assert_sample(&out);
   FREE_SAMPLES(&in, &out);

@@ -19,27 +19,14 @@ static bool same_scalars(const kiln_gemm_item *x, const kiln_gemm_item *y) {
          x->beta[1] == y->beta[1];
 }
 
-static kiln_gemm_item step_after(const kiln_gemm_item *item) {
-  return (kiln_gemm_item){.a_offset = item[1].a_offset - item->a_offset,
-                          .b_offset = item[1].b_offset - item->b_offset,
-                          .c_offset = item[1].c_offset - item->c_offset};
-}
-
 /* Evenly spaced items with equal scalars are a strided batch, which needs no upload and suits every engine. */
-static bool become_strided(product *p, int64_t count, const kiln_gemm_item *items) {
-  kiln_gemm_item step = count > 1 ? step_after(items) : (kiln_gemm_item){0};
-  for (int64_t i = 1; i < count; i++) {
-    kiln_gemm_item next = step_after(&items[i - 1]);
-    if (next.a_offset != step.a_offset || next.b_offset != step.b_offset || next.c_offset != step.c_offset ||
-        !same_scalars(items, &items[i]))
-      return false;
-  }
+static void become_strided(product *p, int64_t count, const kiln_gemm_item *items) {
+  const kiln_gemm_item *next = &items[count > 1];
   p->alpha = kiln_complex(items->alpha[0], items->alpha[1]);
   p->beta = kiln_complex(items->beta[0], items->beta[1]);
-  p->a = kiln_batched(kiln_at(p->a, items->a_offset), count, step.a_offset);
-  p->b = kiln_batched(kiln_at(p->b, items->b_offset), count, step.b_offset);
-  p->c = kiln_batched(kiln_at(p->c, items->c_offset), count, step.c_offset);
-  return true;
+  p->a = kiln_batched(kiln_at(p->a, items->a_offset), count, next->a_offset - items->a_offset);
+  p->b = kiln_batched(kiln_at(p->b, items->b_offset), count, next->b_offset - items->b_offset);
+  p->c = kiln_batched(kiln_at(p->c, items->c_offset), count, next->c_offset - items->c_offset);
 }
 
 static void upload_items(routine *r, product *p, int64_t count, const kiln_gemm_item *items) {
@@ -67,12 +54,15 @@ kiln_status kiln_gemm_batch(int64_t count, const kiln_gemm_item *items, kiln_mat
   r.listed = true;
   product p = {.alpha = kiln_real(1), .beta = kiln_real(1), .a = a, .b = b, .c = c};
   check_product(&r, &p, WANT_DENSE);
-  routine_check_items(&r, count, items, sizeof *items, offsets, COUNT_OF(offsets));
-  if (!check_scalars(&r, count, items))
+  bool is_strided = routine_check_items(&r, count, items, sizeof *items, offsets, COUNT_OF(offsets)) &&
+                    same_scalars(items, &items[count > 1]);
+  if (!check_scalars(&r, is_strided ? 1 : count, items))
     routine_overwrites(&r, KILN_OPERAND_C);
-  /* Only the offsets of operands that are not empty have been checked, and so can be subtracted. */
   bool has_products = routine_ok(&r) && count > 0 && !is_empty(&p.c);
-  if (has_products && (is_empty(&p.a) || !become_strided(&p, count, items)))
+  /* The offsets of an empty operand have not been checked. */
+  if (has_products && is_strided && !is_empty(&p.a))
+    become_strided(&p, count, items);
+  else if (has_products)
     upload_items(&r, &p, count, items);
   while (routine_attempt(&r))
     multiply(&r, &p);

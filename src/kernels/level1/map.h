@@ -6,6 +6,7 @@
 #include "level1/walk.h"
 
 #define MOST_IN_FLIGHT 4
+#define LONGEST_ROUND (IS_CPU ? 4 : ELEMENTS_IN_FLIGHT)
 
 enum { X = 1, W = 2, Y = 4 };
 
@@ -24,36 +25,44 @@ typedef struct {
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters);
 INLINE values apply(recipe k, values v);
 
-/* Maps `count` steps from element `first`, as far as they lie before `end`. A step beyond it loads the first again,
+/* Maps `count` steps from element `first`, on a GPU as far as they lie before `end`. A step beyond it loads the first again,
  * since a GPU's compiler waits for each load that is under a condition. */
 INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long end, int step, int count, bool wide) {
   const lanes unread = -(real)0;
-  int left = IS_CPU ? 1 : end - first;
-  values v[ELEMENTS_IN_FLIGHT];
+  int left = IS_CPU ? INT_MAX : end - first;
+  values v[LONGEST_ROUND];
   UNROLL
-  for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
+  for (int d = 0; d < LONGEST_ROUND; d++) {
     long i = first + (d * step < left ? d * step : 0);
     v[d].x = d < count && k.reads & X ? read_input(x, i, wide) : unread;
     v[d].w = d < count && k.reads & W ? read_input(w, i, wide) : unread;
     v[d].y = d < count && k.reads & Y ? read_output(y, i, wide) : unread;
   }
   UNROLL
-  for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
+  for (int d = 0; d < LONGEST_ROUND; d++) {
     bool inside = d < count && d * step < left;
-    values result =
-        apply(k, (values){conjugate_lanes_if(x.conjugate, v[d].x), conjugate_lanes_if(w.conjugate, v[d].w), v[d].y});
+    v[d] = apply(k, (values){conjugate_lanes_if(x.conjugate, v[d].x), conjugate_lanes_if(w.conjugate, v[d].w), v[d].y});
     if (inside && k.writes & Y)
-      write_output(y, first + d * step, wide, result.y);
-    if (inside && k.writes & X)
-      write_output(x, first + d * step, wide, result.x);
+      write_output(y, first + d * step, wide, v[d].y);
+    if (inside && k.writes & X && !IS_CPU)
+      write_output(x, first + d * step, wide, v[d].x);
   }
+  /* A CPU joins stores to one cache line only if they follow each other. */
+  UNROLL
+  for (int d = 0; d < LONGEST_ROUND; d++)
+    if (d < count && k.writes & X && IS_CPU)
+      write_output(x, first + d * step, wide, v[d].x);
 }
 
 /* On a GPU a body in lanes is a single round. A loop there would cost more registers than all the rest. */
 INLINE void map_body(recipe k, cursor x, cursor w, cursor y, piece_bounds b, post p, bool wide) {
   int width = wide ? LANE_ELEMENTS : 1, count = wide ? LANES_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
+  long i = b.body + p.rank * width;
   NO_UNROLL
-  for (long i = b.body + p.rank * width; i < b.tail; i += count * p.team * width) {
+  for (; IS_CPU && i + LONGEST_ROUND * width <= b.tail; i += LONGEST_ROUND * width)
+    map_round(k, x, w, y, i, b.tail, width, LONGEST_ROUND, wide);
+  NO_UNROLL
+  for (; i < b.tail; i += count * p.team * width) {
     map_round(k, x, w, y, i, b.tail, p.team * width, count, wide);
     if (!IS_CPU && count * width == DEPTH * LANE_ELEMENTS)
       break;

@@ -79,7 +79,7 @@ INLINE void scan_body(partial *total, cursor x, cursor y, piece_bounds b, post p
 
 INLINE partial scan_piece(cursor x, cursor y, division d, post p) {
   int head = head_of(x, d);
-  bool in_lanes = loads_in_lanes(x, head) && (INPUTS < 2 || y.stride == 1);
+  bool is_contiguous = loads_in_lanes(x, head) && (INPUTS < 2 || y.stride == 1), in_lanes = IS_CPU || is_contiguous;
   piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
   partial total = no_partial();
   NO_UNROLL
@@ -88,10 +88,10 @@ INLINE partial scan_piece(cursor x, cursor y, division d, post p) {
     tally t = add_read(new_tally(), x, y, read_input(x, i, false), INPUTS > 1 ? read_input(y, i, false) : 0, 0);
     total = merge(total, partial_of(t, i, false));
   }
-  if (in_lanes && (INPUTS < 2 || loads_in_lanes(y, head)))
+  if (is_contiguous && (INPUTS < 2 || loads_in_lanes(y, head)))
     scan_body(&total, x, y, b, p, true);
-  else if (in_lanes && ALIGNED)
-    scan_body(&total, x, out_of_step(y), b, p, true);
+  else if (in_lanes)
+    scan_body(&total, IS_CPU ? out_of_step(x) : x, out_of_step(y), b, p, true);
   else
     scan_body(&total, x, y, b, p, false);
   return total;

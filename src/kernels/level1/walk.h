@@ -2,8 +2,8 @@
  *
  * A piece of a vector is a body that is walked in whole lanes, between a head and a tail that are walked an element at
  * a time. The head ends at a cache line of one operand, so any offset runs at full speed. On a GPU, whose wide loads
- * must be aligned, an input that is out of step with that operand fills its lanes one by one. Strided operands go by
- * elements throughout.
+ * must be aligned, an input that is out of step with that operand fills its lanes one by one. So do the strided inputs
+ * of a CPU's reductions, whose arithmetic costs more than their loads. Other strided operands go by elements.
  *
  * A routine's arithmetic is written once, on lanes: a single element is repeated across them. */
 #pragma once
@@ -81,7 +81,7 @@ INLINE lanes read_input(cursor c, long i, bool wide) {
     lane_parts v;
     UNROLL
     for (int e = 0; e < LANE_ELEMENTS; e++)
-      v.numbers[e] = load(start + i + e);
+      v.numbers[e] = load(IS_CPU ? start + (i + e) * c.stride : start + i + e);
     return v.whole;
   }
   return wide ? load_lanes(start + i) : repeat(load(start + i * c.stride));

@@ -74,6 +74,15 @@ typedef union {
   real reals[LANES];
 } lane_parts;
 
+/* load_lanes() of elements that lie `stride` apart. */
+INLINE lanes gather_lanes(global const element *address, long stride) {
+  lane_parts v;
+  UNROLL
+  for (int e = 0; e < LANE_ELEMENTS; e++)
+    v.numbers[e] = load(address + e * stride);
+  return v.whole;
+}
+
 /* Lanes with `even` and `odd` by turns. */
 INLINE lanes alternate(real even, real odd) {
   lanes v;

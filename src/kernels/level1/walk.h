@@ -77,13 +77,8 @@ INLINE number first_number(lanes v) { return make_number(v.s0, v.s1); }
 /* Each of these takes the lanes that start at element i if `wide`, and else element i alone. */
 INLINE lanes read_input(cursor c, long i, bool wide) {
   global const element *start = (global const element *)c.buffer + c.start;
-  if (wide && c.out_of_step) {
-    lane_parts v;
-    UNROLL
-    for (int e = 0; e < LANE_ELEMENTS; e++)
-      v.numbers[e] = load(IS_CPU ? start + (i + e) * c.stride : start + i + e);
-    return v.whole;
-  }
+  if (wide && c.out_of_step)
+    return IS_CPU ? gather_lanes(start + i * c.stride, c.stride) : gather_lanes(start + i, 1);
   return wide ? load_lanes(start + i) : repeat(load(start + i * c.stride));
 }
 

@@ -14,6 +14,9 @@ private
 /* The fewest vectors that the lines of a panel must share to be worth their ragged ends. */
 #define RAGGED 24
 
+/* Short lines are read several times over, so many at a time as stay in the first cache meanwhile. */
+#define LINES_AT_ONCE 128
+
 INLINE lanes without_first(lanes v, int numbers) {
   lane_parts indices;
   UNROLL
@@ -199,9 +202,7 @@ INLINE void sweep_diagonal(rectangle r, span lines, long place) {
 /* Lines this short cost more to start than to read. */
 INLINE bool is_narrow_band(lines_layout a) { return BANDED && !PACKED && a.before + a.after < (IS_COMPLEX ? 7 : 12); }
 
-/* A diagonal at a time, of as many lines as stay in the first cache meanwhile. */
 INLINE void sweep_diagonals(rectangle r, span stored) {
-  enum { LINES_AT_ONCE = 128 };
   for (long j = stored.first; j < stored.end; j += LINES_AT_ONCE)
     for (long diagonal = -r.layout.before; diagonal <= r.layout.after; diagonal++) {
       span lines = overlap(make_span(j, min(j + LINES_AT_ONCE, stored.end)),
@@ -210,12 +211,35 @@ INLINE void sweep_diagonals(rectangle r, span stored) {
     }
 }
 
+/* Adds the terms of one place in a whole number of vectors of dense lines. */
+INLINE void sweep_place(rectangle r, span lines, long place) {
+  global const element *a = r.a + place_offset(r.layout, place, lines.first);
+  long i = place - r.places.indices.first, first = lines.first - r.lines.indices.first;
+  lanes straight = 0, crossed = 0;
+  NO_UNROLL
+  for (long j = first; j < first + length_of(lines); j += LANE_ELEMENTS, a += LANE_ELEMENTS * r.layout.stride) {
+    lanes v = gather_lanes(a, r.layout.stride);
+    if (ALONG) {
+      hold_lanes(r.lines.sums + j, multiply_add_lanes(r.places.x[i], v, held_lanes(r.lines.sums + j)));
+    } else {
+      straight = fma(v, held_lanes(r.lines.x + j), straight);
+      crossed = fma(v, swap_parts(held_lanes(r.lines.x + j)), crossed);
+    }
+  }
+  if (ACROSS)
+    r.places.sums[i] += line_sum(straight, crossed, false);
+}
+
 INLINE void sweep(rectangle r) {
   span stored = overlap(r.lines.indices, lines_through(r.layout, r.places.indices));
   if (is_narrow_band(r.layout)) {
     sweep_diagonals(r, stored);
     return;
   }
+  for (; !BANDED && length_of(r.places.indices) < LANE_ELEMENTS && length_of(stored) >= LINES_AT_ONCE;
+       stored.first += LINES_AT_ONCE)
+    for (long place = r.places.indices.first; place < r.places.indices.end; place++)
+      sweep_place(r, make_span(stored.first, stored.first + LINES_AT_ONCE), place);
   for (long j = stored.first; j < stored.end; j += PANEL) {
     if (BANDED)
       sweep_band(r, make_span(j, min(j + PANEL, stored.end)));

@@ -1,4 +1,5 @@
 /* The triangular solves. kernels/level2/solve.h says how their groups take turns. */
+#include "solve.h"
 #include "lines.h"
 
 typedef struct {
@@ -96,17 +97,20 @@ static void solve_on_gpu(routine *r, triangular_system *s) {
   solve_in_panels(r, s, has_panels ? PANEL_BLOCKS : l->blocks);
 }
 
+void solve_vector(routine *r, const kiln_matrix *a, const kiln_vector *x) {
+  triangular_system s = {.a = a, .x = x, .coefficients = lines_of(a, true)};
+  s.layout =
+      (solve_layout){.a = s.coefficients.layout, .x = vector_layout_of(x), .is_forward = (a->flags & KILN_LOWER) != 0};
+  (r->device->is_cpu ? solve_on_cpu : solve_on_gpu)(r, &s);
+}
+
 static kiln_status solve(const char *name, unsigned storage, kiln_matrix a, kiln_vector x, cl_command_queue queue,
                          cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
   routine r;
   routine_begin(&r, name, a.type, queue, wait_count, wait_list, done);
   check_triangular(&r, &a, &x, storage);
-  while (routine_attempt(&r)) {
-    triangular_system s = {.a = &a, .x = &x, .coefficients = lines_of(&a, true)};
-    s.layout = (solve_layout){
-        .a = s.coefficients.layout, .x = vector_layout_of(&x), .is_forward = (a.flags & KILN_LOWER) != 0};
-    (r.device->is_cpu ? solve_on_cpu : solve_on_gpu)(&r, &s);
-  }
+  while (routine_attempt(&r))
+    solve_vector(&r, &a, &x);
   return routine_end(&r);
 }
 

@@ -27,21 +27,30 @@ static const engine *choose_engine(const routine *r, const product *p) {
   return best;
 }
 
-/* A plain product with one column is bound by reading A, which the matrix-vector kernels do best. */
-static bool multiply_as_vector(routine *r, const product *p) {
+/* A plain product with one column is bound by reading A, which the matrix-vector kernels do best. The further a
+ * mirrored A outgrows a CPU's cache, the more often they can read it while the engine reads and packs both its sides.
+ */
+static int64_t most_vectors(const routine *r, const product *p) {
+  if (!r->device->is_cpu || !(p->a.flags & VIEW_MIRRORED))
+    return 1;
+  return clamp64(saturating_product(p->a.rows, p->a.rows) / (2 * r->device->l2_bytes / type_size(r->type)), 1, 8);
+}
+
+static bool multiply_as_vectors(routine *r, const product *p) {
   bool is_plain =
       !p->items && !p->bias.buffer && p->activation == KILN_IDENTITY && !((p->b.flags | p->c.flags) & VIEW_TRIANGLE);
-  if (p->c.columns != 1 || !is_plain || is_stepped(p) || forced_choice.engine)
+  if (p->c.columns > most_vectors(r, p) || !is_plain || is_stepped(p) || forced_choice.engine)
     return false;
-  multiply_vector(
-      r, &(matrix_vector){
-             .alpha = p->alpha, .beta = p->beta, .a = p->a, .x = kiln_column(p->b, 0), .y = kiln_column(p->c, 0)});
+  for (int64_t j = 0; j < p->c.columns; j++)
+    multiply_vector(
+        r, &(matrix_vector){
+               .alpha = p->alpha, .beta = p->beta, .a = p->a, .x = kiln_column(p->b, j), .y = kiln_column(p->c, j)});
   return true;
 }
 
 static void multiply_on_engine(routine *r, const product *p) {
   product transposed = transpose_product(p);
-  if (multiply_as_vector(r, p) || multiply_as_vector(r, &transposed))
+  if (multiply_as_vectors(r, p) || multiply_as_vectors(r, &transposed))
     return;
   const product *by_rows = has_row_major_output(p) ? p : &transposed;
   choose_engine(r, by_rows)->multiply(r, by_rows);

@@ -2,6 +2,8 @@
 #include "diagonal.h"
 #include "product.h"
 #include "routines/extra/omatcopy.h"
+#include "routines/level2/matrix_vector.h"
+#include "routines/level2/solve.h"
 #include "side.h"
 
 typedef struct {
@@ -131,6 +133,21 @@ static void apply(routine *r, const triangular *t) {
     }
 }
 
+/* With so few columns a large triangle is bound by reading it, which level 2 does best. Its solve has no alpha. */
+static bool apply_to_vectors(routine *r, bool solves, kiln_scalar alpha, const kiln_matrix *a, const kiln_matrix *b) {
+  enum { LEAST_ORDER = 128 };
+  if (b->columns > (r->device->is_cpu ? 2 : 1) || b->rows < LEAST_ORDER || (solves && !scalar_equals(&alpha, 1)))
+    return false;
+  for (int64_t j = 0; j < b->columns; j++) {
+    kiln_vector x = kiln_column(*b, j);
+    if (solves)
+      solve_vector(r, a, &x);
+    else
+      multiply_vector(r, &(matrix_vector){.alpha = alpha, .a = *a, .x = x, .y = x, .in_place = true});
+  }
+  return true;
+}
+
 static kiln_status run_triangular(routine *r, bool solves, kiln_side side, kiln_scalar alpha, kiln_matrix a,
                                   kiln_matrix b) {
   int64_t order = order_on_side(r, side, &b);
@@ -142,7 +159,8 @@ static kiln_status run_triangular(routine *r, bool solves, kiln_side side, kiln_
     b = kiln_transpose(b);
   }
   while (routine_attempt(r))
-    apply(r, &(triangular){plan_diagonal(r, solves, &b), alpha, a, b, b});
+    if (!apply_to_vectors(r, solves, alpha, &a, &b))
+      apply(r, &(triangular){plan_diagonal(r, solves, &b), alpha, a, b, b});
   return routine_end(r);
 }
 

@@ -9,9 +9,10 @@ typedef enum { SIGNED, POSITIVE, CANCELLING, WIDE, DISTRIBUTIONS } distribution;
 static const char *const distribution_names[] = {"signed", "positive", "cancelling", "wide"};
 
 static operands make_operands(kiln_type type, int m, int n, int k) {
-  return (operands){make_matrix(INPUT, type, m, k, (placement){0}, FULL_MANTISSA),
-                    make_matrix(INPUT, type, k, n, (placement){0}, FULL_MANTISSA),
-                    make_matrix(OUTPUT, type, m, n, (placement){0}, ALL_NAN)};
+  shape s = shrunk_product(m, n, k);
+  return (operands){make_matrix(INPUT, type, s.m, s.k, (placement){0}, FULL_MANTISSA),
+                    make_matrix(INPUT, type, s.k, s.n, (placement){0}, FULL_MANTISSA),
+                    make_matrix(OUTPUT, type, s.m, s.n, (placement){0}, ALL_NAN)};
 }
 
 static void run_product(operands *o) {
@@ -55,7 +56,7 @@ static void run_distributions(kiln_type type, const void *data) {
   static const int depths[] = {1, 2, 15, 64, 1000, 4096, 1000000};
   for (distribution kind = SIGNED; kind < DISTRIBUTIONS; kind++) {
     print_message("%s on %s, %s:", type_name(type), forced_name(), distribution_names[kind]);
-    for (size_t d = 0; d < COUNT_OF(depths) - (type != KILN_F32); d++) {
+    FOR_CASES (d, COUNT_OF(depths) - (type != KILN_F32)) {
       describe_case("%s on %s, %s, depth %d", type_name(type), forced_name(), distribution_names[kind], depths[d]);
       int side = depths[d] > 4096 ? 2 : 64;
 
@@ -63,7 +64,7 @@ static void run_distributions(kiln_type type, const void *data) {
       distribute(&o.a, true, kind);
       distribute(&o.b, false, kind);
       run_product(&o);
-      print_message(" %.2f u at %d", checked_error(&o), depths[d]);
+      print_message(" %.2f u at %d", checked_error(&o), (int)o.a.view.columns);
       free_operands(&o);
     }
     print_message("\n");
@@ -107,6 +108,7 @@ static void run_identity(kiln_type type, const void *data) {
 
 static void the_identity_returns_every_finite_value(void **state) {
   (void)state;
+  needs_full_size();
   for_each_engine(KILN_F32, false, run_identity, NULL);
 }
 
@@ -129,7 +131,9 @@ static void check_exponents(int of_a, int of_b, int depth) {
 
 static void run_range_ends(kiln_type type, const void *data) {
   (void)type, (void)data;
-  for (int sum = -150; sum <= -75; sum++) {
+  enum { LEAST_SUM = -150, SMALL_SUMS = 76 };
+  FOR_CASES (i, SMALL_SUMS) {
+    int sum = LEAST_SUM + (int)i;
     check_exponents(sum / 2, sum - sum / 2, 2);
     check_exponents(-103, sum + 103, 64);
   }
@@ -141,6 +145,10 @@ static void run_range_ends(kiln_type type, const void *data) {
 
 static void products_near_the_ends_of_the_range_are_plain(void **state) {
   (void)state;
+  if (!device_has_subnormals()) {
+    print_message("Skipping: the device flushes subnormals to zero.\n");
+    skip();
+  }
   for_each_engine(KILN_F32, false, run_range_ends, NULL);
 }
 
@@ -152,24 +160,24 @@ static value plain_product(value a, value b, bool is_complex) {
 
 static void run_special_values(kiln_type type, const void *data) {
   (void)data;
-  enum { M = 200, N = 150, K = 200 };
+  shape s = shrunk_product(200, 150, 200);
   describe_case("%s on %s", type_name(type), forced_name());
-  operands o = {make_matrix(INPUT, type, M, K, (placement){0}, SMALL_INTEGERS),
-                make_matrix(INPUT, type, K, N, (placement){0}, SMALL_INTEGERS),
-                make_matrix(OUTPUT, type, M, N, (placement){0}, ALL_NAN)};
+  operands o = {make_matrix(INPUT, type, s.m, s.k, (placement){0}, SMALL_INTEGERS),
+                make_matrix(INPUT, type, s.k, s.n, (placement){0}, SMALL_INTEGERS),
+                make_matrix(OUTPUT, type, s.m, s.n, (placement){0}, ALL_NAN)};
   /* The NaN with every bit set is one that careless rounding carries into zero. */
   const uint64_t full_nan_bits = UINT64_MAX >> 1;
   double full_nan;
   memcpy(&full_nan, &full_nan_bits, sizeof full_nan);
   set_at(&o.a, 0, 3, 5, INFINITY);
-  set_at(&o.a, 0, 130, 70, full_nan);
-  set_at(&o.b, 0, K - 1, 2, -INFINITY);
-  set_at(&o.b, 0, 100, N - 1, NAN);
+  set_at(&o.a, 0, 130 % s.m, 70 % s.k, full_nan);
+  set_at(&o.b, 0, s.k - 1, 2, -INFINITY);
+  set_at(&o.b, 0, s.k / 2, s.n - 1, NAN);
   run_product(&o);
-  for (int64_t j = 0; j < N; j++)
-    for (int64_t i = 0; i < M; i++) {
+  for (int64_t j = 0; j < s.n; j++)
+    for (int64_t i = 0; i < s.m; i++) {
       value sum = 0;
-      for (int64_t p = 0; p < K; p++)
+      for (int64_t p = 0; p < s.k; p++)
         sum += plain_product(value_at(&o.a, 0, i, p), value_at(&o.b, 0, p, j), type_is_complex(type));
       expect_at(&o.c, 0, i, j, sum, 0);
     }

@@ -46,11 +46,13 @@ static void check_list(kiln_type type, int64_t m, int64_t n, int64_t k, pattern 
 
 static void run_lists(kiln_type type, const void *data) {
   (void)data;
-  static const int shapes[][3] = {{72, 40, 136}, {5, 67, 9}, {33, 1, 20}, {130, 131, 70}};
+  static const shape shapes[] = {{72, 40, 136}, {5, 67, 9}, {33, 1, 20}, {130, 131, 70}};
   size_t count = !stands_in() ? COUNT_OF(shapes) : type == KILN_F32;
-  for (size_t i = 0; i < count; i++)
+  FOR_CASES (i, count) {
+    shape s = shrunk_product(shapes[i].m, shapes[i].n, shapes[i].k);
     if (is_due(i))
-      check_list(type, shapes[i][0], shapes[i][1], shapes[i][2], SCATTERED);
+      check_list(type, s.m, s.n, s.k, SCATTERED);
+  }
 }
 
 static void every_type_and_engine(void **state) {

@@ -3,10 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-typedef struct {
-  int64_t m, n, k;
-} shape;
-
 static void disguise_cpu(device *d, int cores, int vector_bytes, int64_t l1_bytes) {
   d->compute_units = cores;
   d->vector_bytes = vector_bytes;
@@ -55,6 +51,7 @@ static placement placement_of(role use, int members) {
 }
 
 static void check_shape(kiln_type type, shape s, int members) {
+  s = shrunk_product(s.m, s.n, s.k);
   sample a = make_matrix(INPUT, type, s.m, s.k, placement_of(INPUT, members), SMALL_INTEGERS);
   sample b = make_matrix(INPUT, type, s.k, s.n, placement_of(INPUT, members), SMALL_INTEGERS);
   value alpha = rounded(type, by_chance() ? 1 : 2 + I), beta = (double)random_between(-1, 1);
@@ -72,7 +69,8 @@ static void check_random_shapes(kiln_type type) {
   static const shape largest[] = {{200, 200, 150}, {700, 20, 90}, {20, 700, 90},
                                   {24, 24, 3000},  {300, 300, 4}, {20, 20, 20}};
   for (int variant = -1; variant < cpu_engine.variants && device_has(type); variant++)
-    for (const shape *most = largest; most < largest + COUNT_OF(largest); most++) {
+    FOR_CASES (i, COUNT_OF(largest)) {
+      const shape *most = &largest[i];
       forced_choice = (engine_choice){&cpu_engine, variant, 0};
       shape s = {.m = random_between(2, most->m)};
       s.n = random_between(2, most->n);
@@ -112,6 +110,7 @@ static void each_threshold(void **state) {
       {20, 1530, 70}, /* one sweep across */
       {3056, 200, 65} /* one sweep down */
   };
+  needs_full_size();
   use_cpu(as_one_core);
   for (const shape *at = thresholds; at < thresholds + COUNT_OF(thresholds); at++)
     for (int step = -1; step <= 1; step++)

@@ -6,10 +6,12 @@
 enum { M = 264, N = 136, K = 72 };
 
 static operands make_operands(kiln_type type, int depth, filling inputs, filling output, int members) {
+  shape s = shrunk_product(M, N, depth);
   placement where = {.inner = members};
   forced_choice.slices = 1;
-  return (operands){make_matrix(INPUT, type, M, depth, where, inputs),
-                    make_matrix(INPUT, type, depth, N, where, inputs), make_matrix(OUTPUT, type, M, N, where, output)};
+  return (operands){make_matrix(INPUT, type, s.m, s.k, where, inputs),
+                    make_matrix(INPUT, type, s.k, s.n, where, inputs),
+                    make_matrix(OUTPUT, type, s.m, s.n, where, output)};
 }
 
 static void assert_and_free(operands *o) {
@@ -45,15 +47,16 @@ static void run_scalars_of_one(kiln_type type, const void *data) {
   (void)data;
   describe_case("%s on %s", type_name(type), forced_name());
   operands o = make_operands(type, K, SMALL_INTEGERS, SMALL_INTEGERS, 1);
-  sample finite = make_matrix(OUTPUT, type, M, N, (placement){0}, ALL_NAN);
-  for (int64_t j = 0; j < N; j++)
-    for (int64_t i = 0; i < M; i++)
+  int64_t m = o.c.view.rows, n = o.c.view.columns;
+  sample finite = make_matrix(OUTPUT, type, m, n, (placement){0}, ALL_NAN);
+  for (int64_t j = 0; j < n; j++)
+    for (int64_t i = 0; i < m; i++)
       set_at(&o.c, 0, i, j, INFINITY);
   upload_sample(&o.c);
   assert_succeeds(kiln_gemm(kiln_real(1), o.a.view, o.b.view, kiln_real(1), o.c.view, ON_QUEUE));
   expect_product(1, &o.a, &o.b, 0, &finite, true);
-  for (int64_t j = 0; j < N; j++)
-    for (int64_t i = 0; i < M; i++)
+  for (int64_t j = 0; j < n; j++)
+    for (int64_t i = 0; i < m; i++)
       expect_at(&o.c, 0, i, j, __builtin_complex((double)INFINITY, cimag(value_at(&finite, 0, i, j))), 0);
   free_sample(&finite);
   assert_and_free(&o);
@@ -74,8 +77,8 @@ static void run_device_scalars(kiln_type type, const void *data) {
   kiln_scalar alpha = kiln_over(kiln_times(kiln_real(2), per_member), vector_of(&divisor));
   kiln_scalar beta = kiln_times(kiln_real(-1), kiln_vector_conjugate(kiln_slice(vector_of(&factors), 2, 1)));
   assert_succeeds(kiln_gemm(alpha, o.a.view, o.b.view, beta, o.c.view, ON_QUEUE));
-  for (int64_t j = 0; j < K; j++)
-    for (int64_t i = 0; i < M; i++)
+  for (int64_t j = 0; j < o.a.view.columns; j++)
+    for (int64_t i = 0; i < o.a.view.rows; i++)
       set_at(&o.a, 1, i, j, 4 * value_at(&o.a, 1, i, j));
   expect_product(1, &o.a, &o.b, rounded(type, -2 + I), &o.c, true);
   assert_and_free(&o);
@@ -99,16 +102,17 @@ static void check_fusion(kiln_type type, kiln_activation activation, bool per_ro
   describe_case("%s on %s, activation %d, per row %d, %d slices", type_name(type), forced_name(), activation, per_row,
                 slices);
   operands o = make_operands(type, 4 * K, SMALL_INTEGERS, SMALL_INTEGERS, 1);
+  int64_t m = o.c.view.rows, n = o.c.view.columns;
   sample bias =
-      make_vector(INPUT, type, per_row ? M : N, (placement){.offset = 1, .step = per_row ? 1 : -2}, SMALL_INTEGERS);
-  sample sums = make_matrix(OUTPUT, KILN_F32, M, N, (placement){0}, ALL_NAN);
+      make_vector(INPUT, type, per_row ? m : n, (placement){.offset = 1, .step = per_row ? 1 : -2}, SMALL_INTEGERS);
+  sample sums = make_matrix(OUTPUT, KILN_F32, m, n, (placement){0}, ALL_NAN);
   kiln_gemm_options options = {sizeof options, per_row ? KILN_BIAS_PER_ROW : KILN_BIAS_PER_COLUMN, activation, 0,
                                vector_of(&bias)};
   forced_choice.slices = slices;
   assert_succeeds(kiln_gemm_ex(kiln_real(1.0 / 64), o.a.view, o.b.view, kiln_real(beta), o.c.view, &options, ON_QUEUE));
   expect_product(1.0 / 64, &o.a, &o.b, 0, &sums, true);
-  for (int64_t j = 0; j < N; j++)
-    for (int64_t i = 0; i < M; i++) {
+  for (int64_t j = 0; j < n; j++)
+    for (int64_t i = 0; i < m; i++) {
       double x =
           creal(value_at(&sums, 0, i, j) + beta * value_at(&o.c, 0, i, j) + value_at(&bias, 0, per_row ? i : j, 0));
       double y = activated(activation, x), arithmetic = 4 * fabs(x) * unit_roundoff(type_arithmetic(type));
@@ -142,11 +146,13 @@ static void a_bias_and_an_activation_are_fused(void **state) {
 static void run_blocks(kiln_type type, const void *data) {
   (void)data;
   describe_case("%s on %s", type_name(type), forced_name());
-  sample whole = make_matrix(OUTPUT, type, K + M, K + N, (placement){0}, SMALL_INTEGERS), a = whole, b = whole,
+  shape size = shrunk_product(K + M, K + N, K);
+  int64_t k = size.k, m = size.m - k, n = size.n - k;
+  sample whole = make_matrix(OUTPUT, type, size.m, size.n, (placement){0}, SMALL_INTEGERS), a = whole, b = whole,
          c = whole;
-  a.view = kiln_block(whole.view, K, 0, M, K);
-  b.view = kiln_block(whole.view, 0, K, K, N);
-  c.view = kiln_block(whole.view, K, K, M, N);
+  a.view = kiln_block(whole.view, k, 0, m, k);
+  b.view = kiln_block(whole.view, 0, k, k, n);
+  c.view = kiln_block(whole.view, k, k, m, n);
   forced_choice.slices = 1;
   assert_succeeds(kiln_gemm(kiln_real(-1), a.view, b.view, kiln_real(1), c.view, ON_QUEUE));
   expect_product(-1, &a, &b, 1, &c, true);
@@ -161,7 +167,9 @@ static void blocks_of_one_buffer_are_separate_operands(void **state) {
 
 static void bad_options_are_refused(void **state) {
   (void)state;
-  operands o = make_operands(KILN_F32, K, SMALL_INTEGERS, SMALL_INTEGERS, 1);
+  operands o = {make_matrix(INPUT, KILN_F32, 6, 3, (placement){0}, SMALL_INTEGERS),
+                make_matrix(INPUT, KILN_F32, 3, 4, (placement){0}, SMALL_INTEGERS),
+                make_matrix(OUTPUT, KILN_F32, 6, 4, (placement){0}, SMALL_INTEGERS)};
   const uint32_t size = sizeof(kiln_gemm_options);
   kiln_vector row = kiln_row(o.b.view, 0);
   const struct {
@@ -181,11 +189,7 @@ static void bad_options_are_refused(void **state) {
        KILN_INVALID_VALUE,
        KILN_OPERAND_OPTIONS,
        "both"},
-      {{size, KILN_BIAS_PER_ROW, .bias = row},
-       0,
-       KILN_SIZE_MISMATCH,
-       KILN_OPERAND_BIAS,
-       "has 136 elements; expected 264"},
+      {{size, KILN_BIAS_PER_ROW, .bias = row}, 0, KILN_SIZE_MISMATCH, KILN_OPERAND_BIAS, "has 4 elements; expected 6"},
       {{size, KILN_BIAS_PER_ROW, .bias = kiln_column(o.c.view, 1)}, 0, KILN_OVERLAP, KILN_OPERAND_BIAS, "overlaps"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -10,11 +10,13 @@ typedef struct {
 } gemm_case;
 
 static void check_case(kiln_type type, const gemm_case *g, filling fill) {
-  describe_case("%s %dx%dx%d on %s in %d slices", type_name(type), g->m, g->n, g->k, forced_name(), g->slices);
+  shape s = shrunk_product(g->m, g->n, g->k);
+  describe_case("%s %dx%dx%d on %s in %d slices", type_name(type), (int)s.m, (int)s.n, (int)s.k, forced_name(),
+                g->slices);
   value alpha = rounded(type, g->alpha), beta = rounded(type, g->beta);
   operands o = {
-      make_matrix(INPUT, type, g->m, g->k, g->a, fill), make_matrix(INPUT, type, g->k, g->n, g->b, fill),
-      make_matrix(OUTPUT, g->wide_output ? type_arithmetic(type) : type, g->m, g->n, g->c, beta == 0 ? ALL_NAN : fill)};
+      make_matrix(INPUT, type, s.m, s.k, g->a, fill), make_matrix(INPUT, type, s.k, s.n, g->b, fill),
+      make_matrix(OUTPUT, g->wide_output ? type_arithmetic(type) : type, s.m, s.n, g->c, beta == 0 ? ALL_NAN : fill)};
   forced_choice.slices = g->slices;
   assert_succeeds(kiln_gemm(kiln_complex(creal(alpha), cimag(alpha)), o.a.view, o.b.view,
                             kiln_complex(creal(beta), cimag(beta)), o.c.view, ON_QUEUE));
@@ -49,18 +51,21 @@ static void run_arrangements(kiln_type type, const void *data) {
   (void)data;
   static const int aligned_shapes[][3] = {{8, 8, 8}, {256, 256, 64}, {136, 264, 200}, {264, 40, 72}};
   static const int odd_shapes[][3] = {{2, 3, 1}, {127, 129, 63}, {257, 65, 129}, {17, 33, 31}};
-  for (size_t i = 0; i < COUNT_OF(arrangements); i++)
-    for (size_t s = 0; s < COUNT_OF(odd_shapes) && is_dealt(i, type); s++) {
-      const int *shape = i % 2 ? odd_shapes[s] : aligned_shapes[s];
+  for (size_t i = 0; i < COUNT_OF(arrangements); i++) {
+    if (!is_dealt(i, type))
+      continue;
+    FOR_CASES (s, COUNT_OF(odd_shapes)) {
+      const int *sizes = i % 2 ? odd_shapes[s] : aligned_shapes[s];
       gemm_case g = arrangements[i];
-      g.m = shape[0];
-      g.n = shape[1];
-      g.k = shape[2];
+      g.m = sizes[0];
+      g.n = sizes[1];
+      g.k = sizes[2];
       g.alpha = s == 3 ? 1 : 2 - I;
       g.beta = s == 1 ? 0 : -1 + 2 * I;
       g.slices = 1;
       check_case(type, &g, s == 3 ? FULL_MANTISSA : SMALL_INTEGERS);
     }
+  }
 }
 
 static void every_variant_in_every_arrangement(void **state) {
@@ -128,8 +133,9 @@ static void aligned_lines_of_odd_length(void **state) {
 /* Every size at which a tile, a step or a path can change, with its neighbours, on each axis in turn. */
 static void sizes_around_thresholds(void **state) {
   (void)state;
-  for (int power = 1; power <= 1024; power *= 2)
-    for (int size = power > 2 ? power - 1 : power; size <= power + 1; size++)
+  enum { POWERS = 11 };
+  FOR_CASES (exponent, POWERS)
+    for (int power = 1 << exponent, size = power > 2 ? power - 1 : power; size <= power + 1; size++)
       for (int axis = 0; axis < 4 - (size > 300); axis++) {
         gemm_case g = {.m = 37, .n = 70, .k = 45, .alpha = 2, .beta = -1};
         g.m = axis % 3 == 0 ? size : g.m;

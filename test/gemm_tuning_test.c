@@ -52,10 +52,11 @@ static void any_sound_values_are_right(void **state) {
     use_tuning(type, v, 0);
     describe_case("%s with %d %d %d %d %d %d %d", type_name(type), v.of[0], v.of[1], v.of[2], v.of[3], v.of[4], v.of[5],
                   v.of[6]);
-    int odd = (int)random_between(0, 1), m = 264 + odd, n = 136 - odd, k = 140 + odd;
-    operands o = {make_matrix(INPUT, type, m, k, (placement){.row_major = random_between(0, 1)}, SMALL_INTEGERS),
-                  make_matrix(INPUT, type, k, n, (placement){.row_major = random_between(0, 1)}, SMALL_INTEGERS),
-                  make_matrix(OUTPUT, type, m, n, (placement){0}, SMALL_INTEGERS)};
+    int64_t odd = random_between(0, 1);
+    shape s = shrunk_product(264 + odd, 136 - odd, 140 + odd);
+    operands o = {make_matrix(INPUT, type, s.m, s.k, (placement){.row_major = random_between(0, 1)}, SMALL_INTEGERS),
+                  make_matrix(INPUT, type, s.k, s.n, (placement){.row_major = random_between(0, 1)}, SMALL_INTEGERS),
+                  make_matrix(OUTPUT, type, s.m, s.n, (placement){0}, SMALL_INTEGERS)};
     assert_succeeds(kiln_gemm(kiln_real(2), o.a.view, o.b.view, kiln_real(-1), o.c.view, ON_QUEUE));
     expect_product(2, &o.a, &o.b, -1, &o.c, true);
     assert_sample(&o.c);

@@ -12,8 +12,9 @@ typedef struct {
 /* Returns the launches that the call took. */
 static uint64_t check_gemv(kiln_type type, kiln_type output, gemv_case c) {
   value alpha = type_is_complex(type) ? 2 - I : 2, beta = type_is_complex(type) ? -1 + 2 * I : -3;
-  structured a = make_structured(INPUT, type, (structure){.rows = c.rows, .columns = c.columns, .where = c.a}, c.fill);
-  sample x = make_vector(INPUT, type, c.columns, c.x, c.fill), y = make_vector(OUTPUT, output, c.rows, c.y, c.fill);
+  shape s = shrunk_matrix(c.rows, c.columns);
+  structured a = make_structured(INPUT, type, (structure){.rows = s.m, .columns = s.n, .where = c.a}, c.fill);
+  sample x = make_vector(INPUT, type, s.n, c.x, c.fill), y = make_vector(OUTPUT, output, s.m, c.y, c.fill);
   describe_structured("gemv", &a);
   uint64_t launches = kiln_get_statistics().launches;
   assert_succeeds(kiln_gemv(kiln_complex(creal(alpha), cimag(alpha)), a.view, vector_of(&x),
@@ -29,7 +30,7 @@ static uint64_t check_gemv(kiln_type type, kiln_type output, gemv_case c) {
 static void check_shapes(kiln_type type, kiln_type output, bool row_major) {
   static const int shapes[][2] = {{2, 3},     {7, 9},     {17, 15},  {31, 33},  {65, 63},
                                   {255, 129}, {257, 513}, {3, 9001}, {9001, 5}, {1025, 67}};
-  for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+  FOR_CASES (s, COUNT_OF(shapes)) {
     bool batched = s % 3 == 1;
     gemv_case c = {.rows = shapes[s][0], .columns = shapes[s][1], .fill = s % 2 ? FULL_MANTISSA : SMALL_INTEGERS};
     c.a = random_placement(INPUT, batched);
@@ -154,9 +155,10 @@ static void gives_the_same_bits_through_images(void **state) {
       skip();
     }
     placement where = {.row_major = runs[r].family == &gemv_along_family, .offset = 8, .padding = 8, .inner = 2};
-    sample a = make_matrix(INPUT, type, 40, 600, where, FULL_MANTISSA),
-           x = make_vector(INPUT, type, 600, where, FULL_MANTISSA);
-    sample y = make_vector(OUTPUT, type, 40, where, ALL_NAN);
+    shape s = shrunk_matrix(40, 600);
+    sample a = make_matrix(INPUT, type, s.m, s.n, where, FULL_MANTISSA),
+           x = make_vector(INPUT, type, s.n, where, FULL_MANTISSA);
+    sample y = make_vector(OUTPUT, type, s.m, where, ALL_NAN);
     assert_succeeds(kiln_gemv(kiln_real(1), a.view, vector_of(&x), kiln_real(0), vector_of(&y), ON_QUEUE));
     download_sample(&y);
     assert_succeeds(kiln_gemv(kiln_real(0), a.view, vector_of(&x), kiln_real(0), vector_of(&y), ON_QUEUE));
@@ -239,9 +241,10 @@ static void repeats_its_bits(void **state) {
   for (int gpu = 0; gpu < 2; gpu++) {
     use_fixture_for(gpu ? as_gpu : NULL, KILN_F32);
     forced_product_cut.slices = 13;
-    sample a = make_matrix(INPUT, KILN_F32, 33, 5000, (placement){0}, FULL_MANTISSA);
-    sample x = make_vector(INPUT, KILN_F32, 5000, (placement){0}, FULL_MANTISSA);
-    sample y = make_vector(OUTPUT, KILN_F32, 33, (placement){0}, ALL_NAN);
+    shape s = shrunk_matrix(33, 5000);
+    sample a = make_matrix(INPUT, KILN_F32, s.m, s.n, (placement){0}, FULL_MANTISSA);
+    sample x = make_vector(INPUT, KILN_F32, s.n, (placement){0}, FULL_MANTISSA);
+    sample y = make_vector(OUTPUT, KILN_F32, s.m, (placement){0}, ALL_NAN);
     for (int run = 0; run < 20; run++) {
       assert_succeeds(kiln_gemv(kiln_real(1), a.view, vector_of(&x), kiln_real(0), vector_of(&y), ON_QUEUE));
       if (run == 0)

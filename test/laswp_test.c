@@ -17,7 +17,7 @@ static void exchange_rows(sample *a, int64_t member, int64_t one, int64_t other)
 }
 
 static void check_laswp(const laswp_case *c) {
-  sample a = make_matrix(OUTPUT, c->type, c->rows, c->columns, c->where, FULL_MANTISSA);
+  sample a = make_matrix(OUTPUT, c->type, c->rows, shrunk_matrix(c->rows, c->columns).n, c->where, FULL_MANTISSA);
   sample pivots =
       make_vector(INPUT, c->pivot_type, c->count, (placement){.step = -2, .inner = c->where.inner}, SMALL_INTEGERS);
   for (int64_t m = 0; m < members_of(&a); m++)

@@ -62,14 +62,17 @@ typedef struct {
 
 static void check_runs(const run *runs, size_t count) {
   static const int sizes[] = {1, 2, 7, 16, 17, 33, 63, 64, 65, 127, 128, 129, 130, 255, 257, 300, 385, 450};
-  for (size_t r = 0; r < count; r++)
-    for (size_t s = 0; s < COUNT_OF(sizes) && use_fixture_for(runs[r].disguise, runs[r].type); s++) {
+  for (size_t r = 0; r < count; r++) {
+    if (!use_fixture_for(runs[r].disguise, runs[r].type))
+      continue;
+    FOR_CASES (s, COUNT_OF(sizes)) {
       const product_routine *f = runs[r].f;
       structure form = random_structure(f->stored_as, f->kind, sizes[s], random_between(1, 2 * sizes[s]),
                                         s % 3 == 2 && sizes[s] < 200);
       forced_product_cut = (forced_cut){.slices = s % 4 == 0 ? 3 : 0, .reads_once = s % 2};
       check_product_of(f, runs[r].type, form, (r + s) % 3 ? SMALL_INTEGERS : FULL_MANTISSA);
     }
+  }
 }
 
 #define CHECK_RUNS(...) check_runs((run[]){__VA_ARGS__}, COUNT_OF(((run[]){__VA_ARGS__})))
@@ -109,7 +112,8 @@ static void takes_one_launch_at_length_1000(void **state) {
   for (int variant = 0; variant < 4; variant++) {
     const product_routine *f = routines[variant % 2];
     use_fixture_for(variant / 2 ? as_gpu : NULL, KILN_F32);
-    structure form = {.kind = f->kind, .rows = 1000, .columns = 1000};
+    int64_t order = shrunk_order(1000);
+    structure form = {.kind = f->kind, .rows = order, .columns = order};
     assert_in_range(check_product_of(f, KILN_F32, form, SMALL_INTEGERS), 1, here.device.fence == FENCE_NONE ? 2 : 1);
   }
 }
@@ -140,8 +144,9 @@ static void check_reach_of_infinity(const product_routine *f, kiln_type type, st
 
 static void keeps_infinity_within_the_band(void **state) {
   (void)state;
+  const int64_t order = shrunk_order(200);
   for (int variant = 0; variant < 4; variant++) {
-    structure form = {.rows = 200, .columns = 200, .below = 21, .above = 19, .upper = variant % 2};
+    structure form = {.rows = order, .columns = order, .below = 21, .above = 19, .upper = variant % 2};
     form.where.row_major = variant / 2;
     form.kind = TRIANGULAR;
     for (int gpu = 0; gpu < 2; gpu++)

@@ -21,9 +21,13 @@ static void check_shapes(kiln_type from, kiln_type to) {
   static const int shapes[][2] = {{64, 64},  {65, 63}, {131, 200}, {1, 5000}, {4099, 3},
                                   {17, 300}, {700, 5}, {1, 1},     {0, 4}};
   static const value alphas[] = {1, 2 - I, 1, 0};
-  for (size_t s = 0; s < COUNT_OF(shapes) && device_has(from) && device_has(to); s++)
-    for (size_t i = 0; i < COUNT_OF(alphas); i++)
-      check_copy(from, to, shapes[s][0], shapes[s][1], alphas[i], i == 2);
+  if (!device_has(from) || !device_has(to))
+    return;
+  FOR_CASES (s, COUNT_OF(shapes)) {
+    shape size = shrunk_matrix(shapes[s][0], shapes[s][1]);
+    FOR_CASES (i, COUNT_OF(alphas))
+      check_copy(from, to, size.m, size.n, alphas[i], i == 2);
+  }
 }
 
 static void every_pair_of_types(void **state) {

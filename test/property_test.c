@@ -131,7 +131,7 @@ static const kiln_type all_types[] = {KILN_F32, KILN_C32, KILN_F16, KILN_BF16, K
 
 static void calls_are_exact_or_refused(void **state) {
   (void)state;
-  size_t types = here.device.is_cpu ? 2 : COUNT_OF(all_types);
+  size_t types = device_is_cpu() ? 2 : COUNT_OF(all_types);
   int seen[OUTSIDE + 1] = {0};
   for (int trial = 0; trial < TRIALS; trial++) {
     kiln_type type = all_types[(size_t)trial % types];

@@ -91,7 +91,7 @@ static void updates_every_structure(void **state) {
   for (size_t r = 0; r < COUNT_OF(runs); r++) {
     if (!use_fixture_for(runs[r].disguise, runs[r].type))
       continue;
-    for (size_t s = 0; s < COUNT_OF(sizes); s++)
+    FOR_CASES (s, COUNT_OF(sizes))
       check_update(runs[r].f, runs[r].type, sizes[s], random_between(1, 2 * sizes[s]), s % 3 == 1,
                    (r + s) % 3 ? SMALL_INTEGERS : FULL_MANTISSA);
     for (int turn = 0; turn < 4 && runs[r].f->kind == GENERAL; turn++)

@@ -138,6 +138,7 @@ static kiln_vector repeated(const sample *s, int64_t index, int64_t length) {
 
 static void long_sums_keep_their_accuracy(void **state) {
   (void)state;
+  needs_full_size();
   enum { LENGTH = 1 << 26 };
   sample x = VALUES(KILN_F32, 0.1, 1), sum = VALUES(KILN_F32, 0);
   assert_succeeds(kiln_dot(repeated(&x, 0, LENGTH), repeated(&x, 1, LENGTH), vector_of(&sum), ON_QUEUE));
@@ -170,15 +171,16 @@ static void mixed_dots_sum_in_f64(void **state) {
 
 static void random_dots_repeat_and_match_openblas(void **state) {
   (void)state;
-  enum { LENGTH = 300007, RUNS = 20 };
-  sample x = make_vector(INPUT, KILN_F32, LENGTH, (placement){0}, FULL_MANTISSA);
-  sample y = make_vector(INPUT, KILN_F32, LENGTH, (placement){0}, FULL_MANTISSA);
+  enum { RUNS = 20 };
+  const int length = (int)shrunk_length(300007, 1);
+  sample x = make_vector(INPUT, KILN_F32, length, (placement){0}, FULL_MANTISSA);
+  sample y = make_vector(INPUT, KILN_F32, length, (placement){0}, FULL_MANTISSA);
   sample sums = make_vector(OUTPUT, KILN_F32, RUNS, (placement){0}, ALL_NAN);
   for (int run = 0; run < RUNS; run++)
     assert_succeeds(kiln_dot(vector_of(&x), vector_of(&y), kiln_slice(vector_of(&sums), run, 1), ON_QUEUE));
   download_sample(&sums);
-  assert_true(cabs(sums.mirror[0] - blas_dotu(LENGTH, x.mirror, y.mirror)) <
-              16 * unit_roundoff(KILN_F32) * sqrt(LENGTH));
+  assert_true(cabs(sums.mirror[0] - blas_dotu(length, x.mirror, y.mirror)) <
+              16 * unit_roundoff(KILN_F32) * sqrt(length));
   for (int run = 1; run < RUNS; run++)
     assert_true(sums.mirror[run] == sums.mirror[0]);
   FREE_SAMPLES(&x, &y, &sums);
@@ -186,10 +188,10 @@ static void random_dots_repeat_and_match_openblas(void **state) {
 
 static void nrm2_holds_the_whole_range(void **state) {
   (void)state;
-  static const struct {
+  const struct {
     kiln_type type;
     int least, greatest;
-  } ranges[] = {{KILN_F32, FLT_MIN_EXP - FLT_MANT_DIG, FLT_MAX_EXP - 3},
+  } ranges[] = {{KILN_F32, FLT_MIN_EXP - (device_has_subnormals() ? FLT_MANT_DIG : 1), FLT_MAX_EXP - 3},
                 {KILN_F64, DBL_MIN_EXP - DBL_MANT_DIG, DBL_MAX_EXP - 3}};
   for (size_t t = 0; t < COUNT_OF(ranges) && device_has(ranges[t].type); t++) {
     int count = ranges[t].greatest - ranges[t].least + 1;

@@ -120,6 +120,9 @@ static void check_update(const subject *s, kiln_type type, const trial *t) {
 }
 
 static void check_trial(const subject *s, kiln_type type, trial t) {
+  shape size = shrunk_product(t.order, t.other, t.order);
+  t.order = size.m;
+  t.other = size.n;
   describe_case("%s %s of order %" PRId64 " by %" PRId64 " on %s with %d cores", type_name(type), s->name, t.order,
                 t.other, forced_name(), here.device.compute_units);
   t.alpha = rounded(s->is_hermitian && s->kind == RANK_K ? type_real(type) : type, t.alpha);
@@ -135,7 +138,7 @@ static void run_trials(kiln_type type, const void *data) {
   };
   const subject *s = data;
   size_t count = !stands_in() ? COUNT_OF(trials) : type == s->stand_in_type ? 2 : 0;
-  for (size_t i = 0; i < count; i++)
+  FOR_CASES (i, count)
     if (is_due(i))
       check_trial(s, type, trials[i]);
 }

@@ -83,6 +83,9 @@ static void check_solve_of(kiln_type type, const trial *t) {
 }
 
 static void check_both(kiln_type type, trial t) {
+  shape size = shrunk_product(t.order, t.others, t.order);
+  t.order = size.m;
+  t.others = size.n;
   if (device_has(type)) {
     check_product_of(type, &t);
     check_solve_of(type, &t);
@@ -95,7 +98,7 @@ static void run_trials(kiln_type type, const void *data) {
                                  {300, 77, 2 - I, false}, {133, 19, -1, true},   {9, 150, 1 + I, false},
                                  {1, 1, 2, true},         {140, 1, 1, false}};
   size_t count = !stands_in() ? COUNT_OF(trials) : type == KILN_F32 ? 1 : 0;
-  for (size_t i = 0; i < count; i++)
+  FOR_CASES (i, count)
     if (is_due(i))
       check_both(type, trials[i]);
 }
@@ -110,7 +113,7 @@ static void every_type_and_engine(void **state) {
 static void each_threshold(void **state) {
   (void)state;
   static const int64_t orders[] = {6, 8, 16, 48, 64, 128};
-  for (size_t i = 0; i < COUNT_OF(orders); i++)
+  FOR_CASES (i, COUNT_OF(orders))
     for (int step = -1; step <= 1; step++)
       for (int64_t others = 31; others <= 33; others++) {
         check_both(KILN_F32, (trial){orders[i] + step, others, 2, false});
@@ -166,30 +169,31 @@ static void residuals_are_those_of_substitution(void **state) {
   static const kiln_type types[] = {KILN_F32, KILN_F64, KILN_C32};
   for (size_t t = 0; t < COUNT_OF(types); t++)
     for (int64_t order = 30; order < 700 && device_has(types[t]); order *= 4)
-      check_residual(types[t], order);
+      check_residual(types[t], shrunk_order(order));
 }
 
 /* On a triangle of ones, TRMM adds up each column and TRSM takes differences, so Inf can reach only the rows below. */
 static void infinities_stay_below(void **state) {
   (void)state;
-  enum { ORDER = 650, COLUMNS = 40, ROW = 133, COLUMN = 3 };
-  sample a = make_matrix(INPUT, KILN_F32, ORDER, ORDER, (placement){0}, ALL_NAN);
-  sample b = make_matrix(OUTPUT, KILN_F32, ORDER, COLUMNS, (placement){0}, ALL_NAN);
-  for (int i = 0; i < ORDER; i++) {
+  enum { COLUMNS = 40, COLUMN = 3 };
+  const int order = (int)shrunk_order(650), row = order / 5 + 3;
+  sample a = make_matrix(INPUT, KILN_F32, order, order, (placement){0}, ALL_NAN);
+  sample b = make_matrix(OUTPUT, KILN_F32, order, COLUMNS, (placement){0}, ALL_NAN);
+  for (int i = 0; i < order; i++) {
     for (int j = 0; j <= i; j++)
       set_at(&a, 0, i, j, 1);
     for (int j = 0; j < COLUMNS; j++)
-      set_at(&b, 0, i, j, i == ROW && j == COLUMN ? INFINITY : 1);
+      set_at(&b, 0, i, j, i == row && j == COLUMN ? INFINITY : 1);
   }
   upload_sample(&a);
   upload_sample(&b);
   assert_succeeds(kiln_trmm(KILN_LEFT, kiln_real(1), kiln_lower(a.view), b.view, ON_QUEUE));
-  for (int i = 0; i < ORDER * COLUMNS; i++)
-    set_at(&b, 0, i % ORDER, i / ORDER, i % ORDER >= ROW && i / ORDER == COLUMN ? INFINITY : (double)(i % ORDER + 1));
+  for (int i = 0; i < order * COLUMNS; i++)
+    set_at(&b, 0, i % order, i / order, i % order >= row && i / order == COLUMN ? INFINITY : (double)(i % order + 1));
   assert_sample(&b);
   assert_succeeds(kiln_trsm(KILN_LEFT, kiln_real(1), kiln_lower(a.view), b.view, ON_QUEUE));
-  for (int i = 0; i < ORDER * COLUMNS; i++)
-    set_at(&b, 0, i % ORDER, i / ORDER, i % ORDER < ROW || i / ORDER != COLUMN ? 1 : i % ORDER == ROW ? INFINITY : NAN);
+  for (int i = 0; i < order * COLUMNS; i++)
+    set_at(&b, 0, i % order, i / order, i % order < row || i / order != COLUMN ? 1 : i % order == row ? INFINITY : NAN);
   assert_sample(&b);
   FREE_SAMPLES(&a, &b);
 }
@@ -198,7 +202,7 @@ static void a_zero_alpha_reads_nothing(void **state) {
   (void)state;
   sample zero = VALUES(KILN_F32, 0);
   for (int i = 0; i < 4; i++) {
-    system_of_equations s = make_system(KILN_F32, &(trial){.order = 650, .others = 9}, true, ALL_NAN);
+    system_of_equations s = make_system(KILN_F32, &(trial){.order = shrunk_order(650), .others = 9}, true, ALL_NAN);
     kiln_scalar alpha = i % 2 ? kiln_real(0) : kiln_times(kiln_real(1), vector_of(&zero));
     assert_succeeds((i / 2 ? kiln_trsm : kiln_trmm)(s.side, alpha, s.a.view, s.b.view, ON_QUEUE));
     expect_b(&s, 0, true);

@@ -75,17 +75,20 @@ static void solves_every_structure(void **state) {
       {AS_PACKED, KILN_F64, as_fenceless_gpu},
   };
   static const int sizes[] = {1, 2, 7, 9, 16, 17, 33, 63, 64, 65, 127, 128, 129, 200, 257, 321, 400, 513, 600, 650};
-  for (size_t r = 0; r < COUNT_OF(runs); r++)
-    for (size_t s = 0; s < COUNT_OF(sizes) && use_fixture_for(runs[r].disguise, runs[r].type); s++)
+  for (size_t r = 0; r < COUNT_OF(runs); r++) {
+    if (!use_fixture_for(runs[r].disguise, runs[r].type))
+      continue;
+    FOR_CASES (s, COUNT_OF(sizes))
       check_exact_solve(runs[r].type,
                         random_structure(runs[r].stored_as, TRIANGULAR, sizes[s], 0, s % 3 == 1 && sizes[s] < 300));
+  }
 }
 
 static void takes_one_launch_with_a_fence(void **state) {
   (void)state;
   for (int variant = 0; variant < 4; variant++) {
     use_fixture_for(variant / 2 ? as_gpu : NULL, KILN_F32);
-    int order = variant == 0 ? 2100 : 1000;
+    int64_t order = shrunk_order(variant == 0 ? 2100 : 1000);
     uint64_t launches = check_exact_solve(
         KILN_F32, (structure){.kind = TRIANGULAR, .rows = order, .columns = order, .upper = variant % 2});
     assert_true(launches == 1 || here.device.fence == FENCE_NONE);

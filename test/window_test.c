@@ -101,12 +101,25 @@ static void check_convgemm(kiln_type type, const trial *t) {
   FREE_SAMPLES(&image, &patches, &filters, &result);
 }
 
+/* The image gets fewer lines, until its patches are small enough. */
+static trial shrunk_trial(trial t) {
+  kiln_window *w = &t.window;
+  for (;; w->height.size /= 2) {
+    int64_t longest = max64(w->height.size * w->width.size, places_along(w->height) * places_along(w->width));
+    if (shrunk_matrix(t.channels * cells_of(w), longest).n == longest || w->height.size == 0)
+      return t;
+  }
+}
+
 static void check_trials(kiln_type type, size_t count, void (*check)(kiln_type type, const trial *t)) {
-  for (size_t i = 0; i < count && device_has(type); i++) {
+  if (!device_has(type))
+    return;
+  FOR_CASES (i, count) {
+    trial t = shrunk_trial(trials[i]);
     describe_case("%s, trial %zu on a %s with %s", type_name(type), i, here.device.is_cpu ? "CPU" : "GPU",
                   forced_name());
     if (!forced_choice.engine || is_due(i))
-      check(type, &trials[i]);
+      check(type, &t);
   }
 }
 

@@ -13,7 +13,10 @@ static struct {
   fixture fixture;
 } made[MAX_FIXTURES];
 static int made_count;
+static void (*current_disguise)(device *);
+static bool is_simulator;
 static char case_description[256];
+static unsigned skipped_types; /* a bit for each that the running test has reported */
 
 /* Saving a program costs PoCL a second compile, and a test must not touch the user's cache. So the disk cache is off
  * in every test program unless KILN_TEST_USES_DISK is set. */
@@ -25,9 +28,34 @@ __attribute__((constructor)) static void keep_off_the_disk(void) {
   setenv("KILN_DISABLE", list, 1);
 }
 
+static cl_bitfield flags_of(cl_device_id id, cl_device_info name) {
+  cl_bitfield flags = 0;
+  assert_int_equal(clGetDeviceInfo(id, name, sizeof flags, &flags, NULL), CL_SUCCESS);
+  return flags;
+}
+
+/* Oclgrind claims to be every kind of device, and so gets the GPU's kernels. As a CPU, which tests also disguise as a
+ * GPU, it runs both kinds. The caches are small, so that small matrices have several blocks. */
+static void as_simulated_cpu(device *d) {
+  d->is_cpu = true;
+  d->compute_units = 3;
+  d->vector_registers = 16;
+  d->l1_bytes = 4 << 10;
+  d->l2_bytes = 32 << 10;
+}
+
+static void apply_disguises(device *d) {
+  if (is_simulator)
+    as_simulated_cpu(d);
+  if (current_disguise)
+    current_disguise(d);
+}
+
 static fixture make_fixture(void) {
   fixture f;
   assert_succeeds(kiln_default_device(&f.id));
+  is_simulator =
+      flags_of(f.id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU && flags_of(f.id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
   assert_int_equal(describe_device(f.id, &f.device), CL_SUCCESS);
   f.context = clCreateContext(NULL, 1, &f.id, NULL, NULL, NULL);
   f.queue = clCreateCommandQueue(f.context, f.id, 0, NULL);
@@ -37,7 +65,8 @@ static fixture make_fixture(void) {
 
 /* The library describes a device at its first call in a context, so the disguise stays on while its fixture is used. */
 void use_fixture(void (*disguise)(device *)) {
-  device_disguise = disguise;
+  device_disguise = apply_disguises;
+  current_disguise = disguise;
   int i = 0;
   while (i < made_count && made[i].disguise != disguise)
     i++;
@@ -72,6 +101,7 @@ void as_bare_gpu(device *d) {
 static int start_test(void **state) {
   (void)state;
   case_description[0] = '\0';
+  skipped_types = 0;
   use_fixture(NULL);
   return 0;
 }
@@ -101,11 +131,18 @@ int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char *
 }
 
 bool device_has(kiln_type type) {
-  bool has = here.device.has_f64 || !type_is_double(type);
-  if (!has)
-    print_message("Skipping %s: the device has no double precision.\n", type_name(type));
-  return has;
+  bool exists = here.device.has_f64 || !type_is_double(type);
+  if (exists && type_is_wanted(type))
+    return true;
+  if (!(skipped_types >> type & 1))
+    print_message("Skipping %s: %s.\n", type_name(type),
+                  exists ? "KILN_TEST_TYPES leaves it out" : "the device has no double precision");
+  skipped_types |= 1U << type;
+  return false;
 }
+
+bool device_is_cpu(void) { return flags_of(here.id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU; }
+bool device_has_subnormals(void) { return flags_of(here.id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM; }
 
 void describe_case(const char *format, ...) {
   va_list arguments;

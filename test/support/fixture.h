@@ -10,6 +10,7 @@
 #include "device.h"
 #include "integer.h"
 #include "kiln.h"
+#include "scale.h"
 #include "type.h"
 
 /* A context and an in-order queue on the KILN_DEVICE device. */
@@ -43,8 +44,13 @@ int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char *
 /* The six floating-point types. */
 extern const kiln_type floating_types[6];
 
-/* Whether the device has a type. If not, says that its cases are skipped. */
+/* Whether the device has a type, and KILN_TEST_TYPES leaves it. If not, says once that its cases are skipped. */
 bool device_has(kiln_type type);
+
+/* Whether the device is really a CPU, whatever its disguise and whichever kernels it gets. */
+bool device_is_cpu(void);
+
+bool device_has_subnormals(void);
 
 /* Names the case being run, for any failure message. */
 void describe_case(const char *format, ...) __attribute__((format(printf, 1, 2)));

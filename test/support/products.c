@@ -4,12 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool device_is_cpu(void) {
-  cl_device_type kinds = 0;
-  clGetDeviceInfo(here.id, CL_DEVICE_TYPE, sizeof kinds, &kinds, NULL);
-  return !(kinds & CL_DEVICE_TYPE_GPU);
-}
-
 bool is_own_share(void) {
   static long calls;
   char *slash = getenv("KILN_TEST_SHARE");

@@ -23,9 +23,6 @@ typedef struct {
 
 void free_operands(operands *o);
 
-/* Whether the device is really a CPU, whatever its disguise. */
-bool device_is_cpu(void);
-
 /* Sets C's mirror to alpha A B + beta C by OpenBLAS, within C's triangle if its view has one. A and B are read in full
  * from their mirrors. With `exact` the result must be that value rounded once, else within the contract's bound. */
 void expect_product(value alpha, const sample *a, const sample *b, value beta, sample *c, bool exact);

@@ -120,8 +120,9 @@ placement random_placement(role use, bool batched) {
 static int64_t random_diagonals(int64_t size) { return random_between(0, one_in(2) ? 6 : size + 1); }
 
 structure random_structure(storage stored_as, symmetry kind, int64_t rows, int64_t columns, bool batched) {
-  structure form = {.stored_as = stored_as, .kind = kind, .rows = rows, .columns = kind == GENERAL ? columns : rows};
-  form.below = random_diagonals(rows);
+  shape size = shrunk_matrix(rows, kind == GENERAL ? columns : rows);
+  structure form = {.stored_as = stored_as, .kind = kind, .rows = size.m, .columns = size.n};
+  form.below = random_diagonals(form.rows);
   form.above = random_diagonals(form.columns);
   form.upper = one_in(2);
   form.unit = kind == TRIANGULAR && one_in(2);

@@ -33,7 +33,8 @@ bool is_stored(const structure *form, int64_t i, int64_t j);
 void set_structured(structured *s, int64_t member, int64_t i, int64_t j, value v);
 void expect_structured(structured *s, int64_t member, int64_t i, int64_t j, value v, double tolerance);
 
-/* A random layout, triangle, diagonal and band for this size. Vectors and matrices get the same batch counts. */
+/* A random layout, triangle, diagonal and band for this size, once shrunk. Vectors and matrices get the same batch
+ * counts. */
 structure random_structure(storage stored_as, symmetry kind, int64_t rows, int64_t columns, bool batched);
 placement random_placement(role use, bool batched);
 

@@ -28,23 +28,29 @@ static const vector_case cases[] = {
     {.length = 1500, .first = {.inner = 21, .row_major = true}, .second = {.inner = 21}},
 };
 
-static void run_cases(kiln_type type, const char *shape, void (*check)(const vector_case *c)) {
-  for (size_t i = 0; i < COUNT_OF(cases) && device_has(type); i++) {
+static void run_cases(kiln_type type, const char *form, void (*check)(const vector_case *c)) {
+  FOR_CASES (i, COUNT_OF(cases)) {
     vector_case c = cases[i];
     c.type = type;
-    describe_case("%s, %s, case %zu of length %" PRId64, type_name(type), shape, i, c.length);
+    c.length = shrunk_length(c.length, max64(c.first.inner, 1) * max64(c.first.outer, 1));
+    describe_case("%s, %s, case %zu of length %" PRId64, type_name(type), form, i, c.length);
     check(&c);
   }
 }
 
 static void with_other_vectors(device *d) { d->vector_bytes = d->vector_bytes == 64 ? 16 : 64; }
 
-void for_vector_cases(const kiln_type *types, size_t type_count, void (*check)(const vector_case *c)) {
+void for_vector_cases(const kiln_type *candidates, size_t count, void (*check)(const vector_case *c)) {
   static size_t turn;
   use_fixture(NULL);
+  kiln_type types[COUNT_OF(floating_types)];
+  size_t type_count = 0;
+  for (size_t t = 0; t < count; t++)
+    if (device_has(candidates[t]))
+      types[type_count++] = candidates[t];
   bool is_cpu = here.device.is_cpu, takes_all = !is_cpu || getenv("KILN_TEST_ALL_TYPES");
   turn++;
-  for (size_t t = 0; t < (takes_all ? type_count : 1); t++) {
+  for (size_t t = 0; t < type_count && (takes_all || t == 0); t++) {
     bool is_resized = is_cpu && turn % 4 == 2;
     use_fixture(is_resized ? with_other_vectors : NULL);
     run_cases(types[(turn + t) % type_count], is_resized ? "with other vectors" : "plain", check);

@@ -12,7 +12,7 @@ typedef struct {
  *
  * Each type and shape is a program to compile, so a CPU device takes only one type for each shape, the next in turn
  * after the previous call's, unless KILN_TEST_ALL_TYPES is set. Any other device takes every type. */
-void for_vector_cases(const kiln_type *types, size_t type_count, void (*check)(const vector_case *c));
+void for_vector_cases(const kiln_type *candidates, size_t count, void (*check)(const vector_case *c));
 
 /* The same placement for an operand that is written. */
 static inline placement as_output(placement where) {

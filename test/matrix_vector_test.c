@@ -106,6 +106,22 @@ static void multiplies_in_place_without_scratch(void **state) {
   CHECK_RUNS({&tbmv, KILN_BF16, as_bare_cpu}, {&tpmv, KILN_C64, as_bare_cpu}, {&tpmv, KILN_C32, as_bare_gpu});
 }
 
+/* A CPU takes a band by diagonals up to a width, which is less for complex types, and by lines beyond it. */
+static void multiplies_bands_of_each_narrow_width(void **state) {
+  (void)state;
+  static const run runs[] = {{&gbmv, KILN_C32, as_small_cpu},
+                             {&sbmv, KILN_F64, as_fenceless_cpu},
+                             {&hbmv, KILN_C32, as_small_cpu},
+                             {&tbmv, KILN_BF16, as_fenceless_cpu}};
+  for (const run *r = runs; r < runs + COUNT_OF(runs); r++)
+    for (int64_t width = 0; width < 15 && use_fixture_for(r->disguise, r->type); width++) {
+      structure form = random_structure(AS_BAND, r->f->kind, 300, 290, false);
+      form.below = r->f->kind == GENERAL ? width / 3 : width;
+      form.above = r->f->kind == GENERAL ? width - form.below : form.below;
+      check_product_of(r->f, r->type, form, SMALL_INTEGERS);
+    }
+}
+
 static void takes_one_launch_at_length_1000(void **state) {
   (void)state;
   const product_routine *routines[] = {&symv, &trmv};
@@ -213,6 +229,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(multiplies_hermitian_matrices),
       cmocka_unit_test(multiplies_triangles_in_place),
       cmocka_unit_test(multiplies_in_place_without_scratch),
+      cmocka_unit_test(multiplies_bands_of_each_narrow_width),
       cmocka_unit_test(takes_one_launch_at_length_1000),
       cmocka_unit_test(keeps_infinity_within_the_band),
       cmocka_unit_test(reads_nothing_with_a_zero_alpha_on_the_device),

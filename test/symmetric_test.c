@@ -182,7 +182,12 @@ static void with_many_cores(device *d) {
   }
 }
 
-/* Triangles are shared among cores by their area, and SYR2K's narrow sums go through scratch in blocks. */
+static void as_gpu_with_little_scratch(device *d) {
+  as_gpu(d);
+  with_little_scratch(d);
+}
+
+/* Triangles are shared among cores by their area, and on a GPU SYR2K's narrow sums go through scratch in blocks. */
 static void other_cores_and_less_scratch(void **state) {
   (void)state;
   use_fixture(with_many_cores);
@@ -192,9 +197,22 @@ static void other_cores_and_less_scratch(void **state) {
   }
   use_fixture(with_little_scratch);
   check_trial(&subjects[SYR2K], KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
+  use_fixture(as_gpu_with_little_scratch);
+  check_trial(&subjects[SYR2K], KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
   use_fixture(without_scratch);
   check_trial(&subjects[HEMM], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
   check_trial(&subjects[HER2K], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
+  check_trial(&subjects[HER2K], KILN_C32, (trial){45, 30, 2, 1, false, false, SMALL_INTEGERS});
+  check_trial(&subjects[SYR2K], KILN_F32, (trial){45, 30, 2, 1, false, false, SMALL_INTEGERS});
+}
+
+/* With caches this small, a CPU takes up to 5 columns as matrix-vector products. */
+static void a_large_mirrored_matrix_times_a_few_columns(void **state) {
+  (void)state;
+  use_fixture(with_many_cores);
+  for (int64_t columns = 1; columns <= 6; columns++)
+    check_trial(&subjects[HEMM], KILN_C32,
+                (trial){210, columns, 2 + I, (double)(columns % 2), columns == 2, false, SMALL_INTEGERS});
 }
 
 static void her2k_conjugates_a_device_alpha(void **state) {
@@ -235,9 +253,13 @@ static void bad_arguments_are_named(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_routine_type_and_engine),   cmocka_unit_test(zero_scalars_and_empty_sizes),
-      cmocka_unit_test(narrow_inputs_give_f32),          cmocka_unit_test(other_cores_and_less_scratch),
-      cmocka_unit_test(her2k_conjugates_a_device_alpha), cmocka_unit_test(bad_arguments_are_named),
+      cmocka_unit_test(every_routine_type_and_engine),
+      cmocka_unit_test(zero_scalars_and_empty_sizes),
+      cmocka_unit_test(narrow_inputs_give_f32),
+      cmocka_unit_test(other_cores_and_less_scratch),
+      cmocka_unit_test(a_large_mirrored_matrix_times_a_few_columns),
+      cmocka_unit_test(her2k_conjugates_a_device_alpha),
+      cmocka_unit_test(bad_arguments_are_named),
   };
   return RUN_TESTS(tests, argc, argv);
 }

@@ -121,9 +121,24 @@ static void each_threshold(void **state) {
       }
   for (int step = -1; step <= 1 && here.device.is_cpu; step++) {
     check_both(KILN_F32, (trial){1280 + step, 430, 2, false});
-    check_both(KILN_F32, (trial){160 + step, 3, 2, false});
+    for (int64_t order = 160; order <= 640; order *= 2)
+      check_both(KILN_F32, (trial){order + step, order / 50, 2, false});
     check_both(KILN_C32, (trial){256 + step, 120, 2, false});
   }
+}
+
+/* From an order of 128, a column or two go to the kernels of level 2, unless a solve has an alpha. */
+static void a_few_columns(void **state) {
+  (void)state;
+  for (int gpu = 0; gpu < 2; gpu++) {
+    use_fixture(gpu ? as_gpu : NULL);
+    for (int64_t order = 127; order <= 129; order++)
+      for (int64_t others = 1; others <= (gpu ? 1 : 3); others++)
+        check_both(KILN_F32, (trial){order, others, 1, order == 129});
+  }
+  use_fixture(NULL);
+  check_both(KILN_C32, (trial){300, 2, 2 - I, false});
+  check_both(KILN_BF16, (trial){200, 1, 1, false});
 }
 
 static void other_devices(void **state) {
@@ -201,10 +216,11 @@ static void infinities_stay_below(void **state) {
 static void a_zero_alpha_reads_nothing(void **state) {
   (void)state;
   sample zero = VALUES(KILN_F32, 0);
-  for (int i = 0; i < 4; i++) {
-    system_of_equations s = make_system(KILN_F32, &(trial){.order = shrunk_order(650), .others = 9}, true, ALL_NAN);
+  for (int i = 0; i < 8; i++) {
+    system_of_equations s =
+        make_system(KILN_F32, &(trial){.order = shrunk_order(650), .others = i < 4 ? 9 : 1}, true, ALL_NAN);
     kiln_scalar alpha = i % 2 ? kiln_real(0) : kiln_times(kiln_real(1), vector_of(&zero));
-    assert_succeeds((i / 2 ? kiln_trsm : kiln_trmm)(s.side, alpha, s.a.view, s.b.view, ON_QUEUE));
+    assert_succeeds((i & 2 ? kiln_trsm : kiln_trmm)(s.side, alpha, s.a.view, s.b.view, ON_QUEUE));
     expect_b(&s, 0, true);
     assert_sample(&s.b);
     free_system(&s);
@@ -235,6 +251,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_type_and_engine),
       cmocka_unit_test(each_threshold),
+      cmocka_unit_test(a_few_columns),
       cmocka_unit_test(other_devices),
       cmocka_unit_test(residuals_are_those_of_substitution),
       cmocka_unit_test(infinities_stay_below),

@@ -84,6 +84,18 @@ static void solves_every_structure(void **state) {
   }
 }
 
+/* A CPU substitutes straight through a band up to a width, which is less for complex types, and in panels beyond it. */
+static void solves_bands_of_each_narrow_width(void **state) {
+  (void)state;
+  for (int64_t turn = 0; turn < 30; turn++) {
+    kiln_type type = turn % 2 ? KILN_C64 : KILN_F32;
+    structure form = random_structure(AS_BAND, TRIANGULAR, 300, 0, false);
+    form.below = form.above = turn / 2;
+    if (use_fixture_for(as_small_cpu, type))
+      check_exact_solve(type, form);
+  }
+}
+
 static void takes_one_launch_with_a_fence(void **state) {
   (void)state;
   for (int variant = 0; variant < 4; variant++) {
@@ -175,11 +187,9 @@ static void refuses_bad_arguments(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(solves_every_structure),
-      cmocka_unit_test(takes_one_launch_with_a_fence),
-      cmocka_unit_test(leaves_the_residual_of_substitution),
-      cmocka_unit_test(divides_with_correct_rounding),
-      cmocka_unit_test(refuses_bad_arguments),
+      cmocka_unit_test(solves_every_structure),        cmocka_unit_test(solves_bands_of_each_narrow_width),
+      cmocka_unit_test(takes_one_launch_with_a_fence), cmocka_unit_test(leaves_the_residual_of_substitution),
+      cmocka_unit_test(divides_with_correct_rounding), cmocka_unit_test(refuses_bad_arguments),
   };
   return RUN_TESTS(tests, argc, argv);
 }

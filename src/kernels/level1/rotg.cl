@@ -8,9 +8,14 @@ INLINE real largest_part(number n) { return fmax(fabs(real_part(n)), fabs(imagin
 INLINE int exponent_of(real size) { return size > 0 && isfinite(size) ? ilogb(size) : 0; }
 INLINE real squared(number n) { return fma(real_part(n), real_part(n), imaginary_part(n) * imaginary_part(n)); }
 
+/* Oclgrind gets ldexp() of a vector and one exponent wrong. */
+INLINE number times_power_of_two(number n, int exponent) {
+  return make_number(ldexp(real_part(n), exponent), ldexp(imaginary_part(n), exponent));
+}
+
 /* n / |n|, or 1 for 0. */
 INLINE number direction(number n) {
-  n = ldexp(n, -exponent_of(largest_part(n)));
+  n = times_power_of_two(n, -exponent_of(largest_part(n)));
   return is_zero(n) ? make_number(1, 0) : n / sqrt(squared(n));
 }
 
@@ -26,13 +31,13 @@ kernel void KERNEL(global element *a_buffer, vector_layout a_layout, global elem
   real cosine = 1;
   if (!is_zero(b)) {
     int exponent = exponent_of(fmax(largest_part(a), largest_part(b)));
-    number scaled_a = ldexp(a, -exponent), scaled_b = ldexp(b, -exponent);
+    number scaled_a = times_power_of_two(a, -exponent), scaled_b = times_power_of_two(b, -exponent);
     real length = sqrt(squared(scaled_a) + squared(scaled_b));
     /* A real r has the sign of the larger number, and a complex one the phase of a. */
     number phase = direction(IS_COMPLEX || largest_part(a) > largest_part(b) ? a : b);
     cosine = real_part(multiply(conjugate_if(true, phase), scaled_a)) / length;
     sine = multiply(phase, conjugate_if(true, scaled_b)) / length;
-    r = ldexp(phase * length, exponent);
+    r = times_power_of_two(phase * length, exponent);
   }
   store(a_buffer, r);
   store(sines + vector_start(sine_layout, member), sine);

@@ -3,8 +3,14 @@
 # usage: oclgrind.sh [OCLGRIND_OPTION...] PROGRAM [TEST_PATTERN]
 set -euo pipefail
 command -v oclgrind >/dev/null || { echo "Skipped: oclgrind is not installed." && exit 77; }
-log=$(mktemp)
-trap 'head -40 "$log"; rm -f "$log"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
-KILN_DEVICE='' oclgrind --data-races --log "$log" "$@"
-[[ ! -s $log ]]
+if KILN_DEVICE='' oclgrind --data-races --log "$work/findings" "$@" &>"$work/output" && [[ ! -s $work/findings ]]; then
+  echo "$*: $(grep PASSED "$work/output")"
+else
+  echo "$*: failed in Oclgrind"
+  grep -v 'warnings\? generated' "$work/output"
+  head -40 "$work/findings"
+  exit 1
+fi

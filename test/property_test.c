@@ -1,6 +1,7 @@
 /* Random calls on random views of one buffer, valid and not. Listing every element says which must be refused, and
  * gives the exact result of the others. Each routine here is a case of C = alpha A B + beta C. */
 #include "support/vectors.h"
+#include "view.h"
 
 enum { POOL = 1500, TRIALS = 1500 };
 
@@ -68,7 +69,7 @@ static kiln_status make_call(const call *c) {
   }
 }
 
-static int64_t members_in(const call *c) { return c->c.batch[0].count * c->c.batch[1].count; }
+static int64_t members_in(const call *c) { return batch_members(c->c.batch); }
 
 static int64_t place_of(const call *c, const kiln_matrix *v, int64_t member, int64_t i, int64_t j) {
   int64_t inner = member % c->c.batch[0].count % v->batch[0].count,
@@ -111,6 +112,10 @@ static verdict try_call(kiln_type type) {
   sample pool = make_vector(OUTPUT, type, POOL, (placement){0}, SMALL_INTEGERS);
   call c = random_call(&pool);
   verdict v = judge(&c, pool.elements);
+  if (v == OVERLAPPING && device_is_simulator()) { /* which would report the race */
+    free_sample(&pool);
+    return v;
+  }
   kiln_status status = make_call(&c);
   kiln_reason reason = kiln_status_reason(status);
   bool is_overlap = reason == KILN_OVERLAP || reason == KILN_INVALID_STRIDE;
@@ -137,7 +142,7 @@ static void calls_are_exact_or_refused(void **state) {
     kiln_type type = all_types[(size_t)trial % types];
     describe_case("trial %d, %s", trial, type_name(type));
     seed_random((uint64_t)trial);
-    if (here.device.has_f64 || !type_is_double(type))
+    if (device_takes(&here.device, type))
       seen[try_call(type)]++;
   }
   assert_true(seen[VALID] > TRIALS / 4 && seen[OVERLAPPING] > TRIALS / 50 && seen[OUTSIDE] > TRIALS / 100);

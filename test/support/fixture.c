@@ -131,7 +131,7 @@ int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char *
 }
 
 bool device_has(kiln_type type) {
-  bool exists = here.device.has_f64 || !type_is_double(type);
+  bool exists = device_takes(&here.device, type);
   if (exists && type_is_wanted(type))
     return true;
   if (!(skipped_types >> type & 1))
@@ -142,6 +142,7 @@ bool device_has(kiln_type type) {
 }
 
 bool device_is_cpu(void) { return flags_of(here.id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU; }
+bool device_is_simulator(void) { return is_simulator; }
 bool device_has_subnormals(void) { return flags_of(here.id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM; }
 
 void describe_case(const char *format, ...) {

@@ -50,6 +50,7 @@ bool device_has(kiln_type type);
 /* Whether the device is really a CPU, whatever its disguise and whichever kernels it gets. */
 bool device_is_cpu(void);
 
+bool device_is_simulator(void);
 bool device_has_subnormals(void);
 
 /* Names the case being run, for any failure message. */

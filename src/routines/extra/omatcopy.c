@@ -23,8 +23,9 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
   }
   const device *d = r->device;
   int group_size = group_size_up_to(d, GPU_GROUP_SIZE);
-  bool has_large_tiles = type_size(a.type) <= 4 && group_size == GPU_GROUP_SIZE && d->local_bytes >= 32 << 10;
-  int tile_bits = d->is_cpu || has_large_tiles ? 12 : type_size(a.type) <= 8 ? 10 : 8;
+  bool has_large_tiles =
+      d->is_cpu || (type_size(a.type) <= 4 && group_size == GPU_GROUP_SIZE && d->local_bytes >= 32 << 10);
+  int tile_bits = (has_large_tiles ? 12 : 10) - (type_size(a.type) > 8 ? 2 : 0);
 
   /* A tile is square if it is transposed, else tall; and what a thin matrix leaves of one side goes to the other. */
   int column_bits = bits_for(b.columns, lies_by_rows(&a) ? tile_bits / 2 : d->is_cpu ? SQUARE_BITS : 0);

@@ -87,13 +87,16 @@ static void solves_every_structure(void **state) {
 /* A CPU substitutes straight through a band up to a width, which is less for complex types, and in panels beyond it. */
 static void solves_bands_of_each_narrow_width(void **state) {
   (void)state;
-  for (int64_t turn = 0; turn < 30; turn++) {
-    kiln_type type = turn % 2 ? KILN_C64 : KILN_F32;
-    structure form = random_structure(AS_BAND, TRIANGULAR, 300, 0, false);
-    form.below = form.above = turn / 2;
-    if (use_fixture_for(as_small_cpu, type))
-      check_exact_solve(type, form);
-  }
+  static const int64_t widths[] = {0, 1, 2, 6, 7, 8, 11, 12, 13, 15, 16, 17, 22, 23, 24, 40};
+  FOR_CASES (w, COUNT_OF(widths))
+    for (int turn = 0; turn < 4; turn++) {
+      kiln_type type = turn / 2 ? KILN_C64 : KILN_F32;
+      structure form = random_structure(AS_BAND, TRIANGULAR, 300, 0, false);
+      form.below = form.above = widths[w];
+      form.where.row_major = turn % 2;
+      if (use_fixture_for(as_small_cpu, type))
+        check_exact_solve(type, form);
+    }
 }
 
 static void takes_one_launch_with_a_fence(void **state) {

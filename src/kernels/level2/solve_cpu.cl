@@ -85,7 +85,7 @@ kernel GROUP_OF(1) void KERNEL(SOLVE_PARAMETERS) {
       add_terms(s, layout, block, sums, known, values);
     }
     fill_stretch(values, s.x, layout.x.stride, s.conjugate, block);
-    if (is_narrow_band(layout.a))
+    if (BANDED && !PACKED && reach_of(layout.a) < (IS_COMPLEX ? 7 : 16))
       substitute_in_band(s, layout, block, sums, values);
     else
       solve_block(s, layout, block, sums, values);

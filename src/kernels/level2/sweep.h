@@ -1,21 +1,9 @@
 /* The inner loops of products and solves on a CPU: one pass over a rectangle of a matrix, PANEL lines at a time. */
 #pragma once
-#include "level2/stretch.h"
-
-/* The places or the lines of a rectangle, with their stretches of x and of the sums. ACROSS adds to the sums of the
- * places, using x of the lines. ALONG adds to the sums of the lines, using x of the places. */
-typedef struct {
-  span indices;
-  const private number *x;
-private
-  number *sums;
-} side;
+#include "level2/short_lines.h"
 
 /* The fewest vectors that the lines of a panel must share to be worth their ragged ends. */
 #define RAGGED 24
-
-/* Short lines are read several times over, so many at a time as stay in the first cache meanwhile. */
-#define LINES_AT_ONCE 128
 
 INLINE lanes without_first(lanes v, int numbers) {
   lane_parts indices;
@@ -24,43 +12,6 @@ INLINE lanes without_first(lanes v, int numbers) {
     indices.reals[lane] = lane;
   return indices.whole < (lanes)(numbers * PARTS) ? (lanes)0 : v;
 }
-
-/* The sums of the even lanes and of the odd lanes. */
-INLINE JOIN(REAL, 2) fold_lanes(lanes v) {
-#if LANES == 16
-  JOIN(REAL, 8) eight = v.lo + v.hi;
-#elif LANES == 8
-  lanes eight = v;
-#endif
-#if LANES >= 8
-  JOIN(REAL, 4) four = eight.lo + eight.hi;
-#elif LANES == 4
-  lanes four = v;
-#endif
-#if LANES >= 4
-  return four.lo + four.hi;
-#else
-  return v;
-#endif
-}
-
-/* A line's sum, from the lane-wise products of its elements with x, and with x's parts exchanged. */
-INLINE number line_sum(lanes straight, lanes crossed, bool conjugates_a) {
-  JOIN(REAL, 2) s = fold_lanes(straight), c = fold_lanes(crossed);
-  if (!IS_COMPLEX)
-    return make_number(s.x + s.y, 0);
-  return conjugates_a ? make_number(s.x + s.y, c.x - c.y) : make_number(s.x - s.y, c.x + c.y);
-}
-
-/* A rectangle of a matrix. `heading` is 1, or -1 if the rectangles that follow have earlier lines. */
-typedef struct {
-  global const element *a;
-  lines_layout layout;
-  side places, lines;
-  int heading;
-} rectangle;
-
-INLINE bool conjugates_along(lines_layout layout) { return MIRRORED && layout.flags & LAYOUT_HERMITIAN; }
 
 /* Up to PANEL lines that are taken together, from one place on. */
 typedef struct {
@@ -94,7 +45,7 @@ INLINE lanes sweep_lanes(panel *p, const private number *x, const private number
   lanes by_real = ACROSS ? held_lanes(sums + i) : 0, by_imaginary = 0;
   EACH_LINE(u, p->count) {
     lanes v = load_lanes(p->starts[u] + i);
-    /* The lines of a narrow band are too short for the processor to fetch ahead by itself. */
+    /* A line that goes alone is too short for the processor to fetch ahead by itself. */
     if (FETCHES_AHEAD || (BANDED && p->count == 1))
       PREFETCH(p->starts[u] + i + p->ahead);
     if (ACROSS) {
@@ -163,18 +114,38 @@ INLINE void sweep_panel(rectangle r, span part, long j, int count) {
     sweep_elements(r, part, j, count);
 }
 
-/* What the lines of a panel have in common goes together, and what is left of each goes alone. In a narrow band too
- * much would be left, so whole lines go alone. */
+/* Adds to the sums of places that only some of these lines store. Each sum is stored once. */
+INLINE void sweep_corner(rectangle r, span places, span lines) {
+  PLAIN_LOOP
+  for (long i = places.first; i < places.end; i++) {
+    span own = overlap(lines, lines_through(r.layout, only(i)));
+    number sum = r.places.sums[i - r.places.indices.first];
+    PLAIN_LOOP
+    for (long j = own.first; j < own.end; j++)
+      sum = multiply_add(load(r.a + place_offset(r.layout, i, j)), r.lines.x[j - r.lines.indices.first], sum);
+    r.places.sums[i - r.places.indices.first] = sum;
+  }
+}
+
+/* What the lines of a panel have in common goes together, and the corners that are left go by elements. Where too much
+ * would be left, whole lines go alone. That is slow across lines that start alike and end apart, as in a solve, since
+ * each line's loads of the sums then straddle the last one's stores. */
 INLINE void sweep_band(rectangle r, span lines) {
-  span places = r.places.indices, common = overlap(places, places_in_all(r.layout, lines));
-  bool is_ragged = common.first > places.first || common.end < places.end;
+  span all = overlap(r.places.indices, places_in(r.layout, lines)),
+       common = overlap(all, places_in_all(r.layout, lines));
+  int corners = (all.first < common.first) + (common.end < all.end);
   bool together = length_of(lines) == PANEL && r.layout.step == 1 &&
-                  common.end - common.first >= (is_ragged ? RAGGED : 1) * LANE_ELEMENTS;
+                  common.end - common.first >= (corners > (ALONG ? 0 : 1) ? RAGGED : 1) * LANE_ELEMENTS;
   if (together)
     sweep_vectors(r, common, lines.first, PANEL);
+  if (together && !ALONG) {
+    sweep_corner(r, make_span(all.first, common.first), lines);
+    sweep_corner(r, make_span(common.end, all.end), lines);
+    return;
+  }
   NO_UNROLL
-  for (long j = lines.first; j < lines.end && (is_ragged || !together); j++) {
-    span own = overlap(places, places_in(r.layout, only(j)));
+  for (long j = lines.first; j < lines.end && (corners > 0 || !together); j++) {
+    span own = overlap(all, places_in(r.layout, only(j)));
     if (!together)
       sweep_panel(r, own, j, 1);
     if (together && own.first < common.first)
@@ -182,52 +153,6 @@ INLINE void sweep_band(rectangle r, span lines) {
     if (together && common.end < own.end)
       sweep_elements(r, make_span(common.end, own.end), j, 1);
   }
-}
-
-/* Adds the terms of one diagonal in these lines. `place` is that in the first of them. The sums of a mirrored matrix's
- * places and lines may be the same, so each direction has its own loop. */
-INLINE void sweep_diagonal(rectangle r, span lines, long place) {
-  global const element *a = r.a + place_offset(r.layout, place, lines.first);
-  long pace = r.layout.stride + r.layout.step, count = lines.end - lines.first;
-  long i = place - r.places.indices.first, j = lines.first - r.lines.indices.first;
-  PLAIN_LOOP
-  for (long n = 0; ALONG && n < count; n++)
-    r.lines.sums[j + n] = multiply_add(conjugate_if(conjugates_along(r.layout), load(a + n * pace)), r.places.x[i + n],
-                                       r.lines.sums[j + n]);
-  PLAIN_LOOP
-  for (long n = 0; ACROSS && n < count; n++)
-    r.places.sums[i + n] = multiply_add(load(a + n * pace), r.lines.x[j + n], r.places.sums[i + n]);
-}
-
-/* Lines this short cost more to start than to read. */
-INLINE bool is_narrow_band(lines_layout a) { return BANDED && !PACKED && a.before + a.after < (IS_COMPLEX ? 7 : 12); }
-
-INLINE void sweep_diagonals(rectangle r, span stored) {
-  for (long j = stored.first; j < stored.end; j += LINES_AT_ONCE)
-    for (long diagonal = -r.layout.before; diagonal <= r.layout.after; diagonal++) {
-      span lines = overlap(make_span(j, min(j + LINES_AT_ONCE, stored.end)),
-                           make_span(r.places.indices.first - diagonal, r.places.indices.end - diagonal));
-      sweep_diagonal(r, lines, lines.first + diagonal);
-    }
-}
-
-/* Adds the terms of one place in a whole number of vectors of dense lines. */
-INLINE void sweep_place(rectangle r, span lines, long place) {
-  global const element *a = r.a + place_offset(r.layout, place, lines.first);
-  long i = place - r.places.indices.first, first = lines.first - r.lines.indices.first;
-  lanes straight = 0, crossed = 0;
-  NO_UNROLL
-  for (long j = first; j < first + length_of(lines); j += LANE_ELEMENTS, a += LANE_ELEMENTS * r.layout.stride) {
-    lanes v = gather_lanes(a, r.layout.stride);
-    if (ALONG) {
-      hold_lanes(r.lines.sums + j, multiply_add_lanes(r.places.x[i], v, held_lanes(r.lines.sums + j)));
-    } else {
-      straight = fma(v, held_lanes(r.lines.x + j), straight);
-      crossed = fma(v, swap_parts(held_lanes(r.lines.x + j)), crossed);
-    }
-  }
-  if (ACROSS)
-    r.places.sums[i] += line_sum(straight, crossed, false);
 }
 
 INLINE void sweep(rectangle r) {

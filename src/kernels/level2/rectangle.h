@@ -1,0 +1,49 @@
+/* What a CPU's inner loops work on: a rectangle of a matrix, and the stretches of the vectors beside it. */
+#pragma once
+#include "level2/stretch.h"
+
+/* The places or the lines of a rectangle, with their stretches of x and of the sums. ACROSS adds to the sums of the
+ * places, using x of the lines. ALONG adds to the sums of the lines, using x of the places. */
+typedef struct {
+  span indices;
+  const private number *x;
+private
+  number *sums;
+} side;
+
+/* A rectangle of a matrix. `heading` is 1, or -1 if the rectangles that follow have earlier lines. */
+typedef struct {
+  global const element *a;
+  lines_layout layout;
+  side places, lines;
+  int heading;
+} rectangle;
+
+INLINE bool conjugates_along(lines_layout layout) { return MIRRORED && layout.flags & LAYOUT_HERMITIAN; }
+
+/* The sums of the even lanes and of the odd lanes. */
+INLINE JOIN(REAL, 2) fold_lanes(lanes v) {
+#if LANES == 16
+  JOIN(REAL, 8) eight = v.lo + v.hi;
+#elif LANES == 8
+  lanes eight = v;
+#endif
+#if LANES >= 8
+  JOIN(REAL, 4) four = eight.lo + eight.hi;
+#elif LANES == 4
+  lanes four = v;
+#endif
+#if LANES >= 4
+  return four.lo + four.hi;
+#else
+  return v;
+#endif
+}
+
+/* A line's sum, from the lane-wise products of its elements with x, and with x's parts exchanged. */
+INLINE number line_sum(lanes straight, lanes crossed, bool conjugates_a) {
+  JOIN(REAL, 2) s = fold_lanes(straight), c = fold_lanes(crossed);
+  if (!IS_COMPLEX)
+    return make_number(s.x + s.y, 0);
+  return conjugates_a ? make_number(s.x + s.y, c.x - c.y) : make_number(s.x - s.y, c.x + c.y);
+}

@@ -25,8 +25,8 @@ typedef struct {
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters);
 INLINE values apply(recipe k, values v);
 
-/* Maps `count` steps from element `first`, on a GPU as far as they lie before `end`. A step beyond it loads the first again,
- * since a GPU's compiler waits for each load that is under a condition. */
+/* Maps `count` steps from element `first`, on a GPU as far as they lie before `end`. A step beyond it loads the first
+ * again, since a GPU's compiler waits for each load that is under a condition. */
 INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long end, int step, int count, bool wide) {
   const lanes unread = -(real)0;
   int left = IS_CPU ? INT_MAX : end - first;

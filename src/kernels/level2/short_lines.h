@@ -41,6 +41,7 @@ INLINE void sweep_place(rectangle r, span lines, long place) {
   for (long j = first; j < first + length_of(lines); j += LANE_ELEMENTS, a += LANE_ELEMENTS * r.layout.stride) {
     lanes v = gather_lanes(a, r.layout.stride);
     if (ALONG) {
+      // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a stretch of x is filled for each of its indices
       hold_lanes(r.lines.sums + j, multiply_add_lanes(r.places.x[i], v, held_lanes(r.lines.sums + j)));
     } else {
       straight = fma(v, held_lanes(r.lines.x + j), straight);

@@ -8,7 +8,9 @@ typedef struct {
 } span;
 
 INLINE span make_span(long first, long end) { return (span){first, end}; }
+INLINE span span_from(long first, long length, long limit) { return make_span(first, min(first + length, limit)); }
 INLINE span overlap(span a, span b) { return make_span(max(a.first, b.first), min(a.end, b.end)); }
+INLINE int length_of(span s) { return s.end - s.first; }
 INLINE bool is_empty(span s) { return s.end <= s.first; }
 INLINE bool holds(span s, long i) { return i >= s.first && i < s.end; }
 

@@ -40,7 +40,7 @@ INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, p
       sweep((rectangle){p.a, p.lines, owns_lines ? other : own, owns_lines ? own : other, 1});
     }
     for (long i = first; plan.strip && !is_own && i < part.end; i += plan.strip)
-      fill_slot(p, slot_between(plan, i / plan.strip, strip), make_span(i, min(i + plan.strip, part.end)),
+      fill_slot(p, slot_between(plan, i / plan.strip, strip), span_from(i, plan.strip, part.end),
                 other_sums + (i - first));
     first = other.indices.end;
   }
@@ -49,7 +49,7 @@ INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, p
 INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, private number *sums) {
   STRETCH(x);
   for (long first = terms.first; first < terms.end; first += CHUNK) {
-    side own = {outputs, x, sums}, other = {make_span(first, min(first + CHUNK, terms.end)), x, sums};
+    side own = {outputs, x, sums}, other = {span_from(first, CHUNK, terms.end), x, sums};
     fill_stretch(x, p.x, p.x_stride, p.conjugates_x, other.indices);
     sweep((rectangle){p.a, p.lines, ACROSS ? own : other, ACROSS ? other : own, 1});
   }
@@ -104,7 +104,7 @@ kernel GROUP_OF(1) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
     outputs = outputs_to_collect(p, plan, t, outputs, scratch, &verdict);
   }
   for (long first = outputs.first; first < outputs.end; first += plan.block) {
-    span block = make_span(first, min(first + plan.block, outputs.end));
+    span block = span_from(first, plan.block, outputs.end);
     sum_slots(p, plan, block, sums);
     write_outputs(p, block, sums);
   }

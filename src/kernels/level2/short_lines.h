@@ -9,7 +9,7 @@
  * places and lines may be the same, so each direction has its own loop. */
 INLINE void sweep_diagonal(rectangle r, span lines, long place) {
   global const element *a = r.a + place_offset(r.layout, place, lines.first);
-  long pace = r.layout.stride + r.layout.step, count = lines.end - lines.first;
+  long pace = r.layout.stride + r.layout.step, count = length_of(lines);
   long i = place - r.places.indices.first, j = lines.first - r.lines.indices.first;
   PLAIN_LOOP
   for (long n = 0; ALONG && n < count; n++)
@@ -26,7 +26,7 @@ INLINE bool is_narrow_band(lines_layout a) { return BANDED && !PACKED && a.befor
 INLINE void sweep_diagonals(rectangle r, span stored) {
   for (long j = stored.first; j < stored.end; j += LINES_AT_ONCE)
     for (long diagonal = -r.layout.before; diagonal <= r.layout.after; diagonal++) {
-      span lines = overlap(make_span(j, min(j + LINES_AT_ONCE, stored.end)),
+      span lines = overlap(span_from(j, LINES_AT_ONCE, stored.end),
                            make_span(r.places.indices.first - diagonal, r.places.indices.end - diagonal));
       sweep_diagonal(r, lines, lines.first + diagonal);
     }

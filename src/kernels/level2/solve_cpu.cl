@@ -60,7 +60,7 @@ INLINE void solve_block(system s, solve_layout layout, span block, private numbe
   int panels = (length_of(block) + PANEL - 1) / PANEL;
   for (int turn = 0; turn < panels; turn++) {
     int at = (layout.is_forward ? turn : panels - 1 - turn) * PANEL;
-    span part = make_span(block.first + at, min(block.first + at + PANEL, block.end));
+    span part = span_from(block.first + at, PANEL, block.end);
     span others = layout.is_forward == ACROSS ? make_span(part.end, block.end) : make_span(block.first, part.first);
     int others_at = others.first - block.first;
     if (ALONG)

@@ -11,8 +11,6 @@
 #define FETCHES_AHEAD 0
 #endif
 
-INLINE int length_of(span s) { return s.end - s.first; }
-
 INLINE void clear_stretch(private number *held, int length) {
   for (int i = 0; i < length; i++)
     held[i] = 0;

@@ -135,7 +135,7 @@ INLINE void sweep_band(rectangle r, span lines) {
        common = overlap(all, places_in_all(r.layout, lines));
   int corners = (all.first < common.first) + (common.end < all.end);
   bool together = length_of(lines) == PANEL && r.layout.step == 1 &&
-                  common.end - common.first >= (corners > (ALONG ? 0 : 1) ? RAGGED : 1) * LANE_ELEMENTS;
+                  length_of(common) >= (corners > (ALONG ? 0 : 1) ? RAGGED : 1) * LANE_ELEMENTS;
   if (together)
     sweep_vectors(r, common, lines.first, PANEL);
   if (together && !ALONG) {
@@ -167,7 +167,7 @@ INLINE void sweep(rectangle r) {
       sweep_place(r, make_span(stored.first, stored.first + LINES_AT_ONCE), place);
   for (long j = stored.first; j < stored.end; j += PANEL) {
     if (BANDED)
-      sweep_band(r, make_span(j, min(j + PANEL, stored.end)));
+      sweep_band(r, span_from(j, PANEL, stored.end));
     else if (j + PANEL <= stored.end)
       sweep_panel(r, r.places.indices, j, PANEL);
     else

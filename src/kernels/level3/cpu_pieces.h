@@ -3,8 +3,6 @@
 #include "common/span.h"
 #include "level3/product.h"
 
-INLINE span span_from(long first, long length, long limit) { return make_span(first, min(first + length, limit)); }
-
 /* The rows in which these columns have elements to compute, from a multiple of `granule`. */
 INLINE span wanted_rows(destination d, span rows, span columns, int granule) {
   if (TRIANGULAR && d.flags & LAYOUT_LOWER)

@@ -65,7 +65,7 @@ INLINE upcoming upcoming_block(operand a, span rows, long depth, long depths, in
 SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, span rows, span columns, long depth, int depths,
                                    bool is_first, bool is_last, global tile *sums, upcoming next) {
   /* Even in place, a last tile that ends within a vector is packed, since loading it could overrun the buffer. */
-  int height = rows.end - rows.first, width = columns.end - columns.first;
+  int height = length_of(rows), width = length_of(columns);
   bool is_ragged = rows.first + (height + LANE_ELEMENTS - 1) / LANE_ELEMENTS * LANE_ELEMENTS > w->a.rows;
   int in_place = plan->packs_a ? 0 : is_ragged ? (height - 1) / TILE_ROWS * TILE_ROWS : height;
   if (in_place < height)
@@ -108,7 +108,7 @@ INLINE void multiply_sweep(const job *w, const cpu_plan *plan, span rows, span c
   do {
     int depths = min(plan->block_depth, whole_depth.end - depth);
     if (plan->packs_b)
-      pack(&w->b, &w->a, columns.first, columns.end - columns.first, depth, depths, w->packed_b, TILE_COLUMNS);
+      pack(&w->b, &w->a, columns.first, length_of(columns), depth, depths, w->packed_b, TILE_COLUMNS);
     global tile *sums = w->sums;
     for (long row = rows.first; row < rows.end; row += plan->block_rows) {
       bool wraps = row + plan->block_rows >= rows.end;

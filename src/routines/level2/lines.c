@@ -43,9 +43,6 @@ program lines_program(const routine *r, const lines *a, const char *source, cons
   if (r->device->is_cpu) {
     define(&kernel, "LANES", lanes_of(r->device, r->type));
     define(&kernel, "CHUNK", chunk);
-    /* A band's lines are too short for the processor to fetch ahead by itself. */
-    if (a->layout.flags & KILN_BAND)
-      define(&kernel, "FETCHES_AHEAD", 1);
   }
   return kernel;
 }
@@ -60,9 +57,10 @@ int panel_lines(const device *d, kiln_type type, int directions) {
   return (int)clamp64(d->vector_registers / 2 / directions / type_parts(type), 4, 8);
 }
 
-void define_fetching(program *kernel, const routine *r, const lines *a) {
+void define_fetching(program *kernel, const routine *r, const lines *a, bool in_large_triangles) {
   int64_t stored = saturating_product(a->layout.count, longest_line(&a->layout)) / 2;
-  if (a->is_banded && !(a->layout.flags & KILN_BAND) && stored > 2 * r->device->cache_bytes / type_size(r->type))
+  bool is_large_triangle = a->is_banded && stored > 2 * r->device->cache_bytes / type_size(r->type);
+  if (a->layout.flags & KILN_BAND || (in_large_triangles && is_large_triangle))
     define(kernel, "FETCHES_AHEAD", 1);
 }
 

@@ -35,8 +35,9 @@ void define_directions(program *kernel, bool across, bool along);
 /* The lines that a CPU's registers let it take at once, with sums in one direction or in both. */
 int panel_lines(const device *d, kiln_type type, int directions);
 
-/* Adds FETCHES_AHEAD on a CPU, for a triangle so large that nearly all of it comes from memory. */
-void define_fetching(program *kernel, const routine *r, const lines *a);
+/* Adds FETCHES_AHEAD on a CPU for a band, whose lines are too short for the processor to fetch ahead by itself. If
+ * asked, it does so too for a triangle so large that nearly all of it comes from memory. */
+void define_fetching(program *kernel, const routine *r, const lines *a, bool in_large_triangles);
 
 /* The size of each of this many stretches, if together they are to fill half of a CPU's first cache. */
 int stretch_bytes(const device *d, int stretches);

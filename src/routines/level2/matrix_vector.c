@@ -98,8 +98,7 @@ static void launch_tasks(routine *r, const matrix_vector *p, const product_shape
   kernel.relies_on = through.a ? FEATURE_IMAGES : c->relies_on;
   if (r->device->is_cpu) {
     define(&kernel, "PANEL", c->panel);
-    if (is_mirrored(s))
-      define_fetching(&kernel, r, &s->a);
+    define_fetching(&kernel, r, &s->a, is_mirrored(s));
   } else {
     define(&kernel, "GROUP_SIZE", c->group_size);
     define(&kernel, "PIECE", c->piece);

@@ -54,7 +54,7 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
   define(&kernel, "RANK", rank);
   if (is_cpu) {
     tile_for_cpu(r, &layout, l.is_banded);
-    define_fetching(&kernel, r, &l);
+    define_fetching(&kernel, r, &l, true);
     use_fence(&kernel, r->device);
   } else {
     group_size = tile_for_gpu(r, &layout, &kernel);

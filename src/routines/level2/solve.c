@@ -21,6 +21,7 @@ static void launch_turns(routine *r, const triangular_system *s, solve_mode mode
   define(&kernel, "TICKETS", mode == TICKETS);
   if (is_cpu) {
     define(&kernel, "PANEL", panel_lines(r->device, r->type, 1));
+    define_fetching(&kernel, r, &s->coefficients, false);
   } else {
     define(&kernel, "SOLVES", mode != ONLY_TERMS);
     define(&kernel, "BLOCK", (int)s->layout.block);

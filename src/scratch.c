@@ -4,7 +4,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { SMALLEST_BLOCK = 1 << 20 };
+enum { SMALLEST_BLOCK = 1 << 20, LARGEST_SMALL_BLOCK = 16 << 20 };
+
+static bool is_small(const device *d, int64_t bytes) {
+  return bytes <= (d->scratch_limit >= 64 * LARGEST_SMALL_BLOCK ? LARGEST_SMALL_BLOCK : SMALLEST_BLOCK);
+}
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static scratch_block *blocks;
@@ -47,10 +51,11 @@ static bool can_lend(scratch_block *block, const queue_facts *q) {
   return status == CL_COMPLETE && clWaitForEvents(1, &block->last_use) == CL_SUCCESS;
 }
 
-static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes) {
+static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes, bool only_small) {
   scratch_block *best = NULL;
   for (scratch_block *block = blocks; block; block = block->next)
-    if (block->bytes >= bytes && (!best || block->bytes < best->bytes) && can_lend(block, q))
+    if (block->bytes >= bytes && (block->is_small || !only_small) && (!best || block->bytes < best->bytes) &&
+        can_lend(block, q))
       best = block;
   return best;
 }
@@ -58,19 +63,26 @@ static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes) {
 /* A block without an event is small, so it can go at once: the driver keeps it for as long as any work needs it. */
 static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
 
-/* An idle block of the same context that was not lent is too small, and the new one will serve in its place. */
-static bool is_superseded(scratch_block *block, const queue_facts *q) {
-  return block->user.context == q->context && work_status(block) <= CL_COMPLETE;
+/* An idle block of the same context and kind that was not lent is too small, and the new one will serve in its place.
+ */
+static bool is_superseded(scratch_block *block, const queue_facts *q, bool by_small) {
+  return block->user.context == q->context && block->is_small == by_small && work_status(block) <= CL_COMPLETE;
+}
+
+static int64_t free_room(const queue_facts *q, const device *d) {
+  int64_t room = d->scratch_limit;
+  for (const scratch_block *block = blocks; block; block = block->next)
+    room -= block->user.id == q->id ? block->bytes : 0;
+  return room;
 }
 
 /* Releases what a new block supersedes, and any other finished block until it fits. Returns the bytes that are left. */
-static int64_t make_room(const queue_facts *q, int64_t limit, int64_t bytes) {
-  int64_t room = limit;
-  for (const scratch_block *block = blocks; block; block = block->next)
-    room -= block->user.id == q->id ? block->bytes : 0;
+static int64_t make_room(const queue_facts *q, const device *d, int64_t bytes) {
+  int64_t room = free_room(q, d);
   for (scratch_block **link = &blocks; *link;) {
     scratch_block *block = *link;
-    if (block->user.id == q->id && !block->borrowed && (room < bytes ? can_trim(block) : is_superseded(block, q))) {
+    if (block->user.id == q->id && !block->borrowed &&
+        (room < bytes ? can_trim(block) : is_superseded(block, q, is_small(d, bytes)))) {
       room += block->bytes;
       release_block(link);
     } else {
@@ -89,7 +101,7 @@ static int64_t generous_size(int64_t bytes) {
 }
 
 static scratch_block *add_block(const queue_facts *q, const device *d, int64_t bytes) {
-  int64_t room = min64(make_room(q, d->scratch_limit, bytes), d->max_allocation);
+  int64_t room = min64(make_room(q, d, bytes), d->max_allocation);
   scratch_block *block = room >= bytes ? calloc(1, sizeof *block) : NULL;
   if (!block)
     return NULL;
@@ -100,6 +112,7 @@ static scratch_block *add_block(const queue_facts *q, const device *d, int64_t b
     return NULL;
   }
   statistics.scratch_bytes += (uint64_t)block->bytes;
+  block->is_small = is_small(d, bytes);
   block->is_new = true;
   block->user = (queue_facts){.context = q->context, .id = q->id};
   block->next = blocks;
@@ -120,13 +133,13 @@ static bool hand_over(scratch_block *block, const queue_facts *q) {
 
 scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes) {
   pthread_mutex_lock(&lock);
-  scratch_block *block = smallest_fit(queue, bytes);
+  bool wants_small = is_small(d, bytes) && free_room(queue, d) >= generous_size(bytes);
+  scratch_block *block = smallest_fit(queue, bytes, wants_small);
   if (!block)
     block = add_block(queue, d, bytes);
   if (block) {
     block->borrowed = true;
-    block->needs_event =
-        !queue->in_order || !block->is_zeroed || block->bytes > SMALLEST_BLOCK || block->user.queue != queue->queue;
+    block->needs_event = !queue->in_order || !block->is_zeroed || !block->is_small || block->user.queue != queue->queue;
   }
   bool handed_over = block && hand_over(block, queue);
   pthread_mutex_unlock(&lock);

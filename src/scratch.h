@@ -4,7 +4,8 @@
  * queue of its context once its work is complete, so work that can overlap never shares one. Nothing here waits.
  *
  * An event tells when the work is complete. It costs as much as a short kernel, so a small block that stays with one
- * in-order queue does without, and gets a marker when another queue asks.
+ * in-order queue does without, and gets a marker when another queue asks. So small needs keep to small blocks
+ * while there is room for those beside the large ones.
  *
  * Every block starts with SCRATCH_COUNTERS 32-bit counters, which are zero between launches: a kernel that counts with
  * one sets it back. The seating words after them start as zeros, and then keep what kernels leave there. */
@@ -26,6 +27,7 @@ typedef struct {
 
 typedef struct scratch_block {
   cl_mem buffer;
+  bool is_small;
   bool is_new;      /* the borrower has yet to zero the counters */
   bool is_zeroed;   /* that is known to have happened */
   bool needs_event; /* the borrower must return it with one */

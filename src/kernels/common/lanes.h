@@ -12,6 +12,17 @@ typedef JOIN(REAL, LANES) lanes;
 typedef JOIN(ushort, LANES) narrow_lanes;
 #define LANE_ELEMENTS (LANES / PARTS)
 
+/* Adds a vector's lanes in halves, until the first two hold the sums of the even and of the odd ones. */
+#if LANES == 16
+#define FOLD_LANES(v) ((v).lo += (v).hi, (v).s0123 += (v).s4567, (v).s01 += (v).s23)
+#elif LANES == 8
+#define FOLD_LANES(v) ((v).lo += (v).hi, (v).s01 += (v).s23)
+#elif LANES == 4
+#define FOLD_LANES(v) ((v).lo += (v).hi)
+#else
+#define FOLD_LANES(v) (void)(v)
+#endif
+
 #if ALIGNED
 #define READ_LANES(vector, part, address) (*(global const vector *)(address))
 #define WRITE_LANES(vector, part, address, value) (*(global vector *)(address) = (value))

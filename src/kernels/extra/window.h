@@ -16,13 +16,6 @@ typedef struct {
 
 INLINE long count_segments(volume v) { return v.members * v.planes * v.height * (IS_CPU ? 1 : v.width); }
 
-/* A GPU divides 64-bit numbers in software. */
-INLINE long take_digit(long *index, long base) {
-  long rest = (*index | base) >> 32 ? *index / base : (uint)*index / (uint)base, digit = *index - rest * base;
-  *index = rest;
-  return digit;
-}
-
 INLINE segment segment_at(volume v, long index) {
   segment s = {.x_begin = IS_CPU ? 0 : take_digit(&index, v.width)};
   s.x_end = IS_CPU ? v.width : s.x_begin + 1;
@@ -45,7 +38,7 @@ INLINE long first_segment(volume v, long work_item) {
 INLINE long pixel_under(axis_layout axis, long place, long cell) {
   return axis.origin + place * axis.stride + cell * axis.step;
 }
-INLINE bool is_inside(axis_layout axis, long pixel) { return pixel >= 0 && pixel < axis.pixels; }
+INLINE bool is_inside(axis_layout axis, long pixel) { return (ulong)pixel < axis.pixels; }
 INLINE long patch_row(window_layout w, long channel, long cell_y, long cell_x) {
   return (channel * w.y.cells + cell_y) * w.x.cells + cell_x;
 }

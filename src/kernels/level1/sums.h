@@ -47,15 +47,7 @@ INLINE tally new_tally(void) {
 INLINE partial no_partial(void) { return (partial){{0}, {0}}; }
 
 INLINE sum add_lanes(sum_lanes v) {
-#if LANES > 8
-  v.lo += v.hi;
-#endif
-#if LANES > 4
-  v.s0123 += v.s4567;
-#endif
-#if LANES > 2
-  v.s01 += v.s23;
-#endif
+  FOLD_LANES(v);
   return v.s0 + v.s1;
 }
 

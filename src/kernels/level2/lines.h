@@ -28,15 +28,6 @@
 #define STREAMING_GROUP_OF(size) GROUP_OF(size)
 #endif
 
-#define RARELY(condition) __builtin_expect(condition, 0)
-
-/* Division of sizes. GPUs do it in software, and far sooner in 32 bits. */
-INLINE long quotient(long dividend, long divisor) {
-  if (dividend < divisor)
-    return 0;
-  return RARELY(dividend >> 32 != 0) ? (ulong)dividend / (ulong)divisor : (uint)dividend / (uint)divisor;
-}
-
 /* The places that any of these lines store, and the lines that store any of these places. */
 INLINE span places_in(lines_layout a, span lines) {
   span all = make_span(0, a.length);

@@ -21,28 +21,11 @@ typedef struct {
 
 INLINE bool conjugates_along(lines_layout layout) { return MIRRORED && layout.flags & LAYOUT_HERMITIAN; }
 
-/* The sums of the even lanes and of the odd lanes. */
-INLINE JOIN(REAL, 2) fold_lanes(lanes v) {
-#if LANES == 16
-  JOIN(REAL, 8) eight = v.lo + v.hi;
-#elif LANES == 8
-  lanes eight = v;
-#endif
-#if LANES >= 8
-  JOIN(REAL, 4) four = eight.lo + eight.hi;
-#elif LANES == 4
-  lanes four = v;
-#endif
-#if LANES >= 4
-  return four.lo + four.hi;
-#else
-  return v;
-#endif
-}
-
 /* A line's sum, from the lane-wise products of its elements with x, and with x's parts exchanged. */
 INLINE number line_sum(lanes straight, lanes crossed, bool conjugates_a) {
-  JOIN(REAL, 2) s = fold_lanes(straight), c = fold_lanes(crossed);
+  FOLD_LANES(straight);
+  FOLD_LANES(crossed);
+  JOIN(REAL, 2) s = straight.s01, c = crossed.s01;
   if (!IS_COMPLEX)
     return make_number(s.x + s.y, 0);
   return conjugates_a ? make_number(s.x + s.y, c.x - c.y) : make_number(s.x - s.y, c.x + c.y);

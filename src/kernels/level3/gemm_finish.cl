@@ -15,8 +15,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, global const number 
 #endif
   int place = get_local_id(0) % WIDTH, way = get_local_id(0) / WIDTH;
   long size = layout.c.rows * layout.c.columns, groups = (size + WIDTH * SPAN - 1) / (WIDTH * SPAN);
-  long member = get_group_id(0) / groups, index = get_group_id(0) % groups * WIDTH * SPAN + place;
-  long row = index / layout.c.columns, column = index % layout.c.columns;
+  long member = get_group_id(0), index = take_digit(&member, groups) * WIDTH * SPAN + place;
+  long row = index, column = take_digit(&row, layout.c.columns);
   destination d = DESTINATION(member, 0);
   if (slices == 0)
     d.alpha = 0;

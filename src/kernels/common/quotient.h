@@ -1,0 +1,16 @@
+/* Division of sizes, which are not negative. GPUs do it in software, and far sooner in 32 bits. */
+#pragma once
+#include "common/types.h"
+
+INLINE long quotient(long dividend, long divisor) {
+  if (dividend < divisor)
+    return 0;
+  return RARELY(dividend >> 32 != 0) ? (ulong)dividend / (ulong)divisor : (uint)dividend / (uint)divisor;
+}
+
+/* Returns the remainder, and leaves the quotient in the index. */
+INLINE long take_digit(long *index, long base) {
+  long whole = *index;
+  *index = quotient(whole, base);
+  return whole - *index * base;
+}

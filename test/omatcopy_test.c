@@ -49,6 +49,16 @@ static void other_devices(void **state) {
   check_shapes(KILN_C32, KILN_C32);
 }
 
+/* A GPU takes larger tiles once a matrix has one for each compute unit. */
+static void matrices_that_fill_a_gpu(void **state) {
+  (void)state;
+  use_fixture(as_gpu);
+  for (int trial = 0; trial < 6; trial++) {
+    shape size = shrunk_matrix(trial % 3 ? 517 : 37, (here.device.compute_units << 14) / (trial % 3 ? 500 : 35));
+    check_copy(trial % 2 ? KILN_F32 : KILN_F16, KILN_F16, size.m, size.n, 2, false);
+  }
+}
+
 /* Each value is a tie in F16 once it has been rounded to F32. */
 static void f64_is_rounded_once(void **state) {
   (void)state;
@@ -88,6 +98,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_pair_of_types),
       cmocka_unit_test(other_devices),
+      cmocka_unit_test(matrices_that_fill_a_gpu),
       cmocka_unit_test(f64_is_rounded_once),
       cmocka_unit_test(one_is_not_multiplied_and_a_view_may_be_its_own_source),
       cmocka_unit_test(bad_arguments_are_named),

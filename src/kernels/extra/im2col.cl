@@ -1,35 +1,80 @@
 /* Gathers the patches of an image. The planes are its channels, and the lines are the window's places. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DIS_CPU=1
 #include "extra/window.h"
 
-INLINE void copy_element(global element *to, global const element *from, bool conjugates) {
+INLINE element conjugated_if(bool condition, element e) {
 #if IS_COMPLEX
-  store(to, conjugate_if(conjugates, load(from)));
+  return conjugate_if(condition, e);
 #else
-  *to = *from;
+  return e;
 #endif
 }
+
+/* One channel of the image. */
+typedef struct {
+  global const element *start;
+  long stride;
+  bool conjugates;
+} channel;
+
+/* Each of these fills a channel's rows of the patches, at a segment's places. */
+#if IS_CPU
+INLINE void gather(window_layout w, segment s, channel from, global element *to, matrix_layout patches) {
+  for (long cell_y = 0; cell_y < w.y.cells; cell_y++)
+    for (long cell_x = 0; cell_x < w.x.cells; cell_x++, to += patches.row_stride) {
+      /* The padding is dealt with first, which leaves a plain loop to vectorise. */
+      long y = pixel_under(w.y, s.y, cell_y), begin = s.x_begin, finish = s.x_end;
+      while (begin < finish && !(is_inside(w.y, y) && is_inside(w.x, pixel_under(w.x, begin, cell_x))))
+        store(to + begin++ * patches.column_stride, 0);
+      while (begin < finish && !is_inside(w.x, pixel_under(w.x, finish - 1, cell_x)))
+        store(to + --finish * patches.column_stride, 0);
+      long first = (y * w.x.pixels + pixel_under(w.x, 0, cell_x)) * from.stride, step = w.x.stride * from.stride;
+      for (long x = begin; x < finish; x++)
+        WRITE(to + x * patches.column_stride, conjugated_if(from.conjugates, READ(from.start + first + x * step)));
+    }
+}
+
+#else
+/* A GPU waits for a load where its value is used, and multiplies 64-bit numbers slowly. */
+#define CELLS_IN_FLIGHT 9
+
+INLINE void gather(window_layout w, segment s, channel from, global element *to, matrix_layout patches) {
+  long left = pixel_under(w.x, s.x_begin, 0), right = pixel_under(w.x, s.x_begin, w.x.cells - 1);
+  long x = left, y = pixel_under(w.y, s.y, 0);
+  long step = w.x.step * from.stride, leap = (w.y.step * w.x.pixels - (w.x.cells - 1) * w.x.step) * from.stride;
+  global const element *pixel = from.start + (y * w.x.pixels + x) * from.stride;
+  to += s.x_begin * patches.column_stride;
+  NO_UNROLL
+  for (long cells = w.y.cells * w.x.cells; cells > 0; cells -= CELLS_IN_FLIGHT) {
+    int count = min(cells, (long)CELLS_IN_FLIGHT);
+    element held[CELLS_IN_FLIGHT];
+    UNROLL
+    for (int c = 0; c < CELLS_IN_FLIGHT; c++) {
+      held[c] = c < count && is_inside(w.y, y) && is_inside(w.x, x) ? *pixel : (element)0;
+      bool ends_line = x == right;
+      pixel += ends_line ? leap : step;
+      y += ends_line ? w.y.step : 0;
+      x = ends_line ? left : x + w.x.step;
+    }
+    UNROLL
+    for (int c = 0; c < CELLS_IN_FLIGHT; c++, to += patches.row_stride)
+      if (c < count)
+        *to = conjugated_if(from.conjugates, held[c]);
+  }
+}
+#endif
 
 kernel void KERNEL(window_layout w, long members, global const element *restrict image_buffer, matrix_layout image,
                    global element *restrict patches_buffer, matrix_layout patches) {
   volume v = {members, image.rows, w.y.places, w.x.places};
   FOR_EACH_SEGMENT(index, v) {
     segment s = segment_at(v, index);
-    long channel = matrix_start(image, s.member) + s.plane * image.row_stride;
-    global element *to = patches_buffer + matrix_start(patches, s.member) +
-                         patch_row(w, s.plane, 0, 0) * patches.row_stride + s.y * w.x.places * patches.column_stride;
-    for (long cell_y = 0; cell_y < w.y.cells; cell_y++)
-      for (long cell_x = 0; cell_x < w.x.cells; cell_x++, to += patches.row_stride) {
-        /* The padding is dealt with first, which leaves a CPU a plain loop to vectorise. */
-        long y = pixel_under(w.y, s.y, cell_y), begin = s.x_begin, finish = s.x_end;
-        while (begin < finish && !(is_inside(w.y, y) && is_inside(w.x, pixel_under(w.x, begin, cell_x))))
-          store(to + begin++ * patches.column_stride, 0);
-        while (IS_CPU && begin < finish && !is_inside(w.x, pixel_under(w.x, finish - 1, cell_x)))
-          store(to + --finish * patches.column_stride, 0);
-        long from = channel + (y * w.x.pixels + pixel_under(w.x, 0, cell_x)) * image.column_stride,
-             step = w.x.stride * image.column_stride;
-        for (long x = begin; x < finish; x++)
-          copy_element(to + x * patches.column_stride, image_buffer + from + x * step, image.flags & LAYOUT_CONJUGATE);
-      }
+    channel from = {image_buffer + matrix_start(image, s.member) + s.plane * image.row_stride, image.column_stride,
+                    image.flags & LAYOUT_CONJUGATE};
+    gather(w, s, from,
+           patches_buffer + matrix_start(patches, s.member) + patch_row(w, s.plane, 0, 0) * patches.row_stride +
+               s.y * w.x.places * patches.column_stride,
+           patches);
   }
 }

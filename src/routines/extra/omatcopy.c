@@ -23,12 +23,18 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
   }
   const device *d = r->device;
   int group_size = group_size_up_to(d, GPU_GROUP_SIZE);
+  bool fills_device = b.rows * b.columns >= (int64_t)d->compute_units << 14;
   bool has_large_tiles =
-      d->is_cpu || (type_size(a.type) <= 4 && group_size == GPU_GROUP_SIZE && d->local_bytes >= 32 << 10);
-  int tile_bits = (has_large_tiles ? 12 : 10) - (type_size(a.type) > 8 ? 2 : 0);
+      fills_device && type_size(a.type) <= 4 && group_size == GPU_GROUP_SIZE && d->local_bytes >= 48 << 10;
+  int tile_bits = (d->is_cpu         ? 12
+                   : has_large_tiles ? 12 + (type_is_narrow(a.type) || lies_by_rows(&a))
+                                     : 10) -
+                  (type_size(a.type) > 8 ? 2 : 0);
 
   /* A tile is square if it is transposed, else tall; and what a thin matrix leaves of one side goes to the other. */
-  int column_bits = bits_for(b.columns, lies_by_rows(&a) ? tile_bits / 2 : d->is_cpu ? SQUARE_BITS : 0);
+  int column_bits = bits_for(b.columns, lies_by_rows(&a)               ? tile_bits / 2
+                                        : d->is_cpu || has_large_tiles ? SQUARE_BITS
+                                                                       : 0);
   int row_bits = bits_for(b.rows, tile_bits - column_bits);
   bool has_long_lines = row_bits < tile_bits && 1 << row_bits > group_size;
   if (!d->is_cpu && has_long_lines) /* which the kernel takes only if they fill the tile */

@@ -21,7 +21,7 @@ static void tile_for_cpu(const routine *r, update_layout *layout, bool is_triang
 
 /* Returns the size of a group. Its tile is as wide as makes long runs, or wider if there are few lines. */
 static int tile_for_gpu(const routine *r, update_layout *layout, program *kernel) {
-  enum { WARP = 32, ABREAST = 64, IN_FLIGHT = 4, REGISTERS = 64 };
+  enum { WARP = 32, ABREAST = 64, IN_FLIGHT = 4, REGISTERS = 80 };
   const lines_layout *a = &layout->a;
   int group_size = group_size_up_to(r->device, 256), places = (int)min64(16 / type_size(r->type), 4);
   if (a->step != 1 || a->length < WARP * places || group_size < WARP)

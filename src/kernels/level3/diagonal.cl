@@ -4,10 +4,10 @@
  * small triangle, by substitution if it solves, and publishes its rows. Then the bands below it add those in. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DORDER=128 -DBAND=8 -DCOLUMNS=32 -DSOLVES=1
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0
+#include "common/divisor.h"
 #include "level3/diagonal.h"
 
 #define GROUP_SIZE (ORDER / BAND * COLUMNS)
-#define DIVIDES_QUICKLY (SOLVES && !IS_COMPLEX)
 
 #include "level3/tile_walk.h"
 
@@ -15,7 +15,7 @@
  * time, and the target. Its padding spreads the columns over the banks, and keeps the bands aligned for wide loads. */
 typedef struct {
   number panel[COLUMNS][ORDER + 4] __attribute__((aligned(16)));
-  number reciprocals[ORDER];
+  divisor divisors[ORDER];
   number published[2][BAND][COLUMNS];
 } workspace;
 
@@ -51,16 +51,15 @@ INLINE void substitute(number *x, const number *sides, local const workspace *w,
     for (int p = 0; p < BAND; p++)
       if (p < i)
         rest = add_term(w->panel[first % COLUMNS + p][first + i], x[p], rest);
-    number divisor = w->panel[first % COLUMNS + i][first + i], reciprocal = w->reciprocals[first + i];
     x[i] =
-        quickly ? fma(fma(-(rest * reciprocal), divisor, rest), reciprocal, rest * reciprocal) : divide(rest, divisor);
+        quickly ? divide_quickly(rest, w->divisors[first + i]) : divide(rest, w->panel[first % COLUMNS + i][first + i]);
   }
 }
 
 /* Turns the band's right-hand sides into its solution, in both x and b. */
 INLINE void solve_own_triangle(number *x, number *b, local const workspace *w, uint first) {
-  substitute(b, x, w, first, DIVIDES_QUICKLY);
-  if (DIVIDES_QUICKLY && !isfinite(real_part(b[BAND - 1]))) {
+  substitute(b, x, w, first, true);
+  if (!isfinite(real_part(b[BAND - 1]) + imaginary_part(b[BAND - 1]))) {
     mem_fence(CLK_LOCAL_MEM_FENCE); /* or the compiler keeps the whole triangle in registers for this rare case */
     substitute(b, x, w, first, false);
   }
@@ -125,8 +124,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS) {
   ALONG(at, BAND) { b[s] = at.row < t.order && at.column < columns ? load_source(source_buffer + at.offset) : 0; }
   tile_walk in_triangle = walk_over(t.row_stride, t.column_stride);
   fetch_columns(held, t, in_triangle, 0);
-  if (DIVIDES_QUICKLY && id < ORDER)
-    w.reciprocals[id] = 1 / triangle_element(t, id, id);
+  if (SOLVES && id < ORDER)
+    w.divisors[id] = prepare_divisor(triangle_element(t, id, id));
   fill_panel(&w, in_source, b, false);
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -73,43 +73,59 @@ static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln
 
 /* ---- The kernel with work-groups ---- */
 
-enum { BAND = 8, LOCAL_PADDING = 4, LARGEST_GROUP_ORDER = 128 };
+enum { FEWEST_COLUMNS = 8, MOST_COLUMNS = 32, LOCAL_PADDING = 4, LARGEST_GROUP_ORDER = 128 };
 
-static int group_columns(const device *d) { return d->max_group_size >= 64 && d->local_bytes >= 32 << 10 ? 32 : BAND; }
+/* Narrow groups end sooner while each has a compute unit to itself, and more so the longer their arithmetic takes. */
+static int group_columns(const routine *r, const kiln_matrix *b) {
+  const device *d = r->device;
+  if (d->max_group_size < 64 || d->local_bytes < 32 << 10)
+    return FEWEST_COLUMNS;
+  int columns = MOST_COLUMNS;
+  for (int half = columns / 2; half >= FEWEST_COLUMNS; half /= 2) {
+    bool are_few = batch_members(b->batch) * divide_up(b->columns, half) <= d->compute_units;
+    if (b->columns <= half || (are_few && (half > FEWEST_COLUMNS || type_is_complex(r->type))))
+      columns = half;
+  }
+  return columns;
+}
 
-static int64_t workspace_bytes(const routine *r, int order) {
-  return (group_columns(r->device) * (order + LOCAL_PADDING + 2 * BAND) + order) * number_bytes(r);
+static int band_rows(int columns) { return columns == FEWEST_COLUMNS ? 4 : 8; }
+static int group_size(int order, int columns) { return order / band_rows(columns) * columns; }
+
+/* A prepared divisor takes at most three numbers. */
+static int64_t workspace_bytes(const routine *r, int order, int columns) {
+  return (columns * (order + LOCAL_PADDING + 2 * band_rows(columns)) + 3 * order) * number_bytes(r);
 }
 
 /* The largest that the device has room for, and that the triangle needs. */
-static int group_order(const routine *r, const kiln_matrix *b) {
+static int group_order(const routine *r, const kiln_matrix *b, int columns) {
   const device *d = r->device;
-  int order = 2 * BAND, columns = group_columns(d);
+  int order = 2 * band_rows(columns);
   int64_t most_work_items = routine_can(r, FEATURE_LARGE_TILES) ? d->max_group_size : min64(d->max_group_size, 128);
-  while (order < min64(b->rows, LARGEST_GROUP_ORDER) && 2 * order / BAND * columns <= most_work_items &&
-         workspace_bytes(r, 2 * order) <= d->local_bytes)
+  while (order < min64(b->rows, LARGEST_GROUP_ORDER) && group_size(2 * order, columns) <= most_work_items &&
+         workspace_bytes(r, 2 * order, columns) <= d->local_bytes)
     order *= 2;
   return order;
 }
 
-static void launch_groups(routine *r, program *kernel, int order, const kiln_matrix *b, const argument *arguments) {
-  int columns = group_columns(r->device);
-  define(kernel, "ORDER", order);
-  define(kernel, "BAND", BAND);
-  define(kernel, "COLUMNS", columns);
+static void launch_groups(routine *r, program *kernel, diagonal_plan plan, const kiln_matrix *b,
+                          const argument *arguments) {
+  define(kernel, "ORDER", plan.order);
+  define(kernel, "BAND", band_rows(plan.columns));
+  define(kernel, "COLUMNS", plan.columns);
   /* So that a compute unit holds two of the largest groups, or one with wider numbers. */
   limit_registers(kernel, r->device, number_bytes(r) == 4 ? 64 : 128);
   kernel->relies_on = FEATURE_LARGE_TILES;
-  grid size = {batch_members(b->batch) * divide_up(b->rows, order) * divide_up(b->columns, columns),
-               order / BAND * columns};
+  grid size = {batch_members(b->batch) * divide_up(b->rows, plan.order) * divide_up(b->columns, plan.columns),
+               group_size(plan.order, plan.columns)};
   routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS);
 }
 
 /* ---- Either ---- */
 
 diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b) {
-  int order = r->device->is_cpu ? cpu_order(r, b) : 0;
-  return (diagonal_plan){solves, order != 0, order ? order : group_order(r, b)};
+  int order = r->device->is_cpu ? cpu_order(r, b) : 0, columns = group_columns(r, b);
+  return (diagonal_plan){solves, order != 0, order ? order : group_order(r, b, columns), columns};
 }
 
 void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bool scales, const kiln_matrix *a,
@@ -123,5 +139,5 @@ void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bo
   if (plan.packs)
     launch_on_cpu(r, &kernel, min64(plan.order, a->rows), target, source->buffer == target->buffer, arguments);
   else
-    launch_groups(r, &kernel, plan.order, target, arguments);
+    launch_groups(r, &kernel, plan, target, arguments);
 }

@@ -98,8 +98,11 @@ static void multiply_by_levels(routine *r, const triangular *t) {
 /* How many of B's columns at a time are summed in scratch, or 0 to work in place. Scratch spares narrow types all
  * roundings but the last, and spares a GPU's product most of its launches. Half of it is left to the engines. */
 static int64_t columns_in_scratch(const routine *r, const triangular *t) {
+  enum { FILLING_COLUMNS = 16 };
   int64_t blocks = divide_up(t->b.rows, t->diagonal.order);
-  bool pays = type_is_narrow(r->type) ? blocks > 1 : !t->diagonal.solves && !r->device->is_cpu && blocks > 4;
+  bool fills_device = r->batches * t->b.columns > FILLING_COLUMNS * r->device->compute_units;
+  bool spares_launches = !t->diagonal.solves && !r->device->is_cpu && (blocks > 4 || !fills_device);
+  bool pays = blocks > 1 && (type_is_narrow(r->type) || spares_launches);
   int64_t room = routine_scratch_room(r) / 2 / type_size(type_arithmetic(r->type));
   int64_t columns = room / r->batches / round_up(t->b.rows, SCRATCH_LINE) / SCRATCH_LINE * SCRATCH_LINE;
   return pays ? min64(columns, t->b.columns) : 0;

@@ -20,13 +20,20 @@ kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length) {
   return reserved;
 }
 
-cl_mem routine_upload(routine *r, const void *data, size_t bytes) {
-  if (routine_ok(r) && bytes > 0) {
+/* A buffer of its own costs a CPU least, but NVIDIA's driver waits for the queue when such a buffer is let go. */
+uploaded routine_upload(routine *r, const void *data, size_t bytes) {
+  upload *u = &r->upload;
+  if (!r->device->is_cpu && (int64_t)bytes <= routine_scratch_room(r) / 2) {
+    *u = (upload){data, bytes, (size_t)r->scratch_used, u->buffer};
+    routine_scratch(r, KILN_I32, divide_up((int64_t)bytes, sizeof(int32_t)));
+    return (uploaded){SCRATCH, (int64_t)u->scratch_offset};
+  }
+  if (routine_ok(r) && !u->buffer) {
     cl_int error;
-    r->upload = clCreateBuffer(r->queue.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes, (void *)data, &error);
+    u->buffer = clCreateBuffer(r->queue.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes, (void *)data, &error);
     routine_check(r, error, "clCreateBuffer");
   }
-  return r->upload;
+  return (uploaded){u->buffer, 0};
 }
 
 static launch *add_launch(routine *r) {

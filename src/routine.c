@@ -106,6 +106,7 @@ bool routine_attempt(routine *r) {
   }
   r->scratch_used = SCRATCH_HEADER_BYTES;
   r->scratch_peak = 0;
+  r->upload.data = NULL;
   r->scratch_failed = false;
   r->failed_feature = FEATURE_NONE;
   return r->planning;
@@ -122,8 +123,8 @@ kiln_status routine_end(routine *r) {
     *r->done = r->last_event;
   else if (r->last_event)
     clReleaseEvent(r->last_event);
-  if (r->upload)
-    clReleaseMemObject(r->upload);
+  if (r->upload.buffer)
+    clReleaseMemObject(r->upload.buffer);
   if (r->launches != r->inline_launches)
     free(r->launches);
   if (r->target)

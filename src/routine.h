@@ -61,6 +61,12 @@ typedef struct {
   int texel_bytes;
 } buffer_image;
 
+typedef struct {
+  const void *data; /* null unless this pass has it written to scratch */
+  size_t bytes, scratch_offset;
+  cl_mem buffer; /* of its own, for the passes that do not */
+} upload;
+
 enum { MAX_IMAGES = 2, MAX_OPERANDS = 10, INLINE_LAUNCHES = 4 };
 
 typedef struct {
@@ -89,7 +95,7 @@ typedef struct {
   feature failed_feature;
   int64_t scratch_budget, scratch_peak;
   bool scratch_failed;
-  cl_mem upload;
+  upload upload;
   int image_count, operand_count, launch_count, launch_capacity;
   launch *launches;
   /* The large members come last, and are not cleared. */
@@ -196,5 +202,12 @@ kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length);
  * it. A program that reads through images relies on FEATURE_IMAGES. */
 cl_mem routine_image(routine *r, cl_mem buffer, int texel_bytes);
 
-/* Copies host data into a read-only buffer that lasts as long as the call's work. Once per call, before the loop. */
-cl_mem routine_upload(routine *r, const void *data, size_t bytes);
+/* Where kernels find host data. The offset is in bytes, and a multiple of SCRATCH_ALIGNMENT. */
+typedef struct {
+  cl_mem buffer;
+  int64_t offset;
+} uploaded;
+
+/* Has host data copied to the device ahead of this pass's launches. The data must last until the loop ends, and be the
+ * same in each pass. Once per pass. */
+uploaded routine_upload(routine *r, const void *data, size_t bytes);

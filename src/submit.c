@@ -2,6 +2,8 @@
 #include "launch.h"
 #include "statistics.h"
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Makes the next command wait for this one, and takes over its event, which may be null on an in-order queue. */
 static void follow_command(routine *r, cl_event event) {
@@ -35,6 +37,30 @@ static scratch_block *borrow_scratch(routine *r) {
   return NULL;
 }
 
+static void CL_CALLBACK free_copy(cl_event event, cl_int status, void *copy) {
+  (void)event, (void)status;
+  free(copy);
+}
+
+/* The driver may read the source at any time until the write is complete, so it gets a copy. */
+static void write_upload(routine *r, cl_mem scratch) {
+  const upload *u = &r->upload;
+  void *copy = routine_allocate(r, 1, u->bytes);
+  if (!copy)
+    return;
+  memcpy(copy, u->data, u->bytes);
+  cl_event event;
+  cl_int error = clEnqueueWriteBuffer(r->queue.queue, scratch, CL_FALSE, u->scratch_offset, u->bytes, copy,
+                                      r->wait_count, r->wait_list, &event);
+  if (!routine_check(r, error, "clEnqueueWriteBuffer")) {
+    free(copy);
+    return;
+  }
+  follow_command(r, event);
+  /* Should this fail, the copy is better lost than freed while it is being read. */
+  routine_check(r, clSetEventCallback(event, CL_COMPLETE, free_copy, copy), "clSetEventCallback");
+}
+
 static void enqueue(routine *r, const launch *l, const scratch_block *scratch, bool needs_event) {
   for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
     if (l->scratch_arguments >> index & 1)
@@ -58,6 +84,8 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
 
 void submit_launches(routine *r) {
   scratch_block *scratch = routine_ok(r) && r->launch_count > 0 && r->scratch_peak > 0 ? borrow_scratch(r) : NULL;
+  if (scratch && r->upload.data)
+    write_upload(r, scratch->buffer);
   bool last_needs_event = r->done || (scratch && scratch->needs_event);
   /* Any launch may turn out to be the last, and images must outlive that one. */
   bool all_need_events = !r->queue.in_order || r->image_count > 0;

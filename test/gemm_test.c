@@ -218,7 +218,8 @@ static void an_engine_that_fails_gives_way(void **state) {
   const struct {
     const engine *engine;
     kiln_type type;
-  } failing[] = {{&wgmma_engine, KILN_F16}, {&mma_engine, KILN_F16}, {&wgmma_engine, KILN_F32}};
+  } failing[] = {
+      {&wgmma_engine, KILN_F16}, {&mma_engine, KILN_F16}, {&gather_engine, KILN_BF16}, {&wgmma_engine, KILN_F32}};
   for (size_t i = 0; i < COUNT_OF(failing); i++) {
     forced_choice = (engine_choice){failing[i].engine, 0, 0};
     uint64_t builds = kiln_get_statistics().builds;

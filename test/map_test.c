@@ -225,6 +225,19 @@ static void axpy_batch_follows_its_items(void **state) {
   for_vector_cases(floating_types, COUNT_OF(floating_types), check_axpy_batch);
 }
 
+/* Evenly spaced items with one alpha run as a strided batch, and those whose alphas only step evenly must not. */
+static void axpy_batch_takes_even_lists(void **state) {
+  (void)state;
+  for (int step = 0; step < 2; step++) {
+    sample x = VALUES(KILN_F32, 1, 2, 3), y = VALUES(KILN_F32, 0, 10, 20, 30, 40, 50, 60);
+    kiln_axpy_item items[] = {{1, 5, {2}}, {1, 3, {2 + step}}, {1, 1, {2 + 2 * step}}};
+    assert_succeeds(
+        kiln_axpy_batch(3, items, kiln_slice(vector_of(&x), 0, 2), kiln_slice(vector_of(&y), 0, 2), ON_QUEUE));
+    ASSERT_VALUES(&y, 0, 14 + 4 * step, 26 + 6 * step, 34 + 2 * step, 46 + 3 * step, 54, 66);
+    free_sample(&x);
+  }
+}
+
 #define MAP_TEST(name, ...)                                                                                            \
   {                                                                                                                    \
 #name "_matches_plain_arithmetic", matches_plain_arithmetic, .initial_state = &(map_routine) { name, __VA_ARGS__ } \
@@ -241,6 +254,7 @@ int main(int argc, char **argv) {
       MAP_TEST(scal, .expect = after_scal),
       MAP_TEST(rotm, after_rotm, .writes_x = true, .is_real = true),
       cmocka_unit_test(axpy_batch_follows_its_items),
+      cmocka_unit_test(axpy_batch_takes_even_lists),
       cmocka_unit_test(any_tuning_is_right),
       cmocka_unit_test(zero_scalars_leave_operands_unread),
       cmocka_unit_test(scaling_multiplies_by_zero_and_part_by_part),

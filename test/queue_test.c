@@ -1,6 +1,8 @@
 /* Events, out-of-order queues, and the scratch that queues share. */
+#include "scratch.h"
 #include "support/vectors.h"
 #include "support/workload.h"
+#include <string.h>
 
 /* A long DOT then takes two launches, on any device. */
 static void without_fence(device *d) { d->fence = FENCE_NONE; }
@@ -65,6 +67,38 @@ static void a_call_without_work_still_follows_its_wait_list(void **state) {
   clReleaseEvent(done);
 }
 
+/* Two held calls whose lists would lie in the same scratch. Returns the scratch in use meanwhile. */
+static uint64_t check_held_lists(cl_command_queue_properties properties) {
+  kiln_trim_scratch();
+  cl_command_queue queue = make_queue(properties);
+  sample x = VALUES(KILN_F32, 1, 10), y = VALUES(KILN_F32, 0, 0, 0);
+  cl_event events[3] = {clCreateUserEvent(here.context, NULL)};
+  for (int i = 0; i < 2; i++) {
+    kiln_axpy_item items[] = {{0, i, {2 + i}}, {1, 2, {5 + i}}};
+    assert_succeeds(kiln_axpy_batch(2, items, kiln_slice(vector_of(&x), 0, 1), kiln_slice(vector_of(&y), 0, 1), queue,
+                                    1, &events[i], &events[i + 1]));
+    memset(items, 0xff, sizeof items);
+  }
+  uint64_t held = kiln_get_statistics().scratch_bytes;
+  open_gate(events[0]);
+  assert_int_equal(clWaitForEvents(2, events + 1), CL_SUCCESS);
+  ASSERT_VALUES(&y, 2, 3, 110);
+  clReleaseEvent(events[1]);
+  clReleaseEvent(events[2]);
+  clReleaseCommandQueue(queue);
+  free_sample(&x);
+  return held;
+}
+
+static void a_gpu_gets_a_held_list_through_scratch_if_it_has_any(void **state) {
+  (void)state;
+  use_fixture(as_bare_gpu);
+  assert_int_equal(check_held_lists(0), 0);
+  use_fixture(as_gpu);
+  assert_true(check_held_lists(0) > 0);
+  assert_true(check_held_lists(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) > 0);
+}
+
 /* Holds a call that needs scratch on each queue, and returns the scratch in use while all are held. */
 static uint64_t scratch_while_held(const cl_command_queue queues[2]) {
   kiln_trim_scratch();
@@ -119,6 +153,32 @@ static void a_block_stays_with_its_queue_while_work_is_held(void **state) {
   free_workload(&own);
   free_workload(&guest);
   clReleaseCommandQueue(other);
+}
+
+static cl_mem block_for(int64_t bytes) {
+  scratch_block *block = scratch_borrow(&(queue_facts){here.context, here.id, here.queue, true}, &here.device, bytes);
+  assert_non_null(block);
+  cl_mem buffer = block->buffer;
+  scratch_return(block, NULL);
+  clFinish(here.queue);
+  return buffer;
+}
+
+/* Only a small block does without events, so a large one neither serves in its place nor displaces it. */
+static void small_and_large_needs_keep_their_own_blocks(void **state) {
+  (void)state;
+  enum { SMALL = 1 << 20, LARGE = 32 << 20 };
+  if (here.device.scratch_limit < SMALL + LARGE) {
+    print_message("The scratch limit is too small.\n");
+    skip();
+  }
+  kiln_trim_scratch();
+  cl_mem large = block_for(LARGE), small = block_for(SMALL);
+  assert_ptr_not_equal(small, large);
+  assert_ptr_equal(block_for(LARGE), large);
+  assert_ptr_equal(block_for(SMALL), small);
+  assert_int_equal(kiln_get_statistics().scratch_bytes, SMALL + LARGE);
+  kiln_trim_scratch(); /* since nobody has zeroed their counters */
 }
 
 enum { SMALL_LIMIT = 3 << 20 };
@@ -192,8 +252,10 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_held_call_returns_and_its_event_covers_the_work),
       cmocka_unit_test(out_of_order_queues_keep_each_call_in_order),
       cmocka_unit_test(a_call_without_work_still_follows_its_wait_list),
+      cmocka_unit_test(a_gpu_gets_a_held_list_through_scratch_if_it_has_any),
       cmocka_unit_test(work_that_can_overlap_never_shares_scratch),
       cmocka_unit_test(a_block_stays_with_its_queue_while_work_is_held),
+      cmocka_unit_test(small_and_large_needs_keep_their_own_blocks),
       cmocka_unit_test(calls_go_on_when_held_work_has_all_the_scratch),
       cmocka_unit_test(another_context_gives_up_an_idle_block),
       cmocka_unit_test(many_deep_products_without_a_wait_share_their_scratch),

@@ -155,6 +155,27 @@ static void every_routine_type_and_engine(void **state) {
         for_each_engine(floating_types[t], false, run_trials, s);
 }
 
+static void run_loaders(kiln_type type, const void *data) {
+  (void)data;
+  if (forced_choice.engine != &gather_engine && forced_choice.engine != &tile_engine)
+    return;
+  trial t = {149, 93, 2, -1, false, false, SMALL_INTEGERS};
+  check_trial(&subjects[type_is_complex(type) ? HEMM : SYMM], type, t);
+  forced_choice.slices = forced_choice.variant % 2 + 1;
+  check_trial(&subjects[type_is_complex(type) ? HER2K : SYR2K], type, t);
+}
+
+static void every_tiling_that_mirrors_and_adds_counterparts(void **state) {
+  (void)state;
+  if (device_is_cpu()) {
+    print_message("A CPU would take minutes to compile them all, and has run one.\n");
+    skip();
+  }
+  static const kiln_type types[] = {KILN_F16, KILN_F64, KILN_C64};
+  for (size_t t = 0; t < COUNT_OF(types); t++)
+    for_each_engine(types[t], true, run_loaders, NULL);
+}
+
 static void check_each_subject(kiln_type type, trial t) {
   for (const subject *s = subjects; s < subjects + COUNT_OF(subjects); s++)
     if (takes(s, type))
@@ -187,7 +208,10 @@ static void as_gpu_with_little_scratch(device *d) {
   with_little_scratch(d);
 }
 
-/* Triangles are shared among cores by their area, and on a GPU SYR2K's narrow sums go through scratch in blocks. */
+static bool takes_one_term(const routine *r, const product *p) { return !p->counterpart && tile_engine.accepts(r, p); }
+
+/* Triangles are shared among cores by their area, and where an engine takes SYR2K's terms one at a time, narrow
+ * sums go through scratch in blocks. */
 static void other_cores_and_less_scratch(void **state) {
   (void)state;
   use_fixture(with_many_cores);
@@ -198,7 +222,12 @@ static void other_cores_and_less_scratch(void **state) {
   use_fixture(with_little_scratch);
   check_trial(&subjects[SYR2K], KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
   use_fixture(as_gpu_with_little_scratch);
+  static engine one_term_engine;
+  one_term_engine = tile_engine;
+  one_term_engine.accepts = takes_one_term;
+  forced_choice = (engine_choice){&one_term_engine, -1, 0};
   check_trial(&subjects[SYR2K], KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
+  forced_choice = (engine_choice){0};
   use_fixture(without_scratch);
   check_trial(&subjects[HEMM], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
   check_trial(&subjects[HER2K], KILN_C32, (trial){45, 30, I, 1, true, false, SMALL_INTEGERS});
@@ -254,6 +283,7 @@ static void bad_arguments_are_named(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_routine_type_and_engine),
+      cmocka_unit_test(every_tiling_that_mirrors_and_adds_counterparts),
       cmocka_unit_test(zero_scalars_and_empty_sizes),
       cmocka_unit_test(narrow_inputs_give_f32),
       cmocka_unit_test(other_cores_and_less_scratch),

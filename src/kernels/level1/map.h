@@ -87,7 +87,8 @@ INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p
     map_round(k, x, w, y, edge_element(b, n), edge_element(b, n) + 1, 1, 1, false);
 }
 
-/* With LISTED, `table` holds a map_item for each member. Otherwise it is the buffer of the parameters. */
+/* With LISTED, `table` holds a map_item for each member, from the byte that the parameters' offset gives. Otherwise it
+ * is the buffer of the parameters. */
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x_buffer, global void *w_buffer, global void *y_buffer,
                                         global void *table, global void *scratch, global const void *alpha_times,
                                         global const void *alpha_over, global const void *beta_times,
@@ -96,7 +97,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x_buffer, global void *w_bu
   for (long member = p.first_member; member < p.end_member; member++) {
     cursor x = cursor_of(x_buffer, layout.x, member), y = cursor_of(y_buffer, layout.y, member);
 #ifdef LISTED
-    map_item item = ((global const map_item *)table)[member];
+    map_item item = ((global const map_item *)((global const char *)table + layout.parameters.offset))[member];
     x.start += item.x_offset;
     y.start += item.y_offset;
     number alpha = from_host(item.alpha);

@@ -5,7 +5,7 @@
 typedef struct {
   uchar stages[STAGES][STAGE_BYTES];
   uint map_drafts[2][TENSOR_MAP_WORDS];
-  float strips[WARPS][STRIP_FLOATS];
+  real strips[WARPS][STRIP_LENGTH];
   ulong filled[STAGES], emptied[STAGES];
 } shared_memory;
 

@@ -1,54 +1,56 @@
 /* The epilogue of a warp's sums, WARP_M by WARP_N real numbers in rows of warp.h's fragments. For C32 the odd
  * columns are the imaginary sums. For C64 a fragment has 8 rows, and their imaginary sums as its other 8.
  *
- * A lane holds only two adjacent sums of a row, which for F32 and less would make for narrow stores. So where a warp is
- * wide enough, a strip of 16 by 64 at a time passes through its own piece of local memory, and each lane takes 16 bytes
- * of C's rows from there. */
+ * A lane holds only two adjacent sums of a row, which would make for narrow stores. So a strip of fragments at a time
+ * passes through the warp's own piece of local memory. */
 #pragma once
+#include "level3/runs.h"
 #include "level3/stages.h"
+#include "level3/tiles.h"
 #include "nvidia/hopper.h"
 
-#define FRAGMENTS_DOWN (WARP_M / (TYPE == C64 ? 8 : 16))
+#define STRIP_ROWS (TYPE == C64 ? 8 : 16)
+#define FRAGMENTS_DOWN (WARP_M / STRIP_ROWS)
 #define FRAGMENTS_ACROSS (WARP_N / 8)
 #define SUMS (FRAGMENTS_DOWN * FRAGMENTS_ACROSS * 4)
 
-#define STRIP_ROWS 16
-#define STRIP_REALS 64
+#define STRIP_FRAGMENTS LESSER(FRAGMENTS_ACROSS, IS_DOUBLE ? 4 : 8)
+#define STRIP_SUMS (STRIP_FRAGMENTS * 4)
+#define STRIP_REALS (STRIP_SUMS * WARP_SIZE / STRIP_ROWS)
+#define STRIP_COLUMNS (STRIP_REALS / PARTS)
+#define STRIPS_ACROSS (FRAGMENTS_ACROSS / STRIP_FRAGMENTS)
 
-#define USES_STRIPS (!IS_DOUBLE && WARP_N >= STRIP_REALS)
-
-/* Narrow results that are only written are rounded first, and pass WRITTEN_COLUMNS at a time, in padded rows. With
+/* Narrow results that lie in runs are rounded first, and pass WRITTEN_COLUMNS at a time, in padded rows. With
  * ASYNC_STORES the copy engine takes them from there while the warp goes on. */
 #ifndef ASYNC_STORES
 #define ASYNC_STORES 0
 #endif
+#define ROUNDS_FIRST (OUTPUT_IS_NARROW && STRIP_REALS == 64)
 #define WRITTEN_COLUMNS (ASYNC_STORES ? WARP_N : STRIP_REALS)
 #define WRITTEN_PITCH (WRITTEN_COLUMNS / 2 + 4)
 
-/* The local memory that each warp needs. */
-#define STRIP_FLOATS (USES_STRIPS ? STRIP_ROWS * GREATER(STRIP_REALS, OUTPUT_IS_NARROW * WRITTEN_PITCH) : 4)
+/* The reals of local memory that each warp needs. */
+#define STRIP_LENGTH (STRIP_ROWS * GREATER(STRIP_REALS, ROUNDS_FIRST * WRITTEN_PITCH))
 
-#if USES_STRIPS
-#define BLOCK_ROWS (OUTPUT_IS_NARROW ? 2 : 4)
-#define BLOCK_COLUMNS (16 / OUTPUT_BYTES)
-#else
-#define BLOCK_ROWS (WARP_M / 8)
-#define BLOCK_COLUMNS (TYPE == C32 ? 1 : 2)
-#endif
-#include "level3/tiles.h"
-
-#if USES_STRIPS
-#define RUN_REALS (BLOCK_COLUMNS * PARTS)
-#define LANES_ACROSS (STRIP_REALS / RUN_REALS)
-#define LANES_DOWN (WARP_SIZE / LANES_ACROSS)
+typedef JOIN(REAL, 2) real_pair;
 
 /* Groups of four sums trade places from row to row, so that neither writing nor reading has bank conflicts. */
-INLINE local float *strip_address(local float *strip, int row, int column) {
-  return strip + row * STRIP_REALS + (column ^ (row % 4 * 8 ^ column / 32 * 4));
+INLINE uint strip_offset(uint row, uint place) {
+  return row * STRIP_REALS + (place ^ (row % 4 * 8 ^ place / 32 * 4)) % STRIP_REALS;
 }
 
-/* Where a lane's pair-th pair of sums lies in a strip. */
-INLINE int2 pair_place(int pair) { return (int2)(lane_id() / 4 + pair % 2 * 8, pair / 2 * 8 + lane_id() % 4 * 2); }
+INLINE uint sum_offset(uint row, uint column) { return strip_offset(row, column * PARTS) / PARTS; }
+
+/* Where a lane's pair-th pair of reals lies in a strip, and its value. */
+INLINE int2 pair_place(int pair) {
+  int g = lane_id() / 4, q = lane_id() % 4;
+  return TYPE == C64 ? (int2)(g, pair / 2 * 16 + q * 4 + pair % 2 * 2) : (int2)(g + pair % 2 * 8, pair / 2 * 8 + q * 2);
+}
+
+INLINE real_pair pair_of(const real *sums, int pair) {
+  int first = TYPE == C64 ? 2 * pair - pair % 2 : 2 * pair;
+  return (real_pair)(sums[first], sums[first + (TYPE == C64 ? 2 : 1)]);
+}
 
 /* Waits until all that the warp last put in its strip has been read. */
 INLINE void await_strip(void) {
@@ -58,59 +60,63 @@ INLINE void await_strip(void) {
   sync_warp();
 }
 
-INLINE void finish_strip(destination d, local float *strip, long row, long column, const float *sums) {
-  if (!block_is_wanted(d, row, STRIP_ROWS, column, STRIP_REALS / PARTS))
-    return;
-  int lane = lane_id();
+/* The strip is given by its bit. Given its number, the compiler would index the sums with it, and keep them in memory.
+ */
+INLINE void fill_strip(local real *strip, const real *sums, uint bit) {
   await_strip();
   UNROLL
-  for (int pair = 0; pair < STRIP_REALS / 4; pair++)
-    *(local float2 *)strip_address(strip, pair_place(pair).x, pair_place(pair).y) =
-        (float2)(sums[2 * pair], sums[2 * pair + 1]);
-  sync_warp();
-
-  int first_real = lane % LANES_ACROSS * RUN_REALS;
-  NO_UNROLL
-  for (int pass = 0; pass < STRIP_ROWS; pass += BLOCK_ROWS * LANES_DOWN) {
-    int first_row = pass + lane / LANES_ACROSS;
-    union {
-      block sums;
-      float4 quads[BLOCK_ROWS][RUN_REALS / 4];
-    } part;
+  for (int s = 0; s < SUMS / STRIP_SUMS; s++) {
+    if (!(bit >> s & 1))
+      continue;
     UNROLL
-    for (int i = 0; i < BLOCK_ROWS; i++) {
-      UNROLL
-      for (int quad = 0; quad < RUN_REALS / 4; quad++)
-        part.quads[i][quad] = *(local float4 *)strip_address(strip, first_row + i * LANES_DOWN, first_real + 4 * quad);
-    }
-    finish_block(d, row + first_row, LANES_DOWN, column + first_real / PARTS, part.sums);
+    for (int pair = 0; pair < STRIP_SUMS / 2; pair++)
+      *(local real_pair *)(strip + strip_offset(pair_place(pair).x, pair_place(pair).y)) =
+          pair_of(sums + s * STRIP_SUMS, pair);
   }
+  sync_warp();
 }
 
-#if OUTPUT_IS_NARROW
-INLINE uint rounded_pair(destination d, long row, long column, const float *sums, int pair) {
+#if ROUNDS_FIRST
+INLINE int pair_offset(int pair) { return pair_place(pair).x * WRITTEN_PITCH + pair_place(pair).y / 2; }
+
+INLINE uint rounded_pair(destination d, long row, long column, const float *sums, int pair, uint old) {
   row += pair_place(pair).x;
   column += pair_place(pair).y;
-  return to_narrow_pair(finished_value(d, row, column, sums[2 * pair], 0),
-                        finished_value(d, row, column + 1, sums[2 * pair + 1], 0));
+  return to_narrow_pair(finished_value(d, row, column, sums[2 * pair], from_output(old)),
+                        finished_value(d, row, column + 1, sums[2 * pair + 1], from_output(old >> 16)));
 }
 
-INLINE void write_strip(destination d, local uint *strip, long row, long column, const float *sums) {
+/* The copies take no registers, so all are under way at once. */
+INLINE void read_strip(destination d, local uint *strip, long row, long column) {
+  enum { RUNS = WRITTEN_COLUMNS / 8 };
+  int first_row = lane_id() / RUNS, run = lane_id() % RUNS;
+  global const output_element *first = address_in(d, row + first_row, column) + run * 8;
+  UNROLL
+  for (int i = 0; i < STRIP_ROWS; i += WARP_SIZE / RUNS)
+    start_copy_if(true, shared_address(strip + (first_row + i) * WRITTEN_PITCH + run * 4), first + i * d.row_stride);
+  end_copy_group();
+  AWAIT_COPY_GROUPS_BUT(0);
+  sync_warp();
+}
+
+INLINE void write_strip(destination d, local uint *strip, long row, long column, const float *sums, const bool reads) {
   int lane = lane_id();
   await_strip();
+  if (reads)
+    read_strip(d, strip, row, column);
   UNROLL
   for (int first = 0; first < WRITTEN_COLUMNS / 4; first += 4) {
     uint pairs[4];
     UNROLL
     for (int p = 0; p < 4; p++)
-      pairs[p] = rounded_pair(d, row, column, sums, first + p);
+      pairs[p] = rounded_pair(d, row, column, sums, first + p, reads ? strip[pair_offset(first + p)] : 0);
 #if ASYNC_STORES
     store_matrices(shared_address(strip + lane % 16 * WRITTEN_PITCH + lane / 16 * 4 + 2 * first),
                    (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]));
 #else
     UNROLL
     for (int p = 0; p < 4; p++)
-      strip[pair_place(first + p).x * WRITTEN_PITCH + pair_place(first + p).y / 2] = pairs[p];
+      strip[pair_offset(first + p)] = pairs[p];
 #endif
   }
 #if ASYNC_STORES
@@ -127,35 +133,31 @@ INLINE void write_strip(destination d, local uint *strip, long row, long column,
         *(local uint4 *)(strip + (i + lane / 8) * WRITTEN_PITCH + lane % 8 * 4);
 #endif
 }
+
+INLINE void write_strips(destination d, local uint *strip, long row, long column, const float *sums, const bool reads) {
+  UNROLL
+  for (int j = 0; j < FRAGMENTS_DOWN * WARP_N; j += WRITTEN_COLUMNS)
+    write_strip(d, strip, row + j / WARP_N * STRIP_ROWS, column + j % WARP_N, sums + j / 2, reads);
+}
 #endif
 
-INLINE void finish_fragments(destination d, local float *strip, long row, long column, const float *sums) {
-#if OUTPUT_IS_NARROW
-  if (block_is_interior(d, row, WARP_M, column, WARP_N) && is_in_words(d, row, 1, column) && is_only_written(d)) {
-    d.beta = 0;
-    UNROLL
-    for (int j = 0; j < FRAGMENTS_DOWN * WARP_N; j += WRITTEN_COLUMNS)
-      write_strip(d, (local uint *)strip, row + j / WARP_N * STRIP_ROWS, column + j % WARP_N, sums + j / 2);
+INLINE void finish_fragments(destination d, local real *strip, long row, long column, const real *sums) {
+#if ROUNDS_FIRST
+  if (lies_in_runs(d, row, WARP_M, column, WARP_N) && !is_zero(d.alpha)) {
+    if (is_zero(d.beta))
+      write_strips(without_beta(d), (local uint *)strip, row, column, sums, false);
+    else
+      write_strips(d, (local uint *)strip, row, column, sums, true);
     return;
   }
 #endif
-  UNROLL
-  for (int j = 0; j < FRAGMENTS_DOWN * WARP_N; j += STRIP_REALS)
-    finish_strip(d, strip, row + j / WARP_N * STRIP_ROWS, column + j % WARP_N / PARTS, sums + j / 2);
-}
-
-#else
-INLINE void finish_fragments(destination d, local float *strip, long row, long column, const real *sums) {
-  UNROLL
-  for (int j = 0; j < FRAGMENTS_ACROSS; j++) {
-    block part;
-    UNROLL
-    for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++) {
-      int i = e / BLOCK_COLUMNS, rows = TYPE == C64 ? 1 : 2;
-      const real *sum = sums + (i / rows * FRAGMENTS_ACROSS + j) * 4 + i % rows * 2 + e % BLOCK_COLUMNS;
-      part.sums[i][e % BLOCK_COLUMNS] = make_number(sum[0], sum[TYPE == C64 ? 2 : PARTS - 1]);
+  NO_UNROLL
+  for (uint index = 0, bit = 1; index < SUMS / STRIP_SUMS; index++, bit *= 2) {
+    part p = {(local const number *)strip, row + index / STRIPS_ACROSS * STRIP_ROWS,
+              column + index % STRIPS_ACROSS * STRIP_COLUMNS, STRIP_ROWS, STRIP_COLUMNS};
+    if (block_is_wanted(d, p.row, p.rows, p.column, p.columns)) {
+      fill_strip(strip, sums, bit);
+      finish_part(d, p, lane_id(), WARP_SIZE);
     }
-    finish_block(d, row + lane_id() / 4, 8, column + (4 * j + lane_id() % 4) * BLOCK_COLUMNS, part);
   }
 }
-#endif

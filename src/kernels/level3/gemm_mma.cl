@@ -100,6 +100,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
 #if IS_SPLIT
   split_operand a_pieces = as_split(OPERAND_A(t.member), false), b_pieces = as_split(OPERAND_B(t.member), true);
   guard ranges = make_guard(a_pieces, b_pieces, row, column * PARTS, WARP_N);
+  bool next_is_safe = step_is_safe(read_ranges(ranges, t.first_depth * PARTS));
 #endif
 
   NO_UNROLL
@@ -113,7 +114,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   NO_UNROLL
   for (int depth = 0, stage = 0; depth < depths; depth += TILE_K) {
 #if IS_SPLIT
-    bool is_safe = step_is_safe(read_ranges(ranges, t.first_depth * PARTS + depth));
+    bool is_safe = next_is_safe;
+    step_ranges coming = read_ranges(ranges, t.first_depth * PARTS + min(depth + TILE_K, depths - 1));
 #else
     const bool is_safe = true;
 #endif
@@ -129,6 +131,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
     multiply_fragments(sums, now, ROUNDS - 1, is_safe);
     fetch(&a, &b, spent, depths - depth - STAGES * TILE_K);
 #if IS_SPLIT
+    next_is_safe = step_is_safe(coming);
     if (!is_safe)
       multiply_plainly(sums, FRAGMENTS_DOWN, FRAGMENTS_ACROSS, a_pieces, b_pieces, row, column * PARTS,
                        t.first_depth * PARTS + depth, TILE_K);
@@ -138,5 +141,5 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);
-  finish_fragments(DESTINATION(t.member, t.slice), (local float *)stages + warp * STRIP_FLOATS, row, column, sums);
+  finish_fragments(DESTINATION(t.member, t.slice), (local real *)stages + warp * STRIP_LENGTH, row, column, sums);
 }

@@ -5,11 +5,9 @@
  * The next step's operands are fetched into registers while this step's are multiplied from local memory, and the next
  * depth's fragments are read while this one's are used, so one barrier a step is all the waiting.
  *
- * A_DEEP and B_DEEP say that an operand's neighbours in memory lie along the depth. With ALIGNED, both operands
- * consist of whole, aligned chunks in that direction, which with IMAGES are texels. */
+ * The other options are those of loader.h. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=8 -DITEM_M=8 -DITEM_N=8 -DTEAMS=1 -DA_DEEP=1 -DB_DEEP=0 -DALIGNED=1 -DIMAGES=1
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DA_DEEP=0 -DB_DEEP=1 -DALIGNED=0 -DMIRRORED=1
-#include "common/images.h"
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DA_DEEP=0 -DB_DEEP=1 -DALIGNED=0 -DMIRRORED=1 -DA_MIRRORED=1
 #include "level3/product.h"
 
 /* Where a CPU stands in for a GPU, as in the tests, unrolled loops would take it half a minute to compile. */
@@ -26,43 +24,24 @@
 
 /* The numbers in 16 bytes, the widest access to local memory. A work-item's rows and columns come in such runs. */
 #define WIDEST (16 / NUMBER_BYTES)
-#define BLOCK_ROWS LESSER(ITEM_M, WIDEST)
-#define BLOCK_COLUMNS LESSER(ITEM_N, WIDEST)
-#include "level3/tiles.h"
-
-/* ---- From global to local memory ---- */
-
-#define CHUNK (ALIGNED ? WIDEST : 1)
-#define CHUNKS_PER_ITEM(rows) (((rows)*TILE_K / CHUNK + GROUP_SIZE - 1) / GROUP_SIZE)
+#define RUN_ROWS LESSER(ITEM_M, WIDEST)
+#define RUN_COLUMNS LESSER(ITEM_N, WIDEST)
 
 /* Local memory holds a line of rows for each depth. The padding spreads a deep operand's stores over the banks. */
 #define PITCH(rows) ((rows) + WIDEST)
+#define A_NUMBERS (TILE_K * PITCH(TILE_M))
+#define STAGE_NUMBERS (A_NUMBERS + TILE_K * PITCH(TILE_N))
+
+/* The sums leave through the stages, in passes of as many rows as fit there for every team. */
+#define ROWS_WITHOUT_PADDING                                                                                           \
+  LESSER(TILE_M, 2 * TILE_K * (TILE_M == TILE_N ? 2 * TILE_M : GREATER(TILE_M, TILE_N)) / (TEAMS * TILE_N))
+#define PASS_ROWS (ROWS_WITHOUT_PADDING / (TEAMS * ROWS_WITHOUT_PADDING * PITCH(TILE_N) <= 2 * STAGE_NUMBERS ? 1 : 2))
+#define TEAM_NUMBERS (PASS_ROWS * PITCH(TILE_N))
 
 /* Neighbours take short pieces of a deep operand's lines, since longer ones would meet in the same banks. */
 #define SPAN(deep) ((deep) ? (ALIGNED ? 4 : 8) : UINT_MAX)
-
-#if IS_NARROW
-typedef uint2 chunk_word;
-#define LOAD_CHUNK LOAD_8_BYTES
-#else
-typedef uint4 chunk_word;
-#define LOAD_CHUNK LOAD_16_BYTES
-#endif
-
-typedef union {
-#if ALIGNED
-  chunk_word word;
-#endif
-  element elements[CHUNK];
-} chunk;
-
-INLINE element chunk_element(chunk c, int e) {
-#if ALIGNED && IS_NARROW
-  return (e < 2 ? c.word.x : c.word.y) >> e % 2 * 16;
-#else
-  return c.elements[e];
-#endif
-}
+#include "level3/loader.h"
+#include "level3/runs.h"
 
 typedef union {
   uint4 word;
@@ -70,66 +49,36 @@ typedef union {
   number numbers[WIDEST];
 } local_run;
 
-typedef struct {
-  operand source;
-  global const element *buffer;
-  global const element *next; /* this work-item's first chunk of the coming step */
-  int2 place;                 /* of that chunk in the tile */
-  long row, depth;            /* of that chunk in the operand */
-  int rows_left;              /* from that chunk on, up to the tile's edge */
-} loader;
-
-INLINE loader make_loader(global const element *buffer, operand o, long row, long depth, int rows, bool deep) {
-  int2 place = chunk_place(get_local_id(0), CHUNK, SPAN(deep), rows, deep);
-  loader l = {o, buffer, 0, place, row + place.x, depth + place.y, (int)min(o.rows - row, (long)rows) - place.x};
-  if (place.y >= TILE_K)
-    l.rows_left = 0;
-  l.next = o.start + l.row * o.row_stride + l.depth * o.depth_stride;
-  return l;
+INLINE void write_run(local number *first, local_run run, int length) {
+  if (length == WIDEST)
+    *(local uint4 *)first = run.word;
+  else
+    *(local uint2 *)first = run.half_word;
 }
 
-INLINE global const element *chunk_address(const loader *l, int2 step) {
-  return l->next + step.x * l->source.row_stride + step.y * l->source.depth_stride;
-}
-
-/* Fetches the coming step from this depth on. Chunks that it skips, or that lie outside the operand, keep their value.
- */
-INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, int rows, bool deep IMAGE_PARAMETER(image)) {
+INLINE void deposit(const loader *l, const chunk *chunks, local number *stage, bool is_b) {
+  int pitch = PITCH(STEP_ROWS(is_b));
   UNROLL
-  for (int c = 0; c < CHUNKS_PER_ITEM(rows); c++) {
-    int2 step = chunk_place(c * GROUP_SIZE, CHUNK, SPAN(deep), rows, deep);
-
-    if (exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth)) {
-#if ALIGNED
-      chunks[c].word = LOAD_CHUNK(image, l->buffer, chunk_address(l, step));
-#elif MIRRORED
-      chunks[c].elements[0] = to_element(operand_at(l->source, l->row + step.x, l->depth + step.y));
-#else
-      chunks[c].elements[0] = *chunk_address(l, step);
-#endif
-    }
-  }
-  l->next += TILE_K * l->source.depth_stride;
-  l->depth += TILE_K;
-}
-
-INLINE void deposit(const loader *l, const chunk *chunks, local number *lines, int rows, bool deep) {
-  UNROLL
-  for (int c = 0; c < CHUNKS_PER_ITEM(rows); c++) {
-    int2 place = l->place + chunk_place(c * GROUP_SIZE, CHUNK, SPAN(deep), rows, deep);
-    if (rows * TILE_K / CHUNK < GROUP_SIZE && (place.x >= rows || place.y >= TILE_K))
+  for (int c = 0; c < OWN_CHUNKS(is_b); c++) {
+    int2 place = l->place + place_of_chunk(c * GROUP_SIZE, is_b);
+    if (STEP_CHUNKS(is_b) < GROUP_SIZE && (place.x >= STEP_ROWS(is_b) || place.y >= TILE_K))
       return;
-    local number *first = lines + place.y * PITCH(rows) + place.x;
+    local number *first = stage + is_b * A_NUMBERS + place.y * pitch + place.x;
     local_run run;
     UNROLL
-    for (int e = 0; e < CHUNK; e++) {
-      run.numbers[e] = conjugate_if(!MIRRORED && is_conjugated(l->source), from_element(chunk_element(chunks[c], e)));
-      if (deep || !ALIGNED)
-        first[e * PITCH(rows)] = run.numbers[e];
+    for (int e = 0; e < CHUNK_LENGTH; e++) {
+      run.numbers[e] = from_element(fetched_element(l, chunks, c, e, is_b));
+      if (IS_DEEP(is_b) || !ALIGNED)
+        first[e * pitch] = run.numbers[e];
     }
-    if (!deep && ALIGNED)
-      *(local uint4 *)first = run.word;
+    if (!IS_DEEP(is_b) && ALIGNED)
+      write_run(first, run, WIDEST);
   }
+}
+
+INLINE void deposit_step(const feed *f, local number *stage) {
+  deposit(&f->a, f->a_chunks, stage, false);
+  deposit(&f->b, f->b_chunks, stage, true);
 }
 
 /* ---- The multiply step ---- */
@@ -154,8 +103,8 @@ INLINE void read_runs(number *numbers, local const number *first, int count, int
 
 INLINE fragments read_fragments(local const number *a_lines, local const number *b_lines, int depth) {
   fragments f;
-  read_runs(f.a, a_lines + depth * PITCH(TILE_M), ITEM_M, BLOCK_ROWS, ITEMS_DOWN);
-  read_runs(f.b, b_lines + depth * PITCH(TILE_N), ITEM_N, BLOCK_COLUMNS, ITEMS_ACROSS);
+  read_runs(f.a, a_lines + depth * PITCH(TILE_M), ITEM_M, RUN_ROWS, ITEMS_DOWN);
+  read_runs(f.b, b_lines + depth * PITCH(TILE_N), ITEM_N, RUN_COLUMNS, ITEMS_ACROSS);
   return f;
 }
 
@@ -178,50 +127,33 @@ INLINE int2 item_place(void) {
 #else
   int2 place = (int2)(patch / (ITEMS_ACROSS / 8) * 4, patch % (ITEMS_ACROSS / 8) * 8) + within;
 #endif
-  return place * (int2)(BLOCK_ROWS, BLOCK_COLUMNS);
+  return place * (int2)(RUN_ROWS, RUN_COLUMNS);
 }
 
 /* How far a work-item's sum (i, j) lies from its first. */
 INLINE int2 sum_place(int i, int j) {
-  return (int2)(i / BLOCK_ROWS * BLOCK_ROWS * ITEMS_DOWN + i % BLOCK_ROWS,
-                j / BLOCK_COLUMNS * BLOCK_COLUMNS * ITEMS_ACROSS + j % BLOCK_COLUMNS);
+  return (int2)(i / RUN_ROWS * RUN_ROWS * ITEMS_DOWN + i % RUN_ROWS,
+                j / RUN_COLUMNS * RUN_COLUMNS * ITEMS_ACROSS + j % RUN_COLUMNS);
 }
 
-#define A_NUMBERS (TILE_K * PITCH(TILE_M))
-#define STAGE_NUMBERS (A_NUMBERS + TILE_K * PITCH(TILE_N))
+INLINE int own_team(void) { return TEAMS > 1 ? get_local_id(0) / TEAM_SIZE : 0; }
 
-#if TEAMS > 1 && TEAMS * TILE_M * TILE_N > 2 * STAGE_NUMBERS
-#error "The teams' sums must fit where the stages were."
-#endif
+#define BOTH_IMAGES IMAGE_ARGUMENT(a_image) IMAGE_ARGUMENT(b_image)
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS,
-                                        tile_grid grid IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
-  local number stages[2 * STAGE_NUMBERS] __attribute__((aligned(16)));
-  tile t = tile_at(layout, grid, get_group_id(0));
-  if (t.depth == 0)
-    return;
-  /* The first step is the partial one, padded with zeros in front, so that the loop need not test depths. */
-  int padding = -t.depth & (TILE_K - 1);
-  loader a = make_loader(a_buffer, OPERAND_A(t.member), t.row, t.first_depth - padding, TILE_M, A_DEEP);
-  loader b = make_loader(b_buffer, OPERAND_B(t.member), t.column, t.first_depth - padding, TILE_N, B_DEEP);
-  chunk a_chunks[CHUNKS_PER_ITEM(TILE_M)] = {0}, b_chunks[CHUNKS_PER_ITEM(TILE_N)] = {0};
-  number sums[ITEM_M][ITEM_N] = {0};
-  int2 place = item_place();
-  int team = TEAMS > 1 ? get_local_id(0) / TEAM_SIZE : 0;
-  local const number *a_lines = stages + team * TEAM_DEPTH * PITCH(TILE_M) + place.x;
-  local const number *b_lines = stages + A_NUMBERS + team * TEAM_DEPTH * PITCH(TILE_N) + place.y;
+/* Adds a tile's product to the sums, and leaves the stages free. */
+INLINE void multiply_steps(number sums[ITEM_M][ITEM_N], local number *stages, tile t,
+                           feed *f IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
+  local const number *a_lines = stages + own_team() * TEAM_DEPTH * PITCH(TILE_M) + item_place().x;
+  local const number *b_lines = stages + A_NUMBERS + own_team() * TEAM_DEPTH * PITCH(TILE_N) + item_place().y;
 
-  fetch(&a, a_chunks, padding, true, TILE_M, A_DEEP IMAGE_ARGUMENT(a_image));
-  fetch(&b, b_chunks, padding, true, TILE_N, B_DEEP IMAGE_ARGUMENT(b_image));
-  deposit(&a, a_chunks, stages, TILE_M, A_DEEP);
-  deposit(&b, b_chunks, stages + A_NUMBERS, TILE_N, B_DEEP);
+  fetch_step(f, padding_of(t), true BOTH_IMAGES);
+  deposit_step(f, stages);
+  long steps = (t.depth + padding_of(t)) / TILE_K;
+  fetch_step(f, 0, steps > 1 BOTH_IMAGES);
   barrier(CLK_LOCAL_MEM_FENCE);
   fragments now = read_fragments(a_lines, b_lines, 0);
 
-  int stage = 0;
-  for (long steps = (t.depth + padding) / TILE_K; steps > 0; steps--) {
-    fetch(&a, a_chunks, 0, steps > 1, TILE_M, A_DEEP IMAGE_ARGUMENT(a_image));
-    fetch(&b, b_chunks, 0, steps > 1, TILE_N, B_DEEP IMAGE_ARGUMENT(b_image));
+  for (int stage = 0; steps > 0; steps--) {
     UNROLL
     for (int depth = 1; depth < TEAM_DEPTH; depth++) {
       fragments next = read_fragments(a_lines + stage, b_lines + stage, depth);
@@ -229,50 +161,58 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS,
       now = next;
     }
     stage = STAGE_NUMBERS - stage;
-    deposit(&a, a_chunks, stages + stage, TILE_M, A_DEEP);
-    deposit(&b, b_chunks, stages + stage + A_NUMBERS, TILE_N, B_DEEP);
+    deposit_step(f, stages + stage);
+    /* At the top of the loop, a compiler would move these loads down to their use, to save registers. */
+    fetch_step(f, 0, steps > 2 BOTH_IMAGES);
     barrier(CLK_LOCAL_MEM_FENCE);
     fragments next = read_fragments(a_lines + stage, b_lines + stage, 0);
     accumulate(sums, now);
     now = next;
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
 
-  destination d = DESTINATION(t.member, t.slice);
-#if TEAMS > 1
-  /* The teams lay their sums out as whole tiles, and then each work-item adds up and stores single elements. */
-  barrier(CLK_LOCAL_MEM_FENCE);
+/* ---- The epilogue ---- */
+
+INLINE uint sum_offset(uint row, uint column) { return row * PITCH(TILE_N) + column; }
+
+INLINE void lay_out(number sums[ITEM_M][ITEM_N], local number *stages, int first_row) {
   UNROLL
-  for (int e = 0; e < ITEM_M * ITEM_N; e++) {
-    int2 at = place + sum_place(e / ITEM_N, e % ITEM_N);
-    stages[(team * TILE_M + at.x) * TILE_N + at.y] = sums[e / ITEM_N][e % ITEM_N];
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  enum { OWN_ELEMENTS = (TILE_M * TILE_N + GROUP_SIZE - 1) / GROUP_SIZE };
-  number old[OWN_ELEMENTS];
-  UNROLL
-  for (int own = 0, e = get_local_id(0); own < OWN_ELEMENTS; own++, e += GROUP_SIZE)
-    old[own] = e < TILE_M * TILE_N ? old_value(d, t.row + e / TILE_N, t.column + e % TILE_N) : 0;
-  UNROLL
-  for (int own = 0, e = get_local_id(0); own < OWN_ELEMENTS; own++, e += GROUP_SIZE) {
-    if (e >= TILE_M * TILE_N)
-      return;
-    number sum = stages[e];
-    for (int other = 1; other < TEAMS; other++)
-      sum += stages[other * TILE_M * TILE_N + e];
-    finish_over(d, t.row + e / TILE_N, t.column + e % TILE_N, sum, old[own]);
-  }
-#else
-  UNROLL
-  for (int i = 0; i < ITEM_M; i += BLOCK_ROWS) {
+  for (int i = 0; i < ITEM_M; i++) {
+    uint row = item_place().x + sum_place(i, 0).x - first_row;
+    if (row >= PASS_ROWS)
+      continue;
     UNROLL
-    for (int j = 0; j < ITEM_N; j += BLOCK_COLUMNS) {
-      block part;
+    for (int j = 0; j < ITEM_N; j += RUN_COLUMNS) {
+      local_run run;
       UNROLL
-      for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++)
-        part.sums[e / BLOCK_COLUMNS][e % BLOCK_COLUMNS] = sums[i + e / BLOCK_COLUMNS][j + e % BLOCK_COLUMNS];
-      int2 at = place + sum_place(i, j);
-      finish_block(d, t.row + at.x, 1, t.column + at.y, part);
+      for (int e = 0; e < RUN_COLUMNS; e++)
+        run.numbers[e] = sums[i][j + e];
+      write_run(stages + own_team() * TEAM_NUMBERS + sum_offset(row, item_place().y + sum_place(i, j).y), run,
+                RUN_COLUMNS);
     }
   }
-#endif
+}
+
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS,
+                                        tile_grid grid IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
+  local number stages[2 * STAGE_NUMBERS] __attribute__((aligned(16)));
+  tile t = tile_at(layout, grid, get_group_id(0));
+  if (t.depth == 0)
+    return;
+  number sums[ITEM_M][ITEM_N] = {0};
+  NO_UNROLL
+  for (int term = 0; term < TERMS; term++) {
+    feed f = FEED(t, term);
+    multiply_steps(sums, stages, t, &f BOTH_IMAGES);
+  }
+
+  destination d = DESTINATION(t.member, t.slice);
+  NO_UNROLL
+  for (int first_row = 0; first_row < TILE_M && t.row + first_row < d.rows; first_row += PASS_ROWS) {
+    lay_out(sums, stages, first_row);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    finish_part(d, (part){stages, t.row + first_row, t.column, PASS_ROWS, TILE_N}, get_local_id(0), GROUP_SIZE);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
 }

@@ -55,6 +55,19 @@ INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, i
 }
 #endif
 
+/* The epilogue reads a tile of wide elements in many strips, one after another, so it should find them in the cache. */
+INLINE void expect_output(destination d, tile t) {
+  enum { PIECE = 128 / OUTPUT_BYTES, PIECES_ACROSS = TILE_N / PIECE };
+  if (OUTPUT_IS_NARROW || is_zero(d.beta))
+    return;
+  NO_UNROLL
+  for (uint index = get_local_id(0); index < TILE_M * PIECES_ACROSS; index += WARPS * WARP_SIZE) {
+    long row = t.row + index / PIECES_ACROSS, column = t.column + index % PIECES_ACROSS * PIECE;
+    if (block_is_wanted(d, row, 1, column, PIECE))
+      bring_to_cache(address_in(d, row, column));
+  }
+}
+
 /* The groups go to and fro, which evens out their work where tiles differ in depth. */
 INLINE uint tile_in_round(uint round) {
   uint groups = get_num_groups(0), own = get_group_id(0);
@@ -128,6 +141,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
     if (t.depth == 0)
       continue;
     destination d = DESTINATION(t.member, t.slice);
+    expect_output(d, t);
     real sums[SUMS] = {0};
     c = consume(sums, c, t, warp, OPERAND_A(t.member), OPERAND_B(t.member));
     int2 place = warp_place(warp);

@@ -6,7 +6,7 @@
  *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
  *   TRIANGULAR  only a triangle of C is computed
  *   STEPPED     A or B is stepped, as product_layout.h says
- *   COUNTERPART what a CPU adds to A B, as product_layout.h says
+ *   COUNTERPART what is added to A B, as product_layout.h says
  *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
  *   BIASED      a bias is added
  *   ACTIVATION  kiln.h's code for what is applied last */
@@ -44,18 +44,19 @@
 
 #define PRODUCT_PARAMETERS                                                                                             \
   global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
-      global const output_element *bias_buffer, global const product_item *items, global const void *alpha_times,      \
+      global const output_element *bias_buffer, global const char *items, global const void *alpha_times,              \
       global const void *alpha_over, global const void *beta_times, global const void *beta_over,                      \
       product_layout layout
 
 /* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
-#define OPERAND_A(member) make_operand(a_buffer + (LISTED ? item_offset(items[member], false) : 0), layout.a, member)
-#define OPERAND_B(member) make_operand(b_buffer + (LISTED ? item_offset(items[member], true) : 0), layout.b, member)
+#define ITEM(member) ((global const product_item *)(items + layout.items_offset))[member]
+#define OPERAND_A(member) make_operand(a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
+#define OPERAND_B(member) make_operand(b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
 #define ALPHA(member)                                                                                                  \
-  (LISTED ? from_host(items[member].alpha) : scalar_value(layout.alpha, alpha_times, alpha_over, member))
-#define BETA(member) (LISTED ? from_host(items[member].beta) : scalar_value(layout.beta, beta_times, beta_over, member))
+  (LISTED ? from_host(ITEM(member).alpha) : scalar_value(layout.alpha, alpha_times, alpha_over, member))
+#define BETA(member) (LISTED ? from_host(ITEM(member).beta) : scalar_value(layout.beta, beta_times, beta_over, member))
 #define DESTINATION(member, slice)                                                                                     \
-  make_destination(c_buffer + (LISTED ? items[member].c_offset : 0) + (slice)*layout.slice_stride, layout.c,           \
+  make_destination(c_buffer + (LISTED ? ITEM(member).c_offset : 0) + (slice)*layout.slice_stride, layout.c,            \
                    bias_buffer, layout.bias, ALPHA(member), BETA(member), member)
 
 /* ---- The loader ---- */
@@ -174,21 +175,18 @@ INLINE number finished_value(destination d, long row, long column, number sum, n
   return activate(n);
 }
 
-/* The present value of any element, if the epilogue needs it. */
-INLINE number old_value(destination d, long row, long column) {
-  return !is_zero(d.beta) && block_is_wanted(d, row, 1, column, 1) ? load_output(address_in(d, row, column)) : 0;
+/* The same for any element. A Hermitian diagonal is real, before and after. */
+INLINE number finished_element(destination d, long row, long column, bool on_diagonal, number sum, number old) {
+  bool is_real = TRIANGULAR && d.flags & LAYOUT_HERMITIAN && on_diagonal;
+  number n = finished_value(d, row, column, sum, is_real ? make_number(real_part(old), 0) : old);
+  return is_real ? make_number(real_part(n), 0) : n;
 }
 
-/* Stores any element, if it is within C and its triangle. A load waits for the stores before it, so a GPU's work-item
- * reads all its old values first. */
-INLINE void finish_over(destination d, long row, long column, number sum, number old) {
+/* Stores any element, if it is within C and its triangle. */
+INLINE void finish(destination d, long row, long column, number sum) {
   if (!block_is_wanted(d, row, 1, column, 1))
     return;
-  bool is_real = TRIANGULAR && d.flags & LAYOUT_HERMITIAN && row == column;
-  number n = finished_value(d, row, column, sum, is_real ? make_number(real_part(old), 0) : old);
-  store_output(address_in(d, row, column), is_real ? make_number(real_part(n), 0) : n);
-}
-
-INLINE void finish(destination d, long row, long column, number sum) {
-  finish_over(d, row, column, sum, old_value(d, row, column));
+  global output_element *address = address_in(d, row, column);
+  store_output(address,
+               finished_element(d, row, column, row == column, sum, is_zero(d.beta) ? 0 : load_output(address)));
 }

@@ -18,6 +18,7 @@ typedef struct {
  * Each member is cut along the depth into slices, whose results lie slice_stride apart in C. */
 typedef struct {
   int64_t members, slices, slice_depth, slice_stride;
+  int64_t items_offset; /* in bytes */
   scalar_layout alpha, beta;
   matrix_layout a, b, c, bias;
 } product_layout;

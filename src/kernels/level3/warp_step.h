@@ -111,12 +111,12 @@ INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, i
 
 INLINE void multiply_fragments(double *sums, fragments f, int round, bool counts) {
   UNROLL
-  for (int index = 0; index < PARTS * SUMS / 4; index++) {
-    int fragment = index % (SUMS / 4), i = fragment / FRAGMENTS_ACROSS, j = fragment % FRAGMENTS_ACROSS;
+  for (int fragment = 0; fragment < SUMS / 4; fragment++) {
+    int i = fragment / FRAGMENTS_ACROSS, j = fragment % FRAGMENTS_ACROSS;
 #if IS_COMPLEX
-    /* a b = a re(b) + i a im(b). All the first terms come first, so that no product waits for the one before. */
+    /* a b = a re(b) + i a im(b) */
     number a = conjugate_if(CONJUGATES & 1, f.a[i]), b = conjugate_if(CONJUGATES & 2, f.b[j]);
-    mma_double(sums + 4 * fragment, index == fragment ? a : (number)(-a.y, a.x), index == fragment ? b.x : b.y);
+    mma_double_twice(sums + 4 * fragment, a, (number)(-a.y, a.x), b);
 #else
     mma_double(sums + 4 * fragment, (double2)(f.a[2 * i], f.a[2 * i + 1]), f.b[j]);
 #endif

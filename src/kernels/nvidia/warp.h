@@ -56,6 +56,8 @@ INLINE uint to_narrow_pair(float first, float second) {
   return pair;
 }
 
+INLINE void bring_to_cache(global const void *address) { __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
 /* Starts to copy 16 bytes to shared memory. It is predicated, so that it can sit between products. */
 INLINE void start_copy_if(bool condition, uint target, global const void *source) {
   __asm__ volatile(
@@ -114,6 +116,19 @@ INLINE void mma_double(double *sums, double2 a, double b) {
 #else
   mma_8x8x4(sums, a.x, b);
   mma_8x8x4(sums + 2, a.y, b);
+#endif
+}
+
+/* sums += a b.x + next_a b.y. As one instruction it passes the sums through the registers half as often. */
+INLINE void mma_double_twice(double *sums, double2 a, double2 next_a, double2 b) {
+#if NVIDIA_SM >= 90
+  __asm__("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+          "{%0, %1, %2, %3};"
+          : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+          : "d"(a.x), "d"(a.y), "d"(next_a.x), "d"(next_a.y), "d"(b.x), "d"(b.y));
+#else
+  mma_double(sums, a, b.x);
+  mma_double(sums, next_a, b.y);
 #endif
 }
 #endif

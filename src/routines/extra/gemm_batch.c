@@ -29,19 +29,16 @@ static void become_strided(product *p, int64_t count, const kiln_gemm_item *item
   p->c = kiln_batched(kiln_at(p->c, items->c_offset), count, next->c_offset - items->c_offset);
 }
 
-static void upload_items(routine *r, product *p, int64_t count, const kiln_gemm_item *items) {
+/* For the caller to free. */
+static product_item *convert_items(routine *r, int64_t count, const kiln_gemm_item *items) {
   product_item *converted = routine_allocate(r, count, sizeof *converted);
-  if (!converted)
-    return;
-  for (int64_t i = 0; i < count; i++) {
+  for (int64_t i = 0; converted && i < count; i++) {
     const kiln_gemm_item *item = &items[i];
     converted[i] = (product_item){item->a_offset, item->b_offset, item->c_offset,
                                   host_number_of(item->alpha[0], item->alpha[1], r->type),
                                   host_number_of(item->beta[0], item->beta[1], r->type)};
   }
-  p->items = routine_upload(r, converted, (size_t)count * sizeof *converted);
-  p->a.batch[0].count = p->b.batch[0].count = p->c.batch[0].count = count;
-  free(converted);
+  return converted;
 }
 
 kiln_status kiln_gemm_batch(int64_t count, const kiln_gemm_item *items, kiln_matrix a, kiln_matrix b, kiln_matrix c,
@@ -59,12 +56,19 @@ kiln_status kiln_gemm_batch(int64_t count, const kiln_gemm_item *items, kiln_mat
   if (!check_scalars(&r, is_strided ? 1 : count, items))
     routine_overwrites(&r, KILN_OPERAND_C);
   bool has_products = routine_ok(&r) && count > 0 && !is_empty(&p.c);
+  product_item *list = NULL;
   /* The offsets of an empty operand have not been checked. */
-  if (has_products && is_strided && !is_empty(&p.a))
+  if (has_products && is_strided && !is_empty(&p.a)) {
     become_strided(&p, count, items);
-  else if (has_products)
-    upload_items(&r, &p, count, items);
-  while (routine_attempt(&r))
+  } else if (has_products) {
+    list = convert_items(&r, count, items);
+    p.a.batch[0].count = p.b.batch[0].count = p.c.batch[0].count = count;
+  }
+  while (routine_attempt(&r)) {
+    if (list)
+      p.items = routine_upload(&r, list, (size_t)count * sizeof *list);
     multiply(&r, &p);
+  }
+  free(list);
   return routine_end(&r);
 }

@@ -27,20 +27,32 @@ kiln_status kiln_axpby(kiln_scalar alpha, kiln_vector x, kiln_scalar beta, kiln_
   return map_end(&r, axpby_source, &m);
 }
 
-static cl_mem upload_items(routine *r, int64_t count, const kiln_axpy_item *items) {
-  map_item *converted = routine_ok(r) && count > 0 ? routine_allocate(r, count, sizeof *converted) : NULL;
-  if (!converted)
-    return NULL;
-  for (int64_t i = 0; i < count; i++) {
-    const double *alpha = items[i].alpha;
-    if (alpha[1] != 0 && !type_is_complex(r->type))
+static void check_alphas(routine *r, int64_t count, const kiln_axpy_item *items) {
+  for (int64_t i = 0; i < count && routine_ok(r) && !type_is_complex(r->type); i++)
+    if (items[i].alpha[1] != 0)
       routine_fail(r, KILN_TYPE_MISMATCH, KILN_OPERAND_ITEMS, "has a complex alpha at index %" PRId64 ", but x is %s",
                    i, type_name(r->type));
-    converted[i] = (map_item){items[i].x_offset, items[i].y_offset, host_number_of(alpha[0], alpha[1], r->type)};
-  }
-  cl_mem buffer = routine_upload(r, converted, (size_t)count * sizeof *converted);
-  free(converted);
-  return buffer;
+}
+
+static void spread(kiln_vector *v, int64_t count, int64_t first_offset, int64_t next_offset) {
+  v->offset += first_offset;
+  v->batch[0] = (kiln_batch){count, next_offset - first_offset};
+}
+
+/* Evenly spaced items with one alpha are a strided batch, which needs no upload. */
+static void become_strided(map *m, int64_t count, const kiln_axpy_item *items) {
+  m->alpha = kiln_complex(items->alpha[0], items->alpha[1]);
+  spread(&m->x, count, items->x_offset, items[count > 1].x_offset);
+  spread(&m->y, count, items->y_offset, items[count > 1].y_offset);
+}
+
+/* For the caller to free. */
+static map_item *convert_items(routine *r, int64_t count, const kiln_axpy_item *items) {
+  map_item *converted = routine_ok(r) && count > 0 ? routine_allocate(r, count, sizeof *converted) : NULL;
+  for (int64_t i = 0; converted && i < count; i++)
+    converted[i] =
+        (map_item){items[i].x_offset, items[i].y_offset, host_number_of(items[i].alpha[0], items[i].alpha[1], r->type)};
+  return converted;
 }
 
 kiln_status kiln_axpy_batch(int64_t count, const kiln_axpy_item *items, kiln_vector x, kiln_vector y,
@@ -52,7 +64,15 @@ kiln_status kiln_axpy_batch(int64_t count, const kiln_axpy_item *items, kiln_vec
   r.listed = true;
   map m = {.x = x, .y = y, .item_count = count};
   check_update(&r, &m);
-  routine_check_items(&r, count, items, sizeof *items, offsets, COUNT_OF(offsets));
-  m.items = upload_items(&r, count, items);
-  return map_end(&r, axpy_source, &m);
+  bool is_strided = routine_check_items(&r, count, items, sizeof *items, offsets, COUNT_OF(offsets)) &&
+                    items->alpha[0] == items[count > 1].alpha[0] && items->alpha[1] == items[count > 1].alpha[1];
+  check_alphas(&r, is_strided ? 1 : count, items);
+  map_item *list = NULL;
+  if (is_strided)
+    become_strided(&m, count, items);
+  else
+    m.items = list = convert_items(&r, count, items);
+  kiln_status status = map_end(&r, axpy_source, &m);
+  free(list);
+  return status;
 }

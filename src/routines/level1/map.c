@@ -1,16 +1,16 @@
 #include "map.h"
 
-enum { VIEWS = 3, AXES = 3 };
+enum { VIEWS = 3, AXES = 3, MOST_DEPTH = 4 };
 
 enum { GROUP_SIZE, DEPTH };
 
 static parameter_values defaults(const device *d, kiln_type type, int shape_class) {
   (void)d, (void)shape_class;
-  return (parameter_values){{[GROUP_SIZE] = 256, [DEPTH] = type_is_narrow(type) ? 2 : 1}};
+  return (parameter_values){{[GROUP_SIZE] = 128, [DEPTH] = type_is_narrow(type) ? 2 : 1}};
 }
 
 const tunable_family map_family = {"map",
-                                   {[GROUP_SIZE] = {"group_size", 32, 512, 0}, [DEPTH] = {"depth", 1, 4, 0}},
+                                   {[GROUP_SIZE] = {"group_size", 32, 512, 0}, [DEPTH] = {"depth", 1, MOST_DEPTH, 0}},
                                    {{"long", "axpy -s 2^24"}},
                                    .check = "axpy,rot -s 1001,70001 --offset 0,1",
                                    .applies = is_gpu_that_takes,
@@ -76,6 +76,9 @@ static void rearrange_batch(kiln_vector *const views[VIEWS]) {
 static void launch_map(routine *r, const char *source, const map *m) {
   int64_t members = m->items ? m->item_count : batch_members(m->y.batch);
   parameter_values tuned = tuned_values(r->device, &map_family, r->type, 0);
+  /* Two outputs reach the speed of memory only in longer runs. */
+  if (m->writes_x)
+    tuned.of[DEPTH] = MOST_DEPTH;
   walk w = {members,
             m->y.length,
             tuned.of[GROUP_SIZE],
@@ -84,18 +87,21 @@ static void launch_map(routine *r, const char *source, const map *m) {
             .least_steps = 1,
             .interleaved = is_interleaved(&m->y)};
   program p = walk_program(r, source, &w);
-  if (m->items)
+  kiln_vector table = m->parameters;
+  if (m->items) {
+    uploaded list = routine_upload(r, m->items, (size_t)members * sizeof *m->items);
+    table = (kiln_vector){.buffer = list.buffer, .offset = list.offset};
     define(&p, "LISTED", 1);
+  }
   map_layout layout = {divide_walk(r, &w),
                        scalar_layout_of(&m->alpha, r->type),
                        scalar_layout_of(&m->beta, r->type),
                        vector_layout_of(&m->x),
                        vector_layout_of(&m->w),
                        vector_layout_of(&m->y),
-                       vector_layout_of(&m->parameters)};
+                       vector_layout_of(&table)};
   ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &layout.division, layout.division.pieces), buffer_arg(m->x.buffer),
-                 buffer_arg(m->w.buffer), buffer_arg(m->y.buffer),
-                 buffer_arg(m->items ? m->items : m->parameters.buffer),
+                 buffer_arg(m->w.buffer), buffer_arg(m->y.buffer), buffer_arg(table.buffer),
                  buffer_arg(layout.division.seats ? SCRATCH : NULL), buffer_arg(m->alpha.times.buffer),
                  buffer_arg(m->alpha.over.buffer), buffer_arg(m->beta.times.buffer), buffer_arg(m->beta.over.buffer),
                  STRUCT_ARG(layout));
@@ -104,7 +110,7 @@ static void launch_map(routine *r, const char *source, const map *m) {
 kiln_status map_end(routine *r, const char *source, map *m) {
   kiln_vector *const views[VIEWS] = {&m->y, &m->x, &m->w};
   if (routine_ok(r) && m->y.buffer) {
-    if (r->batches > 1 && !members_differ(m))
+    if (batch_members(m->y.batch) > 1 && !members_differ(m))
       rearrange_batch(views);
     bool runs_backwards = m->y.stride < 0;
     for (int v = 0; v < VIEWS && runs_backwards; v++)

@@ -6,8 +6,9 @@
 typedef struct {
   kiln_scalar alpha, beta;
   kiln_vector x, w, y, parameters;
-  cl_mem items; /* a map_item for each of item_count members, in place of a batch */
+  const map_item *items; /* one for each of item_count members, in place of a batch */
   int64_t item_count;
+  bool writes_x;
 } map;
 
 /* Begins an elementwise routine, whose outputs may be the very same views as its inputs. */

@@ -5,6 +5,7 @@
 static void check_pair(routine *r, map *m) {
   routine_writes_vector(r, KILN_OPERAND_X, &m->x, r->type, m->x.length);
   routine_writes_vector(r, KILN_OPERAND_Y, &m->y, r->type, m->x.length);
+  m->writes_x = true;
 }
 
 kiln_status kiln_swap(kiln_vector x, kiln_vector y, cl_command_queue queue, cl_uint wait_count,

@@ -1,31 +1,35 @@
 #include "engine.h"
 #include "routines/level2/matrix_vector.h"
 #include "tensor_cores.h"
-#include <float.h>
+#include <math.h>
 
-const engine *const engines[] = {&cpu_engine, &tile_engine, &mma_engine, &wgmma_engine, NULL};
+const engine *const engines[] = {&cpu_engine, &tile_engine, &gather_engine, &mma_engine, &wgmma_engine, NULL};
 
 engine_choice forced_choice;
 
 /* A kernel that is over before the host can launch the next is as good as any. */
-static const double NEGLIGIBLE_NANOSECONDS = 3000;
+static const double NEGLIGIBLE_NANOSECONDS = 2000;
 
-static const engine *choose_engine(const routine *r, const product *p) {
+typedef struct {
+  const engine *engine;
+  double nanoseconds; /* 0 if it has no estimate, and less than any other if it is forced */
+} bid;
+
+static bid best_bid(const routine *r, const product *p) {
   if (forced_choice.engine && forced_choice.engine->accepts(r, p))
-    return forced_choice.engine;
-  const engine *best = &tile_engine;
-  double best_time = DBL_MAX;
-  for (const engine *const *e = engines; *e && best_time > NEGLIGIBLE_NANOSECONDS; e++) {
+    return (bid){forced_choice.engine, -INFINITY};
+  bid best = {&tile_engine, INFINITY};
+  for (const engine *const *e = engines; *e && best.nanoseconds > NEGLIGIBLE_NANOSECONDS; e++) {
     if (!(*e)->accepts(r, p))
       continue;
     double time = (*e)->estimate ? (*e)->estimate(r, p) : 0;
-    if (time < best_time) {
-      best = *e;
-      best_time = time;
-    }
+    if (time < best.nanoseconds)
+      best = (bid){*e, time};
   }
   return best;
 }
+
+static product with_row_major_output(const product *p) { return has_row_major_output(p) ? *p : transpose_product(p); }
 
 /* A plain product with one column is bound by reading A, which the matrix-vector kernels do best. The further a
  * mirrored A outgrows a CPU's cache, the more often they can read it while the engine reads and packs both its sides.
@@ -37,8 +41,8 @@ static int64_t most_vectors(const routine *r, const product *p) {
 }
 
 static bool multiply_as_vectors(routine *r, const product *p) {
-  bool is_plain =
-      !p->items && !p->bias.buffer && p->activation == KILN_IDENTITY && !((p->b.flags | p->c.flags) & VIEW_TRIANGLE);
+  bool is_plain = !p->items.buffer && !p->bias.buffer && p->activation == KILN_IDENTITY &&
+                  !((p->b.flags | p->c.flags) & VIEW_TRIANGLE);
   if (p->c.columns > most_vectors(r, p) || !is_plain || is_stepped(p) || forced_choice.engine)
     return false;
   for (int64_t j = 0; j < p->c.columns; j++)
@@ -53,14 +57,14 @@ static void multiply_on_engine(routine *r, const product *p) {
   if (multiply_as_vectors(r, p) || multiply_as_vectors(r, &transposed))
     return;
   const product *by_rows = has_row_major_output(p) ? p : &transposed;
-  choose_engine(r, by_rows)->multiply(r, by_rows);
+  best_bid(r, by_rows).engine->multiply(r, by_rows);
 }
 
 void multiply(routine *r, const product *p) {
   if (is_empty(&p->c))
     return;
   int64_t scratch_used = r->scratch_used;
-  if (product_depth(p) == 0 || (!p->items && scalar_equals(&p->alpha, 0)))
+  if (product_depth(p) == 0 || (!p->items.buffer && scalar_equals(&p->alpha, 0)))
     finish_without_sums(r, p);
   else
     multiply_on_engine(r, p);
@@ -69,8 +73,8 @@ void multiply(routine *r, const product *p) {
 
 /* A panel would not know where its stairs are. */
 bool multiply_stepped(routine *r, const product *p) {
-  product by_rows = has_row_major_output(p) ? *p : transpose_product(p);
-  if (r->device->is_cpu || (choose_engine(r, &by_rows) != &tile_engine &&
+  product by_rows = with_row_major_output(p);
+  if (r->device->is_cpu || (best_bid(r, &by_rows).engine != &tile_engine &&
                             !packs_in_one_panel(r, &by_rows, packing_for_tensor_cores(r, &by_rows))))
     return false;
   multiply(r, p);
@@ -80,11 +84,12 @@ bool multiply_stepped(routine *r, const product *p) {
 /* The adjoint takes the conjugate of alpha, so the two terms can share only an alpha that is known to be real. */
 bool multiply_with_counterpart(routine *r, const product *p) {
   bool is_adjoint = p->c.flags & VIEW_HERMITIAN;
-  if (!r->device->is_cpu || choose_engine(r, p) != &cpu_engine ||
-      (is_adjoint && (!scalar_on_host(&p->alpha) || p->alpha.imaginary != 0)))
+  if (is_adjoint && (!scalar_on_host(&p->alpha) || p->alpha.imaginary != 0))
     return false;
-  product both = *p;
+  product one = with_row_major_output(p), both = one;
   both.counterpart = is_adjoint ? COUNTERPART_ADJOINT : COUNTERPART_TRANSPOSE;
+  if (product_depth(p) > 0 && best_bid(r, &both).nanoseconds > 2 * best_bid(r, &one).nanoseconds + LAUNCH_NANOSECONDS)
+    return false;
   multiply(r, &both);
   return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
   void (*multiply)(routine *r, const product *p);
 } engine;
 
-extern const engine cpu_engine, wgmma_engine, mma_engine, tile_engine;
+extern const engine cpu_engine, wgmma_engine, mma_engine, gather_engine, tile_engine;
 
 /* Ending with null. The tile engine accepts everything. */
 extern const engine *const engines[];

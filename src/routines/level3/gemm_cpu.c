@@ -119,7 +119,7 @@ static void multiply_on_cpu(routine *r, const product *given) {
   bool transposes = orientation_cost(&t, &transposed) < orientation_cost(&t, given);
   const product *p = transposes != (way == CPU_FLIPPED) ? &transposed : given;
   int64_t slice_bytes = saturating_product(p->c.rows * p->c.columns * product_members(p), t.number_bytes);
-  division shares = divide_work(r, &t, p, p->items ? 1 : max64(routine_scratch_room(r) / 2 / slice_bytes, 1));
+  division shares = divide_work(r, &t, p, p->items.buffer ? 1 : max64(routine_scratch_room(r) / 2 / slice_bytes, 1));
   if (is_forced && forced_choice.slices)
     shares.slices = forced_choice.slices;
   if (!(shares.slices > 1 ? multiply_in_slices : multiply_in_blocks)(r, t, p, shares, way))

@@ -5,28 +5,28 @@ enum { TILINGS = 7, MANY_MIRRORED_ROWS = 512 };
 
 /* By the size of a number. The last of each suits the smallest devices. */
 static const tiling single_tilings[] = {
-    {128, 128, 8, 16, 8, 1, 2, 2, 682, 1860, 897, 1210, FEATURE_LARGE_TILES},
-    {64, 64, 16, 8, 4, 1, 2, 4, 416, 360, 691, 162, FEATURE_LARGE_TILES},
-    {32, 32, 16, 4, 4, 1, 2, 12, 135, 140, 650, 500, FEATURE_LARGE_TILES},
-    {64, 16, 64, 8, 4, 8, 2, 2, 566, 1580, 713, 2830, FEATURE_LARGE_TILES},
-    {16, 64, 64, 4, 8, 8, 2, 3, 505, 1240, 708, 2260, FEATURE_LARGE_TILES},
-    {16, 32, 64, 4, 4, 8, 2, 3, 264, 464, 587, 1790, FEATURE_LARGE_TILES},
-    {16, 16, 32, 2, 2, 1, 2, 12, 136, 63, 838, 920, FEATURE_NONE},
+    {128, 128, 8, 16, 8, 1, 2, 2, 660, 1960, 550, 3860, FEATURE_LARGE_TILES},
+    {64, 64, 16, 8, 4, 1, 2, 12, 397, 558, 424, 1600, FEATURE_LARGE_TILES},
+    {32, 32, 16, 4, 4, 1, 2, 12, 128, 169, 432, 1100, FEATURE_LARGE_TILES},
+    {64, 16, 64, 8, 4, 8, 2, 12, 548, 1130, 229, 1390, FEATURE_LARGE_TILES},
+    {16, 64, 64, 4, 8, 8, 2, 4, 539, 1090, 284, 1370, FEATURE_LARGE_TILES},
+    {16, 32, 64, 4, 4, 8, 2, 4, 294, 667, 196, 1170, FEATURE_LARGE_TILES},
+    {16, 16, 32, 2, 2, 1, 2, 12, 135, 121, 334, 853, FEATURE_NONE},
 };
 static const tiling double_tilings[] = {
-    {128, 128, 8, 8, 8, 1, 2, 1, 1340, 4380, 0, 0, FEATURE_LARGE_TILES},
-    {64, 64, 8, 4, 4, 1, 2, 3, 395, 1100, 500, 264, FEATURE_LARGE_TILES},
-    {64, 16, 32, 4, 4, 4, 2, 2, 526, 1210, 552, 1940, FEATURE_LARGE_TILES},
-    {16, 64, 32, 4, 4, 4, 2, 3, 469, 1400, 675, 1540, FEATURE_LARGE_TILES},
-    {16, 32, 32, 4, 4, 4, 2, 6, 255, 591, 636, 731, FEATURE_LARGE_TILES},
-    {16, 16, 16, 2, 2, 1, 2, 12, 108, 71, 539, 292, FEATURE_NONE},
+    {128, 128, 8, 8, 8, 1, 2, 1, 1380, 9000, 0, 0, FEATURE_LARGE_TILES},
+    {64, 64, 8, 4, 4, 1, 2, 8, 396, 1610, 268, 692, FEATURE_LARGE_TILES},
+    {64, 16, 32, 4, 4, 4, 2, 4, 448, 1270, 353, 930, FEATURE_LARGE_TILES},
+    {16, 64, 32, 4, 4, 4, 2, 4, 449, 1130, 339, 862, FEATURE_LARGE_TILES},
+    {16, 32, 32, 4, 4, 4, 2, 12, 229, 611, 245, 1060, FEATURE_LARGE_TILES},
+    {16, 16, 16, 2, 2, 1, 2, 12, 71, 163, 248, 840, FEATURE_NONE},
 };
 static const tiling quadruple_tilings[] = {
-    {64, 64, 8, 4, 4, 1, 2, 1, 1510, 3870, 0, 0, FEATURE_LARGE_TILES},
-    {64, 16, 16, 4, 2, 2, 2, 3, 845, 1380, 739, 2660, FEATURE_LARGE_TILES},
-    {16, 64, 16, 2, 4, 2, 2, 3, 820, 1370, 779, 3560, FEATURE_LARGE_TILES},
-    {16, 16, 32, 2, 2, 4, 2, 3, 490, 1020, 875, 1110, FEATURE_LARGE_TILES},
-    {16, 16, 8, 2, 2, 1, 2, 6, 114, 178, 534, 436, FEATURE_NONE},
+    {64, 64, 8, 4, 4, 1, 2, 1, 1530, 3120, 0, 0, FEATURE_LARGE_TILES},
+    {64, 16, 16, 4, 2, 2, 2, 3, 888, 1150, 837, 1230, FEATURE_LARGE_TILES},
+    {16, 64, 16, 2, 4, 2, 2, 3, 876, 1070, 797, 1260, FEATURE_LARGE_TILES},
+    {16, 16, 32, 2, 2, 4, 2, 12, 515, 674, 528, 1010, FEATURE_LARGE_TILES},
+    {16, 16, 8, 2, 2, 1, 2, 12, 134, 160, 496, 860, FEATURE_NONE},
 };
 
 static int group_size(const tiling *t) { return t->teams * t->rows / t->part_rows * (t->columns / t->part_columns); }
@@ -44,11 +44,13 @@ static bool fits(const device *d, kiln_type type, const tiling *t) {
 }
 
 static tiling_family family_for(kiln_type type) {
-  if (type == KILN_C64)
-    return (tiling_family){&tile_engine, quadruple_tilings, COUNT_OF(quadruple_tilings), 1, 1, fits};
-  if (type_size(type) == 8)
-    return (tiling_family){&tile_engine, double_tilings, COUNT_OF(double_tilings), 1, type == KILN_C32 ? 1.9 : 1, fits};
-  return (tiling_family){&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, 1, fits};
+  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, type == KILN_C32 ? 1.7 : 1,
+                          .fits = fits};
+  if (type_size(type) >= 8) {
+    family.tilings = type == KILN_C64 ? quadruple_tilings : double_tilings;
+    family.count = type == KILN_C64 ? COUNT_OF(quadruple_tilings) : COUNT_OF(double_tilings);
+  }
+  return family;
 }
 
 /* ---- Tuning ---- */
@@ -82,7 +84,7 @@ static const char *objection(kiln_type type, const parameter_values *values) {
   tiling t = tiling_with(values);
   if (group_size(&t) > 1024 || t.part_rows * t.part_columns * type_size(type_arithmetic(type)) > 512)
     return "a group may have at most 1024 work-items, and each at most 512 bytes of sums";
-  if (t.teams > t.depth || (t.teams > 1 && t.teams * t.rows * t.columns > local_numbers(type, &t)))
+  if (t.teams > t.depth)
     return "the depth is too small for so many teams";
   return NULL;
 }
@@ -108,19 +110,28 @@ static const parameter_values *tuning_for(const routine *r, const product *p) {
 
 /* ---- Launches ---- */
 
-static tile_plan plan(const routine *r, const product *p) {
+/* The kernel's wide loads take 16 bytes' worth of numbers, and have no part outside the operand. */
+static bool has_whole_chunks(const kiln_matrix *operand) {
+  int64_t chunk = widest_run(operand->type);
+  return has_aligned_lines(operand, chunk) && (is_deep(operand) ? operand->columns : operand->rows) % chunk == 0;
+}
+
+/* In a counterpart the operands trade places. */
+static bool loads_chunks(const product *p) {
+  kiln_matrix b = operand_b(p);
+  return !p->items.buffer && has_whole_chunks(&p->a) && has_whole_chunks(&b) &&
+         (!p->counterpart || is_deep(&p->a) == is_deep(&b));
+}
+
+static tile_plan plan(const routine *r, const product *p, bool packs_mirror) {
   tiling_family family = family_for(r->type);
+  family.loads_singly = !loads_chunks(p) && !packs_mirror;
+  family.loads_mirrored = has_mirror(p) && !packs_mirror;
   const parameter_values *values = tuning_for(r, p);
   if (!values)
     return plan_tiles(r, p, &family, NULL);
   tiling tuned = tiling_with(values);
   return plan_tiles(r, p, &family, routine_can(r, tuned.relies_on) && fits(r->device, r->type, &tuned) ? &tuned : NULL);
-}
-
-/* The kernel's wide loads take 16 bytes' worth of numbers, and have no part outside the operand. */
-static bool has_whole_chunks(const kiln_matrix *operand) {
-  int64_t chunk = widest_run(operand->type);
-  return has_aligned_lines(operand, chunk) && (is_deep(operand) ? operand->columns : operand->rows) % chunk == 0;
 }
 
 /* Has the kernel read both operands through images if the profile says so and both allow it. Returns how many. */
@@ -139,10 +150,9 @@ static size_t add_images(routine *r, const product *p, program *kernel, argument
 }
 
 static void run(routine *r, const product *p) {
-  tile_plan chosen = plan(r, p);
+  tile_plan chosen = plan(r, p, false);
   const tiling *t = &chosen.tiling;
   product sliced = slice_product(r, p, chosen.slices, chosen.depth);
-  kiln_matrix b = operand_b(p);
   program kernel = product_program(r, &sliced, gemm_tile_source, "tile");
   kernel.relies_on = t->relies_on;
   define(&kernel, "TILE_M", t->rows);
@@ -151,13 +161,13 @@ static void run(routine *r, const product *p) {
   define(&kernel, "ITEM_M", t->part_rows);
   define(&kernel, "ITEM_N", t->part_columns);
   define(&kernel, "TEAMS", t->teams);
-  bool aligned = !p->items && has_whole_chunks(&p->a) && has_whole_chunks(&b);
+  bool aligned = loads_chunks(p);
   define(&kernel, "ALIGNED", aligned);
-  define_depth_directions(&kernel, p);
+  define_operand_forms(&kernel, p);
 
   tile_grid tiles = grid_of(&sliced, &chosen);
   argument others[3] = {STRUCT_ARG(tiles)};
-  size_t images = aligned ? add_images(r, p, &kernel, others + 1) : 0;
+  size_t images = aligned && !p->counterpart ? add_images(r, p, &kernel, others + 1) : 0;
   launch_product(r, &kernel, (grid){tiles.tiles, group_size(t)}, &sliced, others, 1 + images);
   finish_slices(r, p, &sliced);
 }
@@ -167,13 +177,18 @@ static bool accepts(const routine *r, const product *p) {
   return true;
 }
 
-static double estimate(const routine *r, const product *p) { return plan(r, p).nanoseconds; }
-
 /* The kernel reads a mirrored operand an element at a time, so a large one is better written out in full first. */
-static void multiply_in_tiles(routine *r, const product *p) {
+static packing packing_for(const routine *r, const product *p) {
   packing how = {p->a.flags & VIEW_MIRRORED, p->b.flags & VIEW_MIRRORED, false};
-  bool pays = (how.a || how.b) && min64(p->c.rows, p->c.columns) >= MANY_MIRRORED_ROWS && packing_fits(r, p, how);
-  multiply_packed(r, p, pays ? how : (packing){0}, run);
+  bool pays = has_mirror(p) && min64(p->c.rows, p->c.columns) >= MANY_MIRRORED_ROWS && packing_fits(r, p, how);
+  return pays ? how : (packing){0};
 }
+
+static double estimate(const routine *r, const product *p) {
+  packing how = packing_for(r, p);
+  return plan(r, p, how.a || how.b).nanoseconds + packing_nanoseconds(r, p, how);
+}
+
+static void multiply_in_tiles(routine *r, const product *p) { multiply_packed(r, p, packing_for(r, p), run); }
 
 const engine tile_engine = {"tile", TILINGS, accepts, estimate, multiply_in_tiles};

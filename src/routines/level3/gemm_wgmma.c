@@ -3,34 +3,35 @@
 
 enum { TILINGS = 5, PRODUCER_ITEMS = 128, TENSOR_MAP_WORDS = 32, MOST_RESIDENT = 2 };
 
-/* What a launch takes beyond the other engines', to make its maps and barriers. */
-enum { START_NANOSECONDS = 2000 };
-
 static const tiling narrow_tilings[] = {
-    {128, 256, 64, 16, 256, 1, 3, 1, 778, 1760, 0, 0, FEATURE_WGMMA},
-    {128, 128, 64, 16, 128, 1, 6, 1, 430, 1210, 0, 0, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 1, 8, 1, 341, 881, 0, 0, FEATURE_WGMMA},
-    {64, 128, 64, 16, 128, 1, 4, 2, 314, 783, 113, 2550, FEATURE_WGMMA},
-    {64, 64, 64, 16, 64, 1, 6, 2, 248, 227, 41, 2060, FEATURE_WGMMA},
-
+    {128, 256, 64, 16, 256, 1, 3, 1, 760, 3490, 0, 0, FEATURE_WGMMA},
+    {128, 128, 64, 16, 128, 1, 6, 1, 432, 2500, 0, 0, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 1, 8, 1, 336, 1870, 0, 0, FEATURE_WGMMA},
+    {64, 128, 64, 16, 128, 1, 4, 2, 328, 2360, 49, 664, FEATURE_WGMMA},
+    {64, 64, 64, 16, 64, 1, 6, 2, 208, 1800, 37, 1900, FEATURE_WGMMA},
 };
 static const tiling split_tilings[] = {
-    {128, 128, 32, 16, 128, 1, 4, 1, 897, 3280, 0, 0, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 1, 2, 1, 1070, 2060, 0, 0, FEATURE_WGMMA},
+    {128, 128, 32, 16, 128, 1, 4, 1, 964, 3210, 0, 0, FEATURE_WGMMA},
+    {128, 64, 64, 16, 64, 1, 2, 1, 1070, 1470, 0, 0, FEATURE_WGMMA},
 };
 static const tiling double_tilings[] = {
-    {128, 128, 16, 64, 32, 1, 6, 1, 1120, 2600, 0, 0, FEATURE_WGMMA},
-    {128, 64, 16, 32, 32, 1, 8, 1, 578, 1450, 0, 0, FEATURE_WGMMA},
+    {128, 128, 16, 64, 32, 1, 6, 1, 1180, 4240, 0, 0, FEATURE_WGMMA},
+    {128, 64, 16, 32, 32, 1, 8, 1, 614, 2450, 0, 0, FEATURE_WGMMA},
 };
 static const tiling complex_double_tilings[] = {
-    {64, 128, 8, 16, 64, 1, 8, 1, 1170, 4730, 0, 0, FEATURE_WGMMA},
+    {64, 128, 8, 16, 64, 1, 8, 1, 1190, 6920, 0, 0, FEATURE_WGMMA},
 };
 
 extern const tunable_family gemm_wgmma_family;
 
-static const tensor_cores cores = {
-    &wgmma_engine,         &gemm_wgmma_family,           FEATURE_WGMMA, TABLE(narrow_tilings), TABLE(split_tilings),
-    TABLE(double_tilings), TABLE(complex_double_tilings)};
+static const tensor_cores cores = {&wgmma_engine,
+                                   &gemm_wgmma_family,
+                                   FEATURE_WGMMA,
+                                   TABLE(narrow_tilings),
+                                   TABLE(split_tilings),
+                                   TABLE(double_tilings),
+                                   TABLE(complex_double_tilings),
+                                   .gathers = false};
 
 static bool applies(const device *d, kiln_type type) { return tensor_cores_apply(&cores, d, type); }
 static parameter_values defaults(const device *d, kiln_type type, int shapes) {
@@ -49,7 +50,7 @@ static void run(routine *r, const product *p) {
   tile_plan chosen = tensor_cores_plan(&cores, r, p);
   const tiling *t = &chosen.tiling;
   product sliced = slice_product(r, p, chosen.slices, chosen.depth);
-  program kernel = tensor_core_program(r, &sliced, t, gemm_wgmma_source, "wgmma");
+  program kernel = tensor_core_program(&cores, r, &sliced, t, gemm_wgmma_source);
   kernel.needs_sm90a = true;
   tile_grid tiles = grid_of(&sliced, &chosen);
   /* As few groups as need no more rounds, so that those of each round are the same band of tiles. */
@@ -61,9 +62,7 @@ static void run(routine *r, const product *p) {
 }
 
 static bool accepts(const routine *r, const product *p) { return tensor_cores_accept(&cores, r, p); }
-static double estimate(const routine *r, const product *p) {
-  return START_NANOSECONDS + tensor_cores_estimate(&cores, r, p);
-}
+static double estimate(const routine *r, const product *p) { return tensor_cores_estimate(&cores, r, p); }
 
 static void multiply_with_wgmma(routine *r, const product *p) {
   multiply_packed(r, p, packing_for_tensor_cores(r, p), run);

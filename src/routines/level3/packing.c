@@ -156,7 +156,7 @@ static product pack_panel(routine *r, const product *p, const panel *part, packi
   kernel.relies_on = how.split ? FEATURE_SPLIT : FEATURE_NONE;
   grid size = {a_window.groups + b_window.groups, r->device->max_group_size >= 256 ? 256 : 32};
   define(&kernel, "GROUP_SIZE", size.group_size);
-  define(&kernel, "MIRRORED", ((p->a.flags | p->b.flags) & VIEW_MIRRORED) != 0);
+  define(&kernel, "MIRRORED", has_mirror(p));
   define(&kernel, "STEPPED", is_stepped(p));
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(p->a.buffer), STRUCT_ARG(a_window), buffer_arg(p->b.buffer),
                  STRUCT_ARG(b_window), buffer_arg(SCRATCH));
@@ -228,5 +228,5 @@ double packing_nanoseconds(const routine *r, const product *p, packing how) {
     return 0;
   panel whole = whole_of(p);
   double written = (double)panel_bytes(p, &whole, how), read = how.split ? written * 2 / 3 : written;
-  return 2 * LAUNCH_NANOSECONDS + transfer_nanoseconds(r->device->compute_units, written + read);
+  return LAUNCH_NANOSECONDS + transfer_nanoseconds(r->device->compute_units, written + read);
 }

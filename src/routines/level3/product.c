@@ -29,11 +29,11 @@ static void define_if(program *kernel, const char *name, int value) {
 
 program product_program(const routine *r, const product *p, const char *source, const char *variant) {
   program kernel = make_program(source, r->name, variant, r->type, p->c.type);
-  define_if(&kernel, "MIRRORED", ((p->a.flags | p->b.flags) & VIEW_MIRRORED) != 0);
+  define_if(&kernel, "MIRRORED", has_mirror(p));
   define_if(&kernel, "TRIANGULAR", (p->c.flags & VIEW_TRIANGLE) != 0);
   define_if(&kernel, "STEPPED", is_stepped(p));
   define_if(&kernel, "COUNTERPART", p->counterpart);
-  define_if(&kernel, "LISTED", p->items ? 1 + p->transposed : 0);
+  define_if(&kernel, "LISTED", p->items.buffer ? 1 + p->transposed : 0);
   define_if(&kernel, "BIASED", p->bias.buffer != NULL);
   define_if(&kernel, "ACTIVATION", p->activation);
   return kernel;
@@ -47,15 +47,16 @@ void launch_product(routine *r, const program *kernel, grid size, const product 
                            .slices = product_slices(p),
                            .slice_depth = p->slice_depth ? p->slice_depth : product_depth(p),
                            .slice_stride = p->slice_depth ? product_members(p) * p->c.rows * p->c.columns : 0,
+                           .items_offset = p->items.offset,
                            .alpha = scalar_layout_of(&p->alpha, r->type),
                            .beta = scalar_layout_of(&p->beta, r->type),
                            .a = matrix_layout_of(&p->a),
                            .b = matrix_layout_of(&b),
                            .c = matrix_layout_of(&p->c),
                            .bias = matrix_layout_of(&p->bias)};
-  cl_mem buffers[BUFFERS] = {p->a.buffer,        p->b.buffer,           p->c.buffer,          p->bias.buffer,
-                             p->items,           p->alpha.times.buffer, p->alpha.over.buffer, p->beta.times.buffer,
-                             p->beta.over.buffer};
+  cl_mem buffers[BUFFERS] = {p->a.buffer,          p->b.buffer,          p->c.buffer,
+                             p->bias.buffer,       p->items.buffer,      p->alpha.times.buffer,
+                             p->alpha.over.buffer, p->beta.times.buffer, p->beta.over.buffer};
   argument arguments[BUFFERS + 1 + MAX_OTHERS];
   for (int i = 0; i < BUFFERS; i++)
     arguments[i] = buffer_arg(buffers[i]);
@@ -66,7 +67,7 @@ void launch_product(routine *r, const program *kernel, grid size, const product 
 }
 
 product slice_product(routine *r, const product *p, int64_t slices, int64_t granule) {
-  if (slices < 2 || p->items || is_stepped(p))
+  if (slices < 2 || p->items.buffer || is_stepped(p))
     return *p;
   kiln_type type = type_arithmetic(r->type);
   int64_t size = p->c.rows * p->c.columns, slice_length = size * product_members(p);
@@ -107,7 +108,8 @@ void finish_slices(routine *r, const product *whole, const product *sliced) {
 }
 
 void finish_without_sums(routine *r, const product *p) {
-  bool changes_nothing = scalar_equals(&p->beta, 1) && !p->items && !p->bias.buffer && p->activation == KILN_IDENTITY;
+  bool changes_nothing =
+      scalar_equals(&p->beta, 1) && !p->items.buffer && !p->bias.buffer && p->activation == KILN_IDENTITY;
   product by_rows = has_row_major_output(p) ? *p : transpose_product(p);
   if (!changes_nothing || p->c.flags & VIEW_HERMITIAN)
     launch_finish(r, &by_rows, NULL, 0, 0);

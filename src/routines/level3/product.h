@@ -12,9 +12,9 @@ typedef struct {
   kiln_matrix a, b, c;
   kiln_matrix bias; /* the size of C with a stride of 0, or without a buffer */
   kiln_activation activation;
-  int counterpart;     /* a COUNTERPART of product_layout.h, set by multiply_with_counterpart() */
-  cl_mem items;        /* null, or a product_item for each batch member, whose scalars replace alpha and beta */
-  bool transposed;     /* A and B have traded places since the items were written */
+  int counterpart; /* a COUNTERPART of product_layout.h, set by multiply_with_counterpart() */
+  uploaded items;  /* without a buffer, or a product_item for each batch member, whose scalars replace alpha and beta */
+  bool transposed; /* A and B have traded places since the items were written */
   int64_t slice_depth; /* 0, except in the result of slice_product() */
 } product;
 
@@ -29,10 +29,12 @@ void multiply(routine *r, const product *p);
 bool multiply_stepped(routine *r, const product *p);
 
 /* multiply() of A B plus its transpose, or plus its adjoint if C is marked VIEW_HERMITIAN. Returns false, having done
- * nothing, unless a CPU can do so in one pass. */
+ * nothing, unless one pass can do so, and sooner than two. */
 bool multiply_with_counterpart(routine *r, const product *p);
 
 /* ---- For engines ---- */
+
+static inline bool has_mirror(const product *p) { return (p->a.flags | p->b.flags) & VIEW_MIRRORED; }
 
 static inline bool is_stepped(const product *p) {
   uint32_t flags = p->a.flags | p->b.flags;

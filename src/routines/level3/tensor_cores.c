@@ -8,16 +8,16 @@ packing packing_for_tensor_cores(const routine *r, const product *p) {
   return (packing){!has_aligned_lines(&p->a, chunk), !has_aligned_lines(&b, chunk), false};
 }
 
-static bool take_type(const tensor_cores *cores, const device *d, unsigned features, kiln_type type) {
-  bool is_fast = type_is_double(type) ? d->has_fast_f64_mma : type_is_narrow(type) || features & FEATURE_SPLIT;
-  return features & cores->feature && is_fast;
-}
-
 static tiling_family family_for(const tensor_cores *cores, kiln_type type) {
   tiling_table table = type_is_narrow(type) ? cores->narrow : cores->split;
   if (type_is_double(type))
     table = type == KILN_F64 ? cores->f64 : cores->c64;
-  return (tiling_family){cores->engine, table.tilings, table.count, type == KILN_C32 ? 2 : 1, 1, NULL};
+  return (tiling_family){cores->engine, table.tilings, table.count, type == KILN_C32 ? 2 : 1, .step_scale = 1};
+}
+
+static bool take_type(const tensor_cores *cores, const device *d, unsigned features, kiln_type type) {
+  bool is_fast = type_is_double(type) ? d->has_fast_f64_mma : type_is_narrow(type) || features & FEATURE_SPLIT;
+  return features & cores->feature && is_fast && family_for(cores, type).count > 0;
 }
 
 /* Null if there is no such tiling. */
@@ -28,16 +28,22 @@ static const tiling *tiling_sized(const tiling_family *family, const parameter_v
   return NULL;
 }
 
-/* The kernels count rows and depths in 32 bits, and a listed member could start anywhere. */
-bool tensor_cores_accept(const tensor_cores *cores, const routine *r, const product *p) {
+/* The kernels count rows and depths in 32 bits. */
+bool tensor_cores_take(const tensor_cores *cores, const routine *r, const product *p) {
   enum { LONGEST_SIDE = 1 << 27 };
-  return take_type(cores, r->device, r->features, r->type) && !p->items &&
-         max64(product_depth(p), max64(p->c.rows, p->c.columns)) <= LONGEST_SIDE &&
+  return take_type(cores, r->device, r->features, r->type) &&
+         max64(product_depth(p), max64(p->c.rows, p->c.columns)) <= LONGEST_SIDE;
+}
+
+/* A listed member could start anywhere. */
+bool tensor_cores_accept(const tensor_cores *cores, const routine *r, const product *p) {
+  return tensor_cores_take(cores, r, p) && !p->items.buffer && !p->counterpart &&
          packing_fits(r, p, packing_for_tensor_cores(r, p));
 }
 
 tile_plan tensor_cores_plan(const tensor_cores *cores, const routine *r, const product *p) {
   tiling_family family = family_for(cores, r->type);
+  family.loads_mirrored = cores->gathers && has_mirror(p);
   const parameter_values *size =
       find_tuning(&r->device->profile, (tuning_key){cores->tunable, r->type, (int)class_of(r, p)});
   return plan_tiles(r, p, &family, size ? tiling_sized(&family, size) : NULL);
@@ -62,9 +68,9 @@ const char *tensor_cores_objection(const tensor_cores *cores, kiln_type type, co
   return tiling_sized(&family, size) ? NULL : "the engine has no tiling of these rows and columns for the type";
 }
 
-program tensor_core_program(const routine *r, const product *p, const tiling *t, const char *source,
-                            const char *variant) {
-  program kernel = product_program(r, p, source, variant);
+program tensor_core_program(const tensor_cores *cores, const routine *r, const product *p, const tiling *t,
+                            const char *source) {
+  program kernel = product_program(r, p, source, cores->engine->name);
   kernel.relies_on = t->relies_on;
   define(&kernel, "TILE_M", t->rows);
   define(&kernel, "TILE_COLUMNS", t->columns);
@@ -72,8 +78,17 @@ program tensor_core_program(const routine *r, const product *p, const tiling *t,
   define(&kernel, "WARP_M", t->part_rows);
   define(&kernel, "WARP_N", t->part_columns);
   define(&kernel, "STAGES", t->stages);
-  if (type_is_double(r->type))
+  if (type_is_double(r->type) && !cores->gathers)
     define(&kernel, "CONJUGATES", (int)((p->a.flags & KILN_CONJUGATE) + 2 * (p->b.flags & KILN_CONJUGATE)));
-  define_depth_directions(&kernel, p);
+  define_operand_forms(&kernel, p);
   return kernel;
+}
+
+void launch_group_per_tile(const tensor_cores *cores, routine *r, const product *p, const char *source) {
+  tile_plan chosen = tensor_cores_plan(cores, r, p);
+  product sliced = slice_product(r, p, chosen.slices, chosen.depth);
+  program kernel = tensor_core_program(cores, r, &sliced, &chosen.tiling, source);
+  tile_grid tiles = grid_of(&sliced, &chosen);
+  launch_product(r, &kernel, (grid){tiles.tiles, multiplying_items(&chosen.tiling)}, &sliced, &STRUCT_ARG(tiles), 1);
+  finish_slices(r, p, &sliced);
 }

@@ -1,4 +1,4 @@
-/* What the two tensor-core engines share: all but their tilings and their launches. */
+/* What the tensor-core engines share: all but their tilings and their launches. */
 #pragma once
 #include "packing.h"
 
@@ -11,15 +11,17 @@ typedef struct {
 
 typedef struct {
   const engine *engine;
-  const tunable_family *tunable;
+  const tunable_family *tunable; /* or null */
   feature feature;
   tiling_table narrow, split, f64, c64;
+  bool gathers; /* any operand as it lies, and resolves its structure and conjugation */
 } tensor_cores;
 
 /* F32 and C32 are split, and other operands must be in aligned lines. */
 packing packing_for_tensor_cores(const routine *r, const product *p);
 
-/* For an engine. */
+/* For an engine: whether it has tilings for a product, and whether the operands can be packed for them too. */
+bool tensor_cores_take(const tensor_cores *cores, const routine *r, const product *p);
 bool tensor_cores_accept(const tensor_cores *cores, const routine *r, const product *p);
 double tensor_cores_estimate(const tensor_cores *cores, const routine *r, const product *p);
 tile_plan tensor_cores_plan(const tensor_cores *cores, const routine *r, const product *p);
@@ -34,8 +36,11 @@ parameter_values tensor_cores_defaults(const tensor_cores *cores, const device *
 const char *tensor_cores_objection(const tensor_cores *cores, kiln_type type, const parameter_values *size);
 
 /* Starts a program with the options of kernels/level3/stages.h. */
-program tensor_core_program(const routine *r, const product *p, const tiling *t, const char *source,
-                            const char *variant);
+program tensor_core_program(const tensor_cores *cores, const routine *r, const product *p, const tiling *t,
+                            const char *source);
+
+/* Plans and launches a kernel whose only other parameter is the tile_grid. */
+void launch_group_per_tile(const tensor_cores *cores, routine *r, const product *p, const char *source);
 
 /* The work-items of a tiling's multiplying warps. */
 static inline int multiplying_items(const tiling *t) {

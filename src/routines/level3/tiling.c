@@ -3,15 +3,23 @@
 #include <string.h>
 
 /* Bytes per nanosecond and compute unit, and the nanoseconds that a load takes when the memory is busy. */
-static const double MEMORY_RATE = 24, MEMORY_LATENCY = 900;
+static const double MEMORY_RATE = 22, MEMORY_LATENCY = 600;
+
+/* In nanoseconds for each element of a step: what it adds to the work and to the latency when a tiling that could load
+ * chunks goes by elements, and when an operand is mirrored. */
+static const double SINGLY_COST = 0.016, SINGLY_LATENCY = 0.052, MIRROR_COST = 0.038, MIRROR_LATENCY = 0.049;
+
+/* What a tile's epilogue takes longer for each byte that it reads, and for each element if it cannot store runs. */
+static const double READING_COST = 0.021, UNALIGNED_COST = 0.078;
 
 /* Operands of up to this many bytes stay in the cache from call to call. */
 static const double CACHED_BYTES = 40e6;
 
 /* All that the choice depends on besides the family. It has no padding, so that two compare as bytes. */
 typedef struct {
-  int64_t rows, columns, depth, members;
-  int32_t type, output_type, is_triangle, may_slice;
+  int64_t rows, columns, depth, members, terms;
+  int32_t type, output_type;
+  bool is_triangle, may_slice, loads_singly, is_mirrored, reads_output, stores_singly, unused[2];
   int32_t units;
   uint32_t candidates; /* a bit for each tiling */
 } question;
@@ -37,10 +45,12 @@ bool has_aligned_lines(const kiln_matrix *operand, int64_t elements) {
   return !(operand->flags & VIEW_MIRRORED) && along == 1 && strides >= 0 && (strides & (elements - 1)) == 0;
 }
 
-void define_depth_directions(program *kernel, const product *p) {
+void define_operand_forms(program *kernel, const product *p) {
   kiln_matrix b = operand_b(p);
   define(kernel, "A_DEEP", is_deep(&p->a));
   define(kernel, "B_DEEP", is_deep(&b));
+  if (p->a.flags & VIEW_MIRRORED)
+    define(kernel, "A_MIRRORED", 1);
 }
 
 /* kernels/level3/tiles.h turns an index back into a tile. */
@@ -64,11 +74,20 @@ static double plan_nanoseconds(const question *q, const tiling_family *family, c
   const tiling *t = &plan->tiling;
   double outputs = (double)q->members * (double)q->rows * (double)q->columns;
   double input_bytes = (double)q->members * (double)(q->rows + q->columns) * (double)q->depth * type_size(q->type);
-  double sum_bytes =
-      outputs * (double)plan->slices * type_size(plan->slices > 1 ? type_arithmetic(q->type) : q->output_type);
+  int sum_size = type_size(plan->slices > 1 ? type_arithmetic(q->type) : q->output_type);
+  bool reads = q->reads_output && plan->slices == 1, stores_singly = q->stores_singly && plan->slices == 1;
+  double sum_bytes = outputs * (double)plan->slices * sum_size * (q->is_triangle ? 0.5 : 1) * (1 + reads);
+
+  double loads = (t->rows + t->columns) * t->depth;
+  double step_cost =
+      t->step_cost * family->step_scale + loads * (q->loads_singly * SINGLY_COST + q->is_mirrored * MIRROR_COST);
+  double step_latency = t->step_latency * family->step_scale +
+                        loads * (q->loads_singly * SINGLY_LATENCY + q->is_mirrored * MIRROR_LATENCY);
+  double ending =
+      (double)(t->rows * plan->columns) * (reads * sum_size * READING_COST + stores_singly * UNALIGNED_COST);
 
   /* When few tiles share a large operand, each step's load goes all the way to memory. */
-  double step_latency = t->step_latency * family->step_scale, load_latency = MEMORY_LATENCY / (t->stages - 1);
+  double load_latency = MEMORY_LATENCY / (t->stages - 1);
   bool streams = input_bytes > CACHED_BYTES && (q->rows <= 2 * t->rows || q->columns <= 2 * plan->columns);
   if (streams && load_latency > step_latency)
     step_latency = load_latency;
@@ -77,10 +96,11 @@ static double plan_nanoseconds(const question *q, const tiling_family *family, c
   /* Two groups that share a unit end together, and so the last ones start in pairs too. */
   if (t->resident == 2 && groups > 2)
     groups = round_up(groups, 2);
-  double steps = (double)divide_up(q->depth, plan->depth * plan->slices);
-  double busy = (double)groups * (steps * t->step_cost * family->step_scale + t->tile_cost);
-  double waiting = (double)divide_up(groups, t->resident) * (steps * step_latency + t->tile_latency);
-  double time = overlapped(overlapped(busy, waiting), transfer_nanoseconds(q->units, input_bytes + sum_bytes));
+  double steps = (double)(q->terms * divide_up(q->depth, plan->depth * plan->slices));
+  double busy = (double)groups * (steps * step_cost + t->tile_cost + ending);
+  double waiting = (double)divide_up(groups, t->resident) * (steps * step_latency + t->tile_latency + ending);
+  double time = overlapped(t->resident == 1 ? busy : overlapped(busy, waiting),
+                           transfer_nanoseconds(q->units, input_bytes + sum_bytes));
   if (plan->slices > 1)
     time += LAUNCH_NANOSECONDS + transfer_nanoseconds(q->units, sum_bytes) + outputs / q->units;
   return time;
@@ -113,7 +133,7 @@ static tile_plan search(const question *q, const tiling_family *family) {
 
 /* A search takes a good part of a small call's time, and calls repeat, so each thread remembers its last few. */
 static tile_plan answer(const question *q, const tiling_family *family) {
-  enum { REMEMBERED = 8 };
+  enum { REMEMBERED = 16 };
   static _Thread_local struct {
     const tiling *tilings;
     question question;
@@ -161,6 +181,7 @@ tiling typical_tiling(const device *d, kiln_type type, const tiling_family *fami
                                      [FEW_COLUMNS] = {.rows = 4096, .columns = 16, .depth = 4096, .members = 1}};
   question q = typical[shapes];
   q.type = q.output_type = type;
+  q.terms = 1;
   q.may_slice = true;
   q.units = d->compute_units;
   q.candidates = candidates_in(d, type, ~0U, family);
@@ -174,10 +195,15 @@ tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *fa
                 .columns = p->c.columns,
                 .depth = is_stepped(p) ? divide_up(product_depth(p), 2) : product_depth(p),
                 .members = product_members(p),
+                .terms = product_terms(p),
                 .type = r->type,
                 .output_type = p->c.type,
                 .is_triangle = (p->c.flags & VIEW_TRIANGLE) != 0,
-                .may_slice = !p->items && !is_stepped(p) && routine_scratch_room(r) > 0,
+                .may_slice = !p->items.buffer && !is_stepped(p) && routine_scratch_room(r) > 0,
+                .loads_singly = family->loads_singly,
+                .is_mirrored = family->loads_mirrored,
+                .reads_output = !scalar_equals(&p->beta, 0),
+                .stores_singly = !has_aligned_lines(&p->c, 16 / type_size(p->c.type)),
                 .units = r->device->compute_units,
                 .candidates = candidates_in(r->device, r->type, r->features, family)};
   for (int i = 0; i < family->count && is_stepped(p); i++)

@@ -25,6 +25,8 @@ typedef struct {
   int reals_per_element; /* 2 if the tilings treat a complex product as a real one, else 1 */
   double step_scale;     /* how much longer this type's steps take than the table says */
   bool (*fits)(const device *d, kiln_type type, const tiling *t); /* null if every tiling does */
+  bool loads_singly;   /* the product at hand, although the table is for whole chunks */
+  bool loads_mirrored; /* the product at hand has a mirrored operand, which is not packed first */
 } tiling_family;
 
 typedef struct {
@@ -59,7 +61,7 @@ tile_grid grid_of(const product *p, const tile_plan *plan);
 
 /* The time to move bytes to or from the device's memory, and that a launch adds to the one before it. */
 double transfer_nanoseconds(int compute_units, double bytes);
-enum { LAUNCH_NANOSECONDS = 7000 };
+enum { LAUNCH_NANOSECONDS = 4600 };
 
 /* Kernels see both operands as rows by depth. */
 static inline kiln_matrix operand_a(const product *p) { return p->a; }
@@ -71,5 +73,5 @@ bool is_deep(const kiln_matrix *operand);
 /* Whether an operand's lines are contiguous, and all start on a multiple of this many elements. */
 bool has_aligned_lines(const kiln_matrix *operand, int64_t elements);
 
-/* Adds A_DEEP and B_DEEP. */
-void define_depth_directions(program *kernel, const product *p);
+/* Adds A_DEEP, B_DEEP and A_MIRRORED. */
+void define_operand_forms(program *kernel, const product *p);

@@ -8,7 +8,7 @@
  *   STEPPED     A or B is stepped, as product_layout.h says
  *   COUNTERPART what is added to A B, as product_layout.h says
  *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
- *   BIASED      a bias is added
+ *   BIASED      a bias is added: 1 if it has a value for each row, and 2 for each column
  *   ACTIVATION  kiln.h's code for what is applied last */
 #pragma once
 #include "common/views.h"
@@ -44,7 +44,7 @@
 
 #define PRODUCT_PARAMETERS                                                                                             \
   global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
-      global const output_element *bias_buffer, global const char *items, global const void *alpha_times,              \
+      global const output_element *restrict bias_buffer, global const char *items, global const void *alpha_times,     \
       global const void *alpha_over, global const void *beta_times, global const void *beta_over,                      \
       product_layout layout
 
@@ -140,8 +140,8 @@ INLINE destination make_destination(global output_element *buffer, matrix_layout
                        alpha,
                        beta,
                        BIASED ? bias_buffer + matrix_start(bias, member) : 0,
-                       bias.row_stride,
-                       bias.column_stride,
+                       BIASED == 1 ? bias.row_stride : 0,
+                       BIASED == 2 ? bias.column_stride : 0,
                        bias.flags & LAYOUT_CONJUGATE};
 }
 

@@ -82,31 +82,41 @@ INLINE void multiply_fragments(float *sums, fragments f, int round, bool counts)
 }
 
 #else
-#define ROUNDS (TILE_K / 4)
+/* A round is four complex depths, or two quartets of real ones. */
+#define ROUNDS (TILE_K * PARTS / 8)
 
 typedef struct {
-  number a[WARP_M / 8], b[WARP_N / 8];
+  double2 a[WARP_M / 8], b[WARP_N / 8];
 } fragments;
 
-/* Any four depths make a round, if A and B agree. The lanes' depths below, each combined with the round's by exclusive
- * or, are free of bank conflicts whichever way the lines run. */
+/* Any four depths make a quartet, if A and B agree. The lanes' depths below, each combined with the quartet's by
+ * exclusive or, are free of bank conflicts whichever way the lines run. */
 INLINE int lane_depth(int q) { return IS_COMPLEX ? 2 * q : q % 2 * 3 + q / 2 * 12; }
-INLINE int round_depth(int round) {
-  return round % 2 + (IS_COMPLEX ? round / 2 * LINE : round / 2 % 2 * 4 + round / 4 * LINE);
+INLINE int quartet_depth(int quartet) {
+  return quartet % 2 + (IS_COMPLEX ? quartet / 2 * LINE : quartet / 2 % 2 * 4 + quartet / 4 * LINE);
 }
 
-INLINE number read_number(local const uchar *tile_start, int warp_row, int row, int round, int rows, bool deep) {
+INLINE number read_number(local const uchar *tile_start, int warp_row, int row, int quartet, int rows, bool deep) {
   uint first = stage_offset(warp_row + lane_id() / 4, lane_depth(lane_id() % 4), rows, deep);
-  return *(local const number *)(tile_start + offset_beside(first, row, round_depth(round), rows, deep));
+  return *(local const number *)(tile_start + offset_beside(first, row, quartet_depth(quartet), rows, deep));
+}
+
+INLINE double2 read_pair(local const uchar *tile_start, int warp_row, int row, int round, int rows, bool deep) {
+#if IS_COMPLEX
+  return read_number(tile_start, warp_row, row, round, rows, deep);
+#else
+  return (double2)(read_number(tile_start, warp_row, row, 2 * round, rows, deep),
+                   read_number(tile_start, warp_row, row, 2 * round + 1, rows, deep));
+#endif
 }
 
 INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
   UNROLL
   for (int i = 0; i < WARP_M / 8; i++)
-    f->a[i] = read_number(stage, place.x, 8 * i, round, TILE_M, A_DEEP);
+    f->a[i] = read_pair(stage, place.x, 8 * i, round, TILE_M, A_DEEP);
   UNROLL
   for (int j = 0; j < WARP_N / 8; j++)
-    f->b[j] = read_number(stage + A_BYTES, place.y, 8 * j, round, TILE_COLUMNS, B_DEEP);
+    f->b[j] = read_pair(stage + A_BYTES, place.y, 8 * j, round, TILE_COLUMNS, B_DEEP);
 }
 
 INLINE void multiply_fragments(double *sums, fragments f, int round, bool counts) {
@@ -116,9 +126,10 @@ INLINE void multiply_fragments(double *sums, fragments f, int round, bool counts
 #if IS_COMPLEX
     /* a b = a re(b) + i a im(b) */
     number a = conjugate_if(CONJUGATES & 1, f.a[i]), b = conjugate_if(CONJUGATES & 2, f.b[j]);
-    mma_double_twice(sums + 4 * fragment, a, (number)(-a.y, a.x), b);
+    mma_double(sums + 4 * fragment, a, (number)(-a.y, a.x), b);
 #else
-    mma_double(sums + 4 * fragment, (double2)(f.a[2 * i], f.a[2 * i + 1]), f.b[j]);
+    double4 a = (double4)(f.a[2 * i], f.a[2 * i + 1]);
+    mma_double(sums + 4 * fragment, a.even, a.odd, f.b[j]);
 #endif
   }
 }

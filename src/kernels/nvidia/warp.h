@@ -106,29 +106,20 @@ INLINE void mma_8x8x4(double *sums, double a, double b) {
           : "d"(a), "d"(b));
 }
 
-/* sums += a b, for 16 rows, 8 columns and a depth of 4. Lane 4 g + q gives depth q of rows g and g + 8 of a, and of
- * column g of b. */
-INLINE void mma_double(double *sums, double2 a, double b) {
-#if NVIDIA_SM >= 90
-  __asm__("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-          : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-          : "d"(a.x), "d"(a.y), "d"(b));
-#else
-  mma_8x8x4(sums, a.x, b);
-  mma_8x8x4(sums + 2, a.y, b);
-#endif
-}
-
-/* sums += a b.x + next_a b.y. As one instruction it passes the sums through the registers half as often. */
-INLINE void mma_double_twice(double *sums, double2 a, double2 next_a, double2 b) {
+/* sums += a b.x + next_a b.y, each for 16 rows, 8 columns and a depth of 4. Lane 4 g + q gives depth q of rows g and
+ * g + 8 of a and next_a, and of column g of b. As one instruction, it passes the sums through the registers only once.
+ */
+INLINE void mma_double(double *sums, double2 a, double2 next_a, double2 b) {
 #if NVIDIA_SM >= 90
   __asm__("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
           "{%0, %1, %2, %3};"
           : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
           : "d"(a.x), "d"(a.y), "d"(next_a.x), "d"(next_a.y), "d"(b.x), "d"(b.y));
 #else
-  mma_double(sums, a, b.x);
-  mma_double(sums, next_a, b.y);
+  mma_8x8x4(sums, a.x, b.x);
+  mma_8x8x4(sums + 2, a.y, b.x);
+  mma_8x8x4(sums, next_a.x, b.y);
+  mma_8x8x4(sums + 2, next_a.y, b.y);
 #endif
 }
 #endif

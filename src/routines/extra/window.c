@@ -73,8 +73,12 @@ static void gather_patches(routine *r, const char *variant, window_layout w, con
                            const kiln_matrix *patches) {
   int64_t members = batch_members(patches->batch);
   program kernel = make_program(im2col_source, r->name, variant, r->type, r->type);
-  ROUTINE_LAUNCH(r, &kernel, grid_over(r->device, members * image->rows * patches->columns, w.y.cells * w.x.cells),
-                 STRUCT_ARG(w), long_arg(members), matrix_arg(image), matrix_arg(patches));
+  int channels = r->device->is_cpu || type_size(r->type) > 4 ? 1 : 2;
+  define(&kernel, "CHANNELS", channels);
+  ROUTINE_LAUNCH(
+      r, &kernel,
+      grid_over(r->device, members * divide_up(image->rows, channels) * patches->columns, w.y.cells * w.x.cells),
+      STRUCT_ARG(w), long_arg(members), matrix_arg(image), matrix_arg(patches));
 }
 
 kiln_status kiln_im2col(const kiln_window *window, kiln_matrix image, kiln_matrix patches, cl_command_queue queue,

@@ -15,7 +15,7 @@ static const tiling split_tilings[] = {
     {64, 64, 16, 32, 32, 1, 4, 4, 259, 760, 374, 2540, FEATURE_MMA},
 };
 static const tiling double_tilings[] = {
-    {64, 64, 16, 32, 32, 1, 3, 3, 331, 600, 395, 1250, FEATURE_MMA},
+    {64, 64, 16, 32, 32, 1, 3, 3, 312, 600, 395, 1250, FEATURE_MMA},
     {32, 32, 16, 16, 16, 1, 4, 6, 113, 288, 173, 830, FEATURE_MMA},
     {64, 32, 16, 32, 16, 1, 4, 3, 181, 365, 223, 1040, FEATURE_MMA},
 };

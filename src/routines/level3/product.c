@@ -34,7 +34,7 @@ program product_program(const routine *r, const product *p, const char *source, 
   define_if(&kernel, "STEPPED", is_stepped(p));
   define_if(&kernel, "COUNTERPART", p->counterpart);
   define_if(&kernel, "LISTED", p->items.buffer ? 1 + p->transposed : 0);
-  define_if(&kernel, "BIASED", p->bias.buffer != NULL);
+  define_if(&kernel, "BIASED", p->bias.buffer ? 1 + (p->bias.row_stride == 0) : 0);
   define_if(&kernel, "ACTIVATION", p->activation);
   return kernel;
 }

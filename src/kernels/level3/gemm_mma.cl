@@ -95,12 +95,11 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   loader b = make_loader(OPERAND_B(t.member), true, t.column, t.first_depth, TILE_COLUMNS, B_DEEP);
   int warp = warp_id(), depths = t.depth * REALS_PER_ELEMENT;
   int2 place = warp_place(warp);
-  long row = t.row + place.x, column = t.column + place.y / REALS_PER_ELEMENT;
   real sums[SUMS] = {0};
 #if IS_SPLIT
+  long row = t.row + place.x, column = t.column + place.y / PARTS;
   split_operand a_pieces = as_split(OPERAND_A(t.member), false), b_pieces = as_split(OPERAND_B(t.member), true);
   guard ranges = make_guard(a_pieces, b_pieces, row, column * PARTS, WARP_N);
-  bool next_is_safe = step_is_safe(read_ranges(ranges, t.first_depth * PARTS));
 #endif
 
   NO_UNROLL
@@ -114,8 +113,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   NO_UNROLL
   for (int depth = 0, stage = 0; depth < depths; depth += TILE_K) {
 #if IS_SPLIT
-    bool is_safe = next_is_safe;
-    step_ranges coming = read_ranges(ranges, t.first_depth * PARTS + min(depth + TILE_K, depths - 1));
+    bool is_safe = step_is_safe(read_ranges(ranges, t.first_depth * PARTS + depth));
 #else
     const bool is_safe = true;
 #endif
@@ -131,7 +129,6 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
     multiply_fragments(sums, now, ROUNDS - 1, is_safe);
     fetch(&a, &b, spent, depths - depth - STAGES * TILE_K);
 #if IS_SPLIT
-    next_is_safe = step_is_safe(coming);
     if (!is_safe)
       multiply_plainly(sums, FRAGMENTS_DOWN, FRAGMENTS_ACROSS, a_pieces, b_pieces, row, column * PARTS,
                        t.first_depth * PARTS + depth, TILE_K);
@@ -141,5 +138,10 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);
-  finish_fragments(DESTINATION(t.member, t.slice), (local real *)stages + warp * STRIP_LENGTH, row, column, sums);
+  /* The loop has no registers to spare for where its sums go, so that is found anew. */
+  t = tile_at(layout, grid, reread_group_id());
+  warp = warp_id();
+  place = warp_place(warp);
+  finish_fragments(DESTINATION(t.member, t.slice), (local real *)stages + warp * STRIP_LENGTH, t.row + place.x,
+                   t.column + place.y / REALS_PER_ELEMENT, sums);
 }

@@ -29,6 +29,13 @@ INLINE uint uniform_word(uint value) { return word_from_lane(value, 0); }
 
 INLINE int warp_id(void) { return uniform_word(get_local_id(0) / WARP_SIZE); }
 
+/* The compiler cannot tell that this is get_group_id(0), so it keeps nothing that it has worked out from that. */
+INLINE uint reread_group_id(void) {
+  uint id;
+  __asm__ volatile("mov.u32 %0, %%ctaid.x;" : "=r"(id));
+  return id;
+}
+
 /* Whether a condition holds in every lane. The compiler then knows that a branch on it keeps the warp together. */
 INLINE bool warp_agrees(bool condition) {
   uint all = condition;

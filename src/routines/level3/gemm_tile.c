@@ -22,7 +22,7 @@ static const tiling double_tilings[] = {
     {16, 16, 16, 2, 2, 1, 2, 12, 71, 163, 248, 840, FEATURE_NONE},
 };
 static const tiling quadruple_tilings[] = {
-    {64, 64, 8, 4, 4, 1, 2, 1, 1530, 3120, 0, 0, FEATURE_LARGE_TILES},
+    {64, 64, 8, 8, 4, 1, 2, 2, 1450, 3120, 1700, 5000, FEATURE_LARGE_TILES},
     {64, 16, 16, 4, 2, 2, 2, 3, 888, 1150, 837, 1230, FEATURE_LARGE_TILES},
     {16, 64, 16, 2, 4, 2, 2, 3, 876, 1070, 797, 1260, FEATURE_LARGE_TILES},
     {16, 16, 32, 2, 2, 4, 2, 12, 515, 674, 528, 1010, FEATURE_LARGE_TILES},

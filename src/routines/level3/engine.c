@@ -20,7 +20,7 @@ static bid best_bid(const routine *r, const product *p) {
     return (bid){forced_choice.engine, -INFINITY};
   bid best = {&tile_engine, INFINITY};
   for (const engine *const *e = engines; *e && best.nanoseconds > NEGLIGIBLE_NANOSECONDS; e++) {
-    if (!(*e)->accepts(r, p))
+    if (((*e)->least && (*e)->least(r, p) >= best.nanoseconds) || !(*e)->accepts(r, p))
       continue;
     double time = (*e)->estimate ? (*e)->estimate(r, p) : 0;
     if (time < best.nanoseconds)

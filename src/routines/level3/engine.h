@@ -14,6 +14,9 @@ typedef struct {
 
   /* C is not empty and is in row-major order, the depth is not 0, and alpha is not known to be zero. */
   void (*multiply)(routine *r, const product *p);
+
+  /* Less than any estimate could be, and quick to tell. Null for 0. */
+  double (*least)(const routine *r, const product *p);
 } engine;
 
 extern const engine cpu_engine, wgmma_engine, mma_engine, gather_engine, tile_engine;

@@ -131,4 +131,4 @@ static bool accepts(const routine *r, const product *p) {
   return r->device->is_cpu;
 }
 
-const engine cpu_engine = {"cpu", CPU_PATHS, accepts, NULL, multiply_on_cpu};
+const engine cpu_engine = {"cpu", CPU_PATHS, accepts, NULL, multiply_on_cpu, NULL};

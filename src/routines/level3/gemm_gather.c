@@ -30,4 +30,4 @@ static void run(routine *r, const product *p) { launch_group_per_tile(&cores, r,
 static bool accepts(const routine *r, const product *p) { return tensor_cores_take(&cores, r, p); }
 static double estimate(const routine *r, const product *p) { return tensor_cores_plan(&cores, r, p).nanoseconds; }
 
-const engine gather_engine = {"gather", TILINGS, accepts, estimate, run};
+const engine gather_engine = {"gather", TILINGS, accepts, estimate, run, NULL};

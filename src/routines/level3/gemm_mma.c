@@ -56,4 +56,4 @@ static void multiply_with_mma(routine *r, const product *p) {
   multiply_packed(r, p, packing_for_tensor_cores(r, p), run);
 }
 
-const engine mma_engine = {"mma", TILINGS, accepts, estimate, multiply_with_mma};
+const engine mma_engine = {"mma", TILINGS, accepts, estimate, multiply_with_mma, tensor_cores_least};

@@ -191,4 +191,4 @@ static double estimate(const routine *r, const product *p) {
 
 static void multiply_in_tiles(routine *r, const product *p) { multiply_packed(r, p, packing_for(r, p), run); }
 
-const engine tile_engine = {"tile", TILINGS, accepts, estimate, multiply_in_tiles};
+const engine tile_engine = {"tile", TILINGS, accepts, estimate, multiply_in_tiles, NULL};

@@ -68,4 +68,4 @@ static void multiply_with_wgmma(routine *r, const product *p) {
   multiply_packed(r, p, packing_for_tensor_cores(r, p), run);
 }
 
-const engine wgmma_engine = {"wgmma", TILINGS, accepts, estimate, multiply_with_wgmma};
+const engine wgmma_engine = {"wgmma", TILINGS, accepts, estimate, multiply_with_wgmma, tensor_cores_least};

@@ -49,6 +49,13 @@ tile_plan tensor_cores_plan(const tensor_cores *cores, const routine *r, const p
   return plan_tiles(r, p, &family, size ? tiling_sized(&family, size) : NULL);
 }
 
+/* Planning to pack takes a quarter of a small call's time on the host. */
+double tensor_cores_least(const routine *r, const product *p) {
+  enum { SHORTEST_PRODUCT_NANOSECONDS = 1500 };
+  packing how = packing_for_tensor_cores(r, p);
+  return how.a || how.b ? LAUNCH_NANOSECONDS + SHORTEST_PRODUCT_NANOSECONDS : 0;
+}
+
 double tensor_cores_estimate(const tensor_cores *cores, const routine *r, const product *p) {
   return tensor_cores_plan(cores, r, p).nanoseconds + packing_nanoseconds(r, p, packing_for_tensor_cores(r, p));
 }

@@ -23,6 +23,7 @@ packing packing_for_tensor_cores(const routine *r, const product *p);
 /* For an engine: whether it has tilings for a product, and whether the operands can be packed for them too. */
 bool tensor_cores_take(const tensor_cores *cores, const routine *r, const product *p);
 bool tensor_cores_accept(const tensor_cores *cores, const routine *r, const product *p);
+double tensor_cores_least(const routine *r, const product *p);
 double tensor_cores_estimate(const tensor_cores *cores, const routine *r, const product *p);
 tile_plan tensor_cores_plan(const tensor_cores *cores, const routine *r, const product *p);
 

@@ -14,8 +14,8 @@ typedef struct {
 
 INLINE share make_share(destination d, part p, int row, int step, int count, int column) {
   int diagonal = clamp(p.column + column - p.row, -1L, (long)p.rows);
-  share s = {row,     step, count, column, 0, p.column + column < d.columns ? min(d.rows - p.row, (long)p.rows) : 0,
-             diagonal};
+  int end = p.column + column < d.columns ? min(d.rows - p.row, (long)p.rows) : 0;
+  share s = {row, step, count, column, 0, end, diagonal};
   if (TRIANGULAR && d.flags & LAYOUT_LOWER)
     s.first = max(diagonal, 0);
   else if (TRIANGULAR)
@@ -53,6 +53,7 @@ INLINE void finish_columns(destination d, part p, uint worker, int workers) {
   NO_UNROLL
   for (uint index = worker; index < step * p.columns; index += workers) {
     share s = make_share(d, p, index / p.columns, step, count, index % p.columns);
+    /* A long share that is all wanted is worth code without tests. */
     if (count > 4 && is_wanted(s, 0) && is_wanted(s, count - 1))
       finish_share(d, p, s, true);
     else if (s.first < s.end)

@@ -63,7 +63,8 @@ INLINE loader make_loader(global const element *buffer, operand o, tile t, bool 
                   place.y < TILE_K ? (int)min(o.rows - top, (long)STEP_ROWS(is_b)) - place.x : 0};
 }
 
-/* How far within the stored triangle a chunk lies, given the `below` of its step. Only the sign is exact. */
+/* How far within the stored triangle a chunk lies, given the `below` of its step. Only the sign is exact: the bound
+ * exceeds any step's sides, and keeps the sum in 32 bits. */
 INLINE int depth_in_triangle(const loader *l, long below, int2 step) {
   int near_below = (int)clamp(below, -1024L, 1024L) + step.x - step.y;
   return l->source.flags & LAYOUT_LOWER ? near_below : -near_below;

@@ -153,6 +153,7 @@ static void other_devices(void **state) {
   use_fixture(as_gpu);
   for (int64_t order = 65; order <= 128; order += 7)
     check_both(KILN_F64, (trial){order, order / 2, 2, false});
+  check_both(KILN_F64, (trial){7, 40 * here.device.compute_units + 3, 2, false});
   use_fixture(as_bare_gpu);
   for (int64_t order = 1; order <= 16; order += 2)
     check_both(KILN_C32, (trial){order, 20 + order, 1 - I, true});

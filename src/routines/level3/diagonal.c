@@ -89,43 +89,50 @@ static int group_columns(const routine *r, const kiln_matrix *b) {
   return columns;
 }
 
-static int band_rows(int columns) { return columns == FEWEST_COLUMNS ? 4 : 8; }
-static int group_size(int order, int columns) { return order / band_rows(columns) * columns; }
+/* A block has at least two bands, so short ones spare a tiny triangle most of its padding. */
+static int band_rows(const kiln_matrix *b, int columns) { return columns == FEWEST_COLUMNS || b->rows <= 8 ? 4 : 8; }
+
+static int group_size(diagonal_plan plan) { return plan.order / plan.band * plan.columns; }
 
 /* A prepared divisor takes at most three numbers. */
-static int64_t workspace_bytes(const routine *r, int order, int columns) {
-  return (columns * (order + LOCAL_PADDING + 2 * band_rows(columns)) + 3 * order) * number_bytes(r);
+static int64_t workspace_bytes(const routine *r, diagonal_plan plan) {
+  return (plan.columns * (plan.order + LOCAL_PADDING + 2 * plan.band) + 3 * plan.order) * number_bytes(r);
 }
 
-/* The largest that the device has room for, and that the triangle needs. */
-static int group_order(const routine *r, const kiln_matrix *b, int columns) {
+/* With the largest order that the device has room for, and that the triangle needs. */
+static diagonal_plan plan_groups(const routine *r, bool solves, const kiln_matrix *b) {
   const device *d = r->device;
-  int order = 2 * band_rows(columns);
   int64_t most_work_items = routine_can(r, FEATURE_LARGE_TILES) ? d->max_group_size : min64(d->max_group_size, 128);
-  while (order < min64(b->rows, LARGEST_GROUP_ORDER) && group_size(2 * order, columns) <= most_work_items &&
-         workspace_bytes(r, 2 * order, columns) <= d->local_bytes)
-    order *= 2;
-  return order;
+  int columns = group_columns(r, b), band = band_rows(b, columns);
+  diagonal_plan plan = {.solves = solves, .order = 2 * band, .columns = columns, .band = band};
+  while (plan.order < min64(b->rows, LARGEST_GROUP_ORDER)) {
+    diagonal_plan doubled = plan;
+    doubled.order *= 2;
+    if (group_size(doubled) > most_work_items || workspace_bytes(r, doubled) > d->local_bytes)
+      break;
+    plan = doubled;
+  }
+  return plan;
 }
 
 static void launch_groups(routine *r, program *kernel, diagonal_plan plan, const kiln_matrix *b,
                           const argument *arguments) {
   define(kernel, "ORDER", plan.order);
-  define(kernel, "BAND", band_rows(plan.columns));
+  define(kernel, "BAND", plan.band);
   define(kernel, "COLUMNS", plan.columns);
   /* So that a compute unit holds two of the largest groups, or one with wider numbers. */
   limit_registers(kernel, r->device, number_bytes(r) == 4 ? 64 : 128);
   kernel->relies_on = FEATURE_LARGE_TILES;
   grid size = {batch_members(b->batch) * divide_up(b->rows, plan.order) * divide_up(b->columns, plan.columns),
-               group_size(plan.order, plan.columns)};
+               group_size(plan)};
   routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS);
 }
 
 /* ---- Either ---- */
 
 diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b) {
-  int order = r->device->is_cpu ? cpu_order(r, b) : 0, columns = group_columns(r, b);
-  return (diagonal_plan){solves, order != 0, order ? order : group_order(r, b, columns), columns};
+  int order = r->device->is_cpu ? cpu_order(r, b) : 0;
+  return order ? (diagonal_plan){.solves = solves, .packs = true, .order = order} : plan_groups(r, solves, b);
 }
 
 void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bool scales, const kiln_matrix *a,

@@ -4,9 +4,9 @@
 
 typedef struct {
   bool solves;
-  bool packs;  /* the CPU's kernel, which needs scratch; else the one with work-groups */
-  int order;   /* of the blocks */
-  int columns; /* that a work-group takes */
+  bool packs;        /* the CPU's kernel, which needs scratch; else the one with work-groups */
+  int order;         /* of the blocks */
+  int columns, band; /* that a work-group takes, and the rows that a work-item does */
 } diagonal_plan;
 
 /* For a triangle to the left of B. The plan needs at most a quarter of the scratch that there is now. */

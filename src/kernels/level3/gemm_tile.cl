@@ -208,11 +208,13 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS,
   }
 
   destination d = DESTINATION(t.member, t.slice);
+  /* PoCL 7 loses the sums if the number of passes varies. */
   NO_UNROLL
-  for (int first_row = 0; first_row < TILE_M && t.row + first_row < d.rows; first_row += PASS_ROWS) {
+  for (int first_row = 0; first_row < TILE_M; first_row += PASS_ROWS) {
     lay_out(sums, stages, first_row);
     barrier(CLK_LOCAL_MEM_FENCE);
-    finish_part(d, (part){stages, t.row + first_row, t.column, PASS_ROWS, TILE_N}, get_local_id(0), GROUP_SIZE);
+    if (t.row + first_row < d.rows)
+      finish_part(d, (part){stages, t.row + first_row, t.column, PASS_ROWS, TILE_N}, get_local_id(0), GROUP_SIZE);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

@@ -20,6 +20,13 @@ const tunable_family gemv_cpu_family = {
     .applies = is_cpu_that_takes,
     .defaults = cpu_defaults};
 
+/* A processor fetches ahead within a page, and loses track if many lines of one are read side by side. */
+static bool streams_short_lines(const routine *r, const lines_layout *a) {
+  enum { SHORT_LINE_BYTES = 1024 };
+  return abs64(a->stride) <= SHORT_LINE_BYTES / type_size(r->type) &&
+         saturating_product(a->count, a->length) > r->device->cache_bytes / type_size(r->type);
+}
+
 product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
   int directions = s->across + s->along;
   /* Sums in both directions take few lines at once, and then gain more from long runs than from the first cache. */
@@ -28,7 +35,7 @@ product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
                       .group_size = 1};
   if (!s->a.is_banded) {
     parameter_values tuned = tuned_values(r->device, &gemv_cpu_family, r->type, s->across ? SUMS_ACROSS : SUMS_ALONG);
-    c.panel = tuned.of[PANEL];
+    c.panel = s->along && streams_short_lines(r, &s->a.layout) ? (int)min64(tuned.of[PANEL], 4) : tuned.of[PANEL];
     c.chunk = (tuned.of[CHUNK_KIB] << 10) / type_size(type_arithmetic(r->type));
   }
   return c;

@@ -1,7 +1,7 @@
 /* Finds elements through the layouts of views, and reads scalars. */
 #pragma once
 #include "common/layouts.h"
-#include "common/quotient.h"
+#include "common/types.h"
 
 /* The test spares the common case a 64-bit division, which GPUs do in software. */
 INLINE long batch_offset(batch_layout batch, long member) {

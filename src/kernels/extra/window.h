@@ -2,6 +2,7 @@
  *
  * A GPU's work-item takes one element of a line. A CPU's takes a run of whole lines. */
 #pragma once
+#include "common/quotient.h"
 #include "common/views.h"
 #include "extra/window_layout.h"
 

@@ -10,6 +10,7 @@
  *
  * A symmetric or Hermitian product has both, for the stored triangle and its mirror image. */
 #pragma once
+#include "common/quotient.h"
 #include "common/span.h"
 #include "common/views.h"
 #include "level2/layouts.h"

@@ -9,7 +9,7 @@ INLINE uint4 chunk_at(pack_job job, long row, long depth) {
   union {
     uint4 whole;
     uint pairs[4];
-    number numbers[16 / NUMBER_BYTES];
+    number numbers[WIDEST];
   } chunk = {0};
   number numbers[CHUNK];
   read_window(numbers, CHUNK, job, row, depth);

@@ -5,6 +5,7 @@
  * CPU a lone work-item takes SPAN elements. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=64 -DWAYS=4 -DSPAN=1 -DTRIANGULAR=1
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DGROUP_SIZE=1 -DWAYS=1 -DSPAN=64 -DBIASED=1 -DACTIVATION=2
+#include "common/quotient.h"
 #include "level3/product.h"
 
 #define WIDTH (GROUP_SIZE / WAYS)

@@ -22,8 +22,7 @@
 #define GROUP_SIZE (TEAMS * TEAM_SIZE)
 #define TEAM_DEPTH (TILE_K / TEAMS)
 
-/* The numbers in 16 bytes, the widest access to local memory. A work-item's rows and columns come in such runs. */
-#define WIDEST (16 / NUMBER_BYTES)
+/* A work-item's rows and columns come in runs of one access to local memory. */
 #define RUN_ROWS LESSER(ITEM_M, WIDEST)
 #define RUN_COLUMNS LESSER(ITEM_N, WIDEST)
 

@@ -11,7 +11,7 @@
 #define A_MIRRORED 0
 #endif
 
-#define CHUNK_LENGTH (ALIGNED ? 16 / NUMBER_BYTES : 1)
+#define CHUNK_LENGTH (ALIGNED ? WIDEST : 1)
 #define STEP_ROWS(is_b) ((is_b) ? TILE_N : TILE_M)
 #define STEP_CHUNKS(is_b) (STEP_ROWS(is_b) * TILE_K / CHUNK_LENGTH)
 #define OWN_CHUNKS(is_b) ((STEP_CHUNKS(is_b) + GROUP_SIZE - 1) / GROUP_SIZE)

@@ -39,6 +39,7 @@
 
 /* Sizes that the preprocessor can test. */
 #define NUMBER_BYTES (PARTS * (IS_DOUBLE ? 8 : 4))
+#define WIDEST (16 / NUMBER_BYTES) /* the numbers in the widest access to memory */
 #define ELEMENT_BYTES (IS_NARROW ? 2 : NUMBER_BYTES)
 #define OUTPUT_BYTES (OUTPUT_IS_NARROW ? 2 : NUMBER_BYTES)
 

@@ -87,16 +87,15 @@ INLINE destination without_beta(destination d) {
 }
 
 INLINE block read_block(part p, int row, int row_step, int column) {
-  enum { WORD_NUMBERS = 16 / NUMBER_BYTES };
   union {
     block whole;
-    uint4 words[BLOCK_ROWS][BLOCK_COLUMNS / WORD_NUMBERS];
+    uint4 words[BLOCK_ROWS][BLOCK_COLUMNS / WIDEST];
   } b;
   UNROLL
   for (int i = 0; i < BLOCK_ROWS; i++) {
     UNROLL
-    for (int j = 0; j < BLOCK_COLUMNS; j += WORD_NUMBERS)
-      b.words[i][j / WORD_NUMBERS] = *(local const uint4 *)(p.sums + sum_offset(row + i * row_step, column + j));
+    for (int j = 0; j < BLOCK_COLUMNS; j += WIDEST)
+      b.words[i][j / WIDEST] = *(local const uint4 *)(p.sums + sum_offset(row + i * row_step, column + j));
   }
   return b.whole;
 }

@@ -15,6 +15,13 @@ kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like) 
 /* The exponent of the least power of two that reaches a size, up to a limit. */
 static int bits_for(int64_t size, int limit) { return (int)min64(log2_ceiling(size), limit); }
 
+/* The exponent of the elements in a tile. */
+static int tile_bits_for(const device *d, const kiln_matrix *a, bool has_large_tiles) {
+  if (!d->is_cpu && has_large_tiles)
+    return type_is_narrow(a->type) || lies_by_rows(a) ? 13 : 12;
+  return (d->is_cpu ? 12 : 10) - (type_size(a->type) > 8 ? 2 : 0);
+}
+
 void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln_matrix a, kiln_matrix b) {
   enum { GPU_GROUP_SIZE = 256, SQUARE_BITS = 4 };
   if (lies_by_rows(&b)) {
@@ -26,15 +33,11 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
   bool fills_device = b.rows * b.columns >= (int64_t)d->compute_units << 14;
   bool has_large_tiles =
       fills_device && type_size(a.type) <= 4 && group_size == GPU_GROUP_SIZE && d->local_bytes >= 48 << 10;
-  int tile_bits = (d->is_cpu         ? 12
-                   : has_large_tiles ? 12 + (type_is_narrow(a.type) || lies_by_rows(&a))
-                                     : 10) -
-                  (type_size(a.type) > 8 ? 2 : 0);
+  int tile_bits = tile_bits_for(d, &a, has_large_tiles);
 
   /* A tile is square if it is transposed, else tall; and what a thin matrix leaves of one side goes to the other. */
-  int column_bits = bits_for(b.columns, lies_by_rows(&a)               ? tile_bits / 2
-                                        : d->is_cpu || has_large_tiles ? SQUARE_BITS
-                                                                       : 0);
+  int tall_column_bits = d->is_cpu || has_large_tiles ? SQUARE_BITS : 0;
+  int column_bits = bits_for(b.columns, lies_by_rows(&a) ? tile_bits / 2 : tall_column_bits);
   int row_bits = bits_for(b.rows, tile_bits - column_bits);
   bool has_long_lines = row_bits < tile_bits && 1 << row_bits > group_size;
   if (!d->is_cpu && has_long_lines) /* which the kernel takes only if they fill the tile */

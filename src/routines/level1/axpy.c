@@ -34,16 +34,12 @@ static void check_alphas(routine *r, int64_t count, const kiln_axpy_item *items)
                    i, type_name(r->type));
 }
 
-static void spread(kiln_vector *v, int64_t count, int64_t first_offset, int64_t next_offset) {
-  v->offset += first_offset;
-  v->batch[0] = (kiln_batch){count, next_offset - first_offset};
-}
-
 /* Evenly spaced items with one alpha are a strided batch, which needs no upload. */
 static void become_strided(map *m, int64_t count, const kiln_axpy_item *items) {
+  const kiln_axpy_item *next = &items[count > 1];
   m->alpha = kiln_complex(items->alpha[0], items->alpha[1]);
-  spread(&m->x, count, items->x_offset, items[count > 1].x_offset);
-  spread(&m->y, count, items->y_offset, items[count > 1].y_offset);
+  m->x = kiln_vector_batched(kiln_vector_at(m->x, items->x_offset), count, next->x_offset - items->x_offset);
+  m->y = kiln_vector_batched(kiln_vector_at(m->y, items->y_offset), count, next->y_offset - items->y_offset);
 }
 
 /* For the caller to free. */

@@ -29,8 +29,6 @@ static bid best_bid(const routine *r, const product *p) {
   return best;
 }
 
-static product with_row_major_output(const product *p) { return has_row_major_output(p) ? *p : transpose_product(p); }
-
 /* A plain product with one column is bound by reading A, which the matrix-vector kernels do best. The further a
  * mirrored A outgrows a CPU's cache, the more often they can read it while the engine reads and packs both its sides.
  */

@@ -28,14 +28,13 @@ static const tiling complex_double_tilings[] = {
 
 extern const tunable_family gemm_mma_family;
 
-static const tensor_cores cores = {&mma_engine,
-                                   &gemm_mma_family,
-                                   FEATURE_MMA,
-                                   TABLE(narrow_tilings),
-                                   TABLE(split_tilings),
-                                   TABLE(double_tilings),
-                                   TABLE(complex_double_tilings),
-                                   .gathers = false};
+static const tensor_cores cores = {.engine = &mma_engine,
+                                   .tunable = &gemm_mma_family,
+                                   .feature = FEATURE_MMA,
+                                   .narrow = TABLE(narrow_tilings),
+                                   .split = TABLE(split_tilings),
+                                   .f64 = TABLE(double_tilings),
+                                   .c64 = TABLE(complex_double_tilings)};
 
 static bool applies(const device *d, kiln_type type) { return tensor_cores_apply(&cores, d, type); }
 static parameter_values defaults(const device *d, kiln_type type, int shapes) {

@@ -24,14 +24,13 @@ static const tiling complex_double_tilings[] = {
 
 extern const tunable_family gemm_wgmma_family;
 
-static const tensor_cores cores = {&wgmma_engine,
-                                   &gemm_wgmma_family,
-                                   FEATURE_WGMMA,
-                                   TABLE(narrow_tilings),
-                                   TABLE(split_tilings),
-                                   TABLE(double_tilings),
-                                   TABLE(complex_double_tilings),
-                                   .gathers = false};
+static const tensor_cores cores = {.engine = &wgmma_engine,
+                                   .tunable = &gemm_wgmma_family,
+                                   .feature = FEATURE_WGMMA,
+                                   .narrow = TABLE(narrow_tilings),
+                                   .split = TABLE(split_tilings),
+                                   .f64 = TABLE(double_tilings),
+                                   .c64 = TABLE(complex_double_tilings)};
 
 static bool applies(const device *d, kiln_type type) { return tensor_cores_apply(&cores, d, type); }
 static parameter_values defaults(const device *d, kiln_type type, int shapes) {

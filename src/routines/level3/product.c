@@ -22,6 +22,8 @@ product transpose_product(const product *p) {
 
 bool has_row_major_output(const product *p) { return abs64(p->c.column_stride) <= abs64(p->c.row_stride); }
 
+product with_row_major_output(const product *p) { return has_row_major_output(p) ? *p : transpose_product(p); }
+
 static void define_if(program *kernel, const char *name, int value) {
   if (value)
     define(kernel, name, value);
@@ -110,7 +112,7 @@ void finish_slices(routine *r, const product *whole, const product *sliced) {
 void finish_without_sums(routine *r, const product *p) {
   bool changes_nothing =
       scalar_equals(&p->beta, 1) && !p->items.buffer && !p->bias.buffer && p->activation == KILN_IDENTITY;
-  product by_rows = has_row_major_output(p) ? *p : transpose_product(p);
+  product by_rows = with_row_major_output(p);
   if (!changes_nothing || p->c.flags & VIEW_HERMITIAN)
     launch_finish(r, &by_rows, NULL, 0, 0);
 }

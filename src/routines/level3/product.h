@@ -55,6 +55,9 @@ product transpose_product(const product *p);
 /* Whether C's elements are closer together along a row than down a column. */
 bool has_row_major_output(const product *p);
 
+/* The product or its transpose, whichever has that. */
+product with_row_major_output(const product *p);
+
 /* Cuts a product along its depth into at most this many slices, each a multiple of `granule` deep. The result writes
  * each slice's plain sums to scratch, in row-major order. It is the product itself if there is no room for two. */
 product slice_product(routine *r, const product *p, int64_t slices, int64_t granule);

@@ -1,4 +1,4 @@
-/* What the tensor-core engines share: all but their tilings and their launches. */
+/* What the tensor-core engines share: all but their tilings and their kernels. */
 #pragma once
 #include "packing.h"
 

@@ -1,12 +1,13 @@
 #include "support/level3.h"
 #include <math.h>
 
-static void check_copy(kiln_type from, kiln_type to, int64_t rows, int64_t columns, value alpha, bool batched) {
+static void check_placed_copy(kiln_type from, placement source, kiln_type to, placement target, int64_t rows,
+                              int64_t columns, value alpha) {
   describe_case("%s to %s, %d by %d on a %s", type_name(from), type_name(to), (int)rows, (int)columns,
                 here.device.is_cpu ? "CPU" : "GPU");
   filling fill = alpha == 0 ? ALL_NAN : alpha == 1 ? FULL_MANTISSA : SMALL_INTEGERS;
-  sample a = make_matrix(INPUT, from, rows, columns, random_placement(INPUT, batched), fill);
-  sample b = make_matrix(OUTPUT, to, rows, columns, random_placement(OUTPUT, batched), ALL_NAN);
+  sample a = make_matrix(INPUT, from, rows, columns, source, fill);
+  sample b = make_matrix(OUTPUT, to, rows, columns, target, ALL_NAN);
   alpha = rounded(from, alpha);
   assert_succeeds(kiln_omatcopy(scalar_of(alpha), a.view, b.view, ON_QUEUE));
   for (int64_t member = 0; member < members_of(&b); member++)
@@ -15,6 +16,11 @@ static void check_copy(kiln_type from, kiln_type to, int64_t rows, int64_t colum
         expect_at(&b, member, i, j, alpha == 0 ? 0 : alpha * value_at(&a, member, i, j), 0);
   assert_sample(&b);
   FREE_SAMPLES(&a, &b);
+}
+
+static void check_copy(kiln_type from, kiln_type to, int64_t rows, int64_t columns, value alpha, bool batched) {
+  placement source = random_placement(INPUT, batched);
+  check_placed_copy(from, source, to, random_placement(OUTPUT, batched), rows, columns, alpha);
 }
 
 static void check_shapes(kiln_type from, kiln_type to) {
@@ -59,6 +65,24 @@ static void matrices_that_fill_a_gpu(void **state) {
   }
 }
 
+/* There, narrow elements move two at a time if both matrices' lines are whole aligned pairs. Each trial but the first
+ * two of a shape breaks one of those conditions. */
+static void narrow_elements_in_pairs(void **state) {
+  (void)state;
+  enum { PAIRS, PAIRS_TRANSPOSED, ODD_SOURCE_OFFSET, ODD_TARGET_OFFSET, ODD_STRIDE, ODD_COLUMNS, TRIALS };
+  use_fixture(as_gpu);
+  static const int64_t heights[] = {2, 390, 1 << 14};
+  FOR_CASES (h, COUNT_OF(heights))
+    for (int trial = 0; trial < TRIALS; trial++) {
+      shape size = shrunk_matrix(heights[h], (here.device.compute_units << 14) / heights[h] + 1);
+      int64_t rows = round_up(size.m, 2), columns = round_up(size.n, 2) + (trial == ODD_COLUMNS);
+      placement from = {.row_major = trial != PAIRS,
+                        .offset = 2 + (trial == ODD_SOURCE_OFFSET),
+                        .padding = 2 + (trial == ODD_STRIDE || trial == ODD_COLUMNS)};
+      check_placed_copy(KILN_F16, from, KILN_BF16, (placement){.offset = trial == ODD_TARGET_OFFSET}, rows, columns, 2);
+    }
+}
+
 /* Each value is a tie in F16 once it has been rounded to F32. */
 static void f64_is_rounded_once(void **state) {
   (void)state;
@@ -99,6 +123,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(every_pair_of_types),
       cmocka_unit_test(other_devices),
       cmocka_unit_test(matrices_that_fill_a_gpu),
+      cmocka_unit_test(narrow_elements_in_pairs),
       cmocka_unit_test(f64_is_rounded_once),
       cmocka_unit_test(one_is_not_multiplied_and_a_view_may_be_its_own_source),
       cmocka_unit_test(bad_arguments_are_named),

@@ -1,14 +1,14 @@
 /* Finds elements through the layouts of views, and reads scalars. */
 #pragma once
 #include "common/layouts.h"
+#include "common/quotient.h"
 #include "common/types.h"
 
-/* The test spares the common case a 64-bit division, which GPUs do in software. */
 INLINE long batch_offset(batch_layout batch, long member) {
   if (member < batch.inner_count)
     return member * batch.inner_stride;
-  long outer = member / batch.inner_count;
-  return (member - outer * batch.inner_count) * batch.inner_stride + outer * batch.outer_stride;
+  long inner = take_digit(&member, batch.inner_count);
+  return inner * batch.inner_stride + member * batch.outer_stride;
 }
 
 /* The offset of a batch member's first element. */

@@ -1,21 +1,36 @@
 /* B = alpha A on a GPU. A group passes one tile through local memory, so that it reads A and writes B each in the order
- * in which it lies. B lies by columns. */
-// lint-options: -DTYPE=4 -DOUTPUT_TYPE=2 -DGROUP_SIZE=256 -DTILE_SIZE=1024
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=6 -DGROUP_SIZE=64 -DTILE_SIZE=1024
+ * in which it lies. B lies by columns, and A is read BY_ROWS or not.
+ *
+ * A work-item moves runs of RUN elements along the lines of both: single ones, or aligned pairs of a narrow type. */
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=2 -DGROUP_SIZE=256 -DTILE_SIZE=1024 -DRUN=1 -DBY_ROWS=0
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=6 -DGROUP_SIZE=64 -DTILE_SIZE=1024 -DRUN=1 -DBY_ROWS=1
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=2 -DGROUP_SIZE=256 -DTILE_SIZE=8192 -DRUN=2 -DBY_ROWS=1
 #include "common/views.h"
 #include "level3/tile_walk.h"
 #include "level3/transfer.h"
 
-#define SHARE (TILE_SIZE / GROUP_SIZE)
+#define SHARE (TILE_SIZE / GROUP_SIZE / RUN)
 
 /* The gaps spread a row of the tile over the banks. */
-#define GAP_EVERY (TILE_SIZE > 1024 ? 64 : 32)
-INLINE int padded(uint index) { return index + index / GAP_EVERY; }
+#define GAP_EVERY (RUN == 2 ? 256 : TILE_SIZE > 1024 ? 64 : 32)
+INLINE int padded(uint index) { return index + index / GAP_EVERY * RUN; }
+
+#if RUN == 2
+typedef uint run;
+INLINE element element_of(run r, int e) { return r >> 16 * e; }
+INLINE void store_run(global target_element *address, const number *n) {
+  *(global uint *)address = to_output(n[0]) | (uint)to_output(n[1]) << 16;
+}
+#else
+typedef element run;
+INLINE element element_of(run r, int e) { return r; }
+INLINE void store_run(global target_element *address, const number *n) { store_target(address, n[0]); }
+#endif
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(SCALAR(alpha), global const element *a_buffer, matrix_layout a,
                                         global target_element *b_buffer, matrix_layout b, long members, int row_bits,
                                         int column_bits) {
-  local element tile[TILE_SIZE + TILE_SIZE / GAP_EVERY];
+  local element tile[TILE_SIZE + TILE_SIZE / GAP_EVERY * RUN] __attribute__((aligned(sizeof(run))));
   int tile_rows = 1 << row_bits, tile_columns = 1 << column_bits;
   uint down = (b.rows + tile_rows - 1) >> row_bits, across = (b.columns + tile_columns - 1) >> column_bits;
   uint group = get_group_id(0), member = group / down / across;
@@ -25,19 +40,28 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(SCALAR(alpha), global const element *a_b
   b_buffer += matrix_start(b, member) + row * b.row_stride + column * b.column_stride;
   number factor = SCALAR_VALUE(alpha, member);
 
-  bool by_rows = abs(a.column_stride) < abs(a.row_stride) && tile_columns <= GROUP_SIZE;
-  tile_walk in_a = walk_along(by_rows, by_rows ? tile_columns : tile_rows, a.row_stride, a.column_stride), at = in_a;
-  int rows_read = is_zero(factor) ? 0 : rows;
-  element held[SHARE]; /* so that no load waits for the one before */
-  ALONG(at, SHARE) { held[s] = at.row < rows_read && at.column < columns ? a_buffer[at.offset] : 0; }
-  at = in_a;
-  ALONG(at, SHARE) { tile[padded(at.row + (at.column << row_bits))] = held[s]; }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  at = walk_along(false, tile_rows, b.row_stride, b.column_stride);
+  tile_walk in_a = walk_in_runs(BY_ROWS, BY_ROWS ? tile_columns : tile_rows, RUN, a.row_stride, a.column_stride);
+  int rows_read = is_zero(factor) ? 0 : rows, along_run = BY_ROWS ? tile_rows : 1;
+  run held[SHARE]; /* so that no load waits for the one before */
+  tile_walk at = in_a;
   ALONG(at, SHARE) {
-    number n = scale(
-        factor, conjugate_if(a.flags & LAYOUT_CONJUGATE, from_element(tile[padded(get_local_id(0) + s * GROUP_SIZE)])));
+    held[s] = at.row < rows_read && at.column < columns ? *(global const run *)(a_buffer + at.offset) : 0;
+  }
+  at = in_a;
+  ALONG(at, SHARE) {
+    UNROLL
+    for (int e = 0; e < RUN; e++)
+      tile[padded(at.row + (at.column << row_bits) + e * along_run)] = element_of(held[s], e);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  at = walk_in_runs(false, tile_rows, RUN, b.row_stride, b.column_stride);
+  ALONG(at, SHARE) {
+    run r = *(local const run *)&tile[padded((get_local_id(0) + s * GROUP_SIZE) * RUN)];
+    number n[RUN];
+    UNROLL
+    for (int e = 0; e < RUN; e++)
+      n[e] = scale(factor, conjugate_if(a.flags & LAYOUT_CONJUGATE, from_element(element_of(r, e))));
     if (at.row < rows && at.column < columns)
-      store_target(b_buffer + at.offset, n);
+      store_run(b_buffer + at.offset, n);
   }
 }

@@ -27,11 +27,21 @@ INLINE void release_stage(cursor c) {
     arrive(emptied_barrier(c));
 }
 
-INLINE int steps_of(tile t) { return ((uint)t.depth * REALS_PER_ELEMENT + TILE_K - 1) / TILE_K; }
+INLINE int steps_of(tile t) { return ((uint)t.depth + TILE_K - 1) / TILE_K; }
 
 /* Left alone, two warpgroups share the tensor cores evenly, end their steps together, and leave the cores idle while
  * both add. Taking turns has one add while the other multiplies. */
 #define TAKES_TURNS (IS_SPLIT && WARPS == 8)
+
+/* The size of a warpgroup's real product. Its columns become part of an instruction's name. */
+#define STEP_SUMS (SUMS * PARTS)
+#if STEP_SUMS == 128
+#define STEP_COLUMNS 256
+#elif STEP_SUMS == 64
+#define STEP_COLUMNS 128
+#else
+#define STEP_COLUMNS 64
+#endif
 
 #if IS_NARROW
 INLINE ulong box_descriptor(uint boxes, int depth, bool deep) {
@@ -50,7 +60,7 @@ INLINE cursor consume(float *sums, cursor c, tile t, int warp, operand a, operan
     begin_products();
     UNROLL
     for (int depth = 0; depth < TILE_K; depth += 16)
-      WGMMA(WARP_N, sums, box_descriptor(a_boxes, depth, A_DEEP), box_descriptor(stage + A_BYTES, depth, B_DEEP),
+      WGMMA(STEP_COLUMNS, sums, box_descriptor(a_boxes, depth, A_DEEP), box_descriptor(stage + A_BYTES, depth, B_DEEP),
             step > 0 || depth > 0, !A_DEEP, !B_DEEP);
     end_product_group();
     AWAIT_PRODUCT_GROUPS_BUT(1);
@@ -69,41 +79,40 @@ INLINE cursor consume(float *sums, cursor c, tile t, int warp, operand a, operan
 #define SLABS (TILE_K / SLAB_DEPTH)
 
 INLINE ulong piece_descriptor(uint slabs, int rows, int slab, int piece) {
-  return matrix_descriptor(slabs, slab * rows * SLAB_ROW_BYTES + piece * PIECE_BYTES, CORE_BYTES, ROW_GROUP_BYTES,
-                           false);
+  return matrix_descriptor(slabs, slab * rows * SLAB_ROW_BYTES + piece * PIECE_BYTES, CORE_BYTES, PART_BYTES, false);
 }
 
 INLINE cursor consume(float *sums, cursor c, tile t, int warp, operand a, operand b) {
-  long row = t.row + warp * WARP_M, column = t.column * PARTS;
-  uint depth = t.first_depth * PARTS;
-  guard ranges = make_guard(as_split(a, false), as_split(b, true), row, column, WARP_N);
-  float step_sums[SUMS];
+  long row = t.row + warp * WARP_M, column = t.column;
+  uint depth = t.first_depth;
+  guard ranges = make_guard(as_split(a), as_split(b), row, column, WARP_N);
+  float step_sums[STEP_SUMS];
   for (int steps = steps_of(t); steps > 0; steps--, depth += TILE_K, c = advanced(c)) {
     step_ranges seen = read_ranges(ranges, depth);
-    uint stage = uniform_word(shared_address(stage_of(c))), a_slabs = stage + warp / 4 * 64 * SLAB_ROW_BYTES;
+    uint stage = uniform_word(shared_address(stage_of(c))), a_slabs = stage + warp / 4 * 4 * WARP_M * SLAB_ROW_BYTES;
     await_phase(filled_barrier(c), c.lap);
     if (TAKES_TURNS)
       await_turn(warp / 4);
-    discard_sums(step_sums, SUMS);
+    discard_sums(step_sums, STEP_SUMS);
     begin_products();
     UNROLL
     for (int i = 0; i < PIECE_PRODUCTS * SLABS; i++)
-      WGMMA(WARP_N, step_sums, piece_descriptor(a_slabs, TILE_M, i % SLABS, a_piece(i / SLABS)),
-            piece_descriptor(stage + A_BYTES, TILE_COLUMNS, i % SLABS, b_piece(i / SLABS)), i > 0, 0, 0);
+      WGMMA(STEP_COLUMNS, step_sums, piece_descriptor(a_slabs, TILE_M, i % SLABS, a_piece(i / SLABS)),
+            piece_descriptor(stage + A_BYTES, TILE_N, i % SLABS, b_piece(i / SLABS)), i > 0, 0, 0);
     end_product_group();
     if (TAKES_TURNS)
       pass_turn(warp / 4);
     bool is_safe = step_is_safe(seen);
     AWAIT_PRODUCT_GROUPS_BUT(0);
-    pin_sums(step_sums, SUMS);
+    pin_sums(step_sums, STEP_SUMS);
     release_stage(c);
     if (is_safe) {
       UNROLL
-      for (int i = 0; i < SUMS; i++)
-        sums[i] += step_sums[i];
+      for (int n = 0; n < STEP_SUMS; n++)
+        sums[sum_of_term(n)] += with_sign_of_term(n, step_sums[n]);
     } else {
-      multiply_plainly(sums, FRAGMENTS_DOWN, FRAGMENTS_ACROSS, as_split(a, false), as_split(b, true), row, column,
-                       depth, TILE_K);
+      multiply_plainly(sums, FRAGMENTS_DOWN, FRAGMENTS_ACROSS * PARTS, as_split(a), as_split(b), row, column, depth,
+                       TILE_K);
     }
   }
   return c;

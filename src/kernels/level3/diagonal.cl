@@ -1,9 +1,11 @@
 /* The diagonal blocks of TRMM and TRSM on a GPU. A group takes one block and COLUMNS columns.
  *
  * A work-item holds BAND rows of one column in registers, and the bands take turns. In its turn a band applies its own
- * small triangle, by substitution if it solves, and publishes its rows. Then the bands below it add those in. */
+ * small triangle, by substitution if it solves, and publishes its rows. Then the bands below it add those in.
+ *
+ * With ADDS_STAIRS, a product's sums start from a matrix in scratch, which has the terms outside the blocks. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DORDER=128 -DBAND=8 -DCOLUMNS=32 -DSOLVES=1
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0 -DADDS_STAIRS=1
 #include "common/divisor.h"
 #include "level3/diagonal.h"
 
@@ -21,7 +23,7 @@ typedef struct {
 
 INLINE tile_walk walk_over(long row_stride, long column_stride) {
   bool by_rows = abs(column_stride) < abs(row_stride);
-  return walk_along(by_rows, by_rows ? COLUMNS : ORDER, row_stride, column_stride);
+  return walk_in_runs(by_rows, by_rows ? COLUMNS : ORDER, 1, row_stride, column_stride);
 }
 
 /* triangle_element() of the next columns, but for the conjugation, which would wait for the loads. */
@@ -103,10 +105,16 @@ INLINE void take_turn(number *x, number *b, local workspace *w, uint turn, uint 
   }
 }
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS) {
+#ifdef ADDS_STAIRS
+#define STAIRS_PARAMETERS , global const number *stairs_buffer, matrix_layout stairs
+#else
+#define STAIRS_PARAMETERS
+#endif
+
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS STAIRS_PARAMETERS) {
   local workspace w;
   uint strips = (source.columns + COLUMNS - 1) / COLUMNS, blocks = (a.rows + ORDER - 1) / ORDER;
-  uint id = get_local_id(0), group = get_group_id(0);
+  uint id = get_local_id(0), group = get_group_id(0), column = id % COLUMNS, first = id / COLUMNS * BAND;
   long member = group / strips / blocks, top = (long)(group / strips % blocks) * ORDER,
        left = (long)(group % strips) * COLUMNS;
   int columns = min(source.columns - left, (long)COLUMNS);
@@ -119,21 +127,28 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS) {
   if (is_zero(factor))
     t.order = 0;
 
-  number held[BAND], b[BAND], x[BAND];
+  number held[BAND], b[BAND], x[BAND] = {0};
   tile_walk in_source = walk_over(sign * source.row_stride, source.column_stride), at = in_source;
   ALONG(at, BAND) { b[s] = at.row < t.order && at.column < columns ? load_source(source_buffer + at.offset) : 0; }
   tile_walk in_triangle = walk_over(t.row_stride, t.column_stride);
   fetch_columns(held, t, in_triangle, 0);
+#ifdef ADDS_STAIRS
+  /* Nothing lies beside the block at the triangle's tip, and nothing was written for it. */
+  int stair_rows = (sign > 0 ? top > 0 : top + ORDER < a.rows) && column < columns ? t.order : 0;
+  stairs_buffer += matrix_start(stairs, member) + first_row * stairs.row_stride + left + column;
+  UNROLL
+  for (int i = 0; i < BAND; i++)
+    x[i] = first + i < stair_rows ? stairs_buffer[sign * (first + i) * stairs.row_stride] : 0;
+#endif
   if (SOLVES && id < ORDER)
     w.divisors[id] = prepare_divisor(triangle_element(t, id, id));
   fill_panel(&w, in_source, b, false);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  uint column = id % COLUMNS, first = id / COLUMNS * BAND;
   UNROLL
   for (int i = 0; i < BAND; i++) {
     b[i] = w.panel[column][first + i];
-    x[i] = SOLVES ? scale(scaling, b[i]) : 0;
+    x[i] = SOLVES ? scale(scaling, b[i]) : x[i];
   }
   NO_UNROLL
   for (int begin = 0; begin < t.order; begin += COLUMNS) {

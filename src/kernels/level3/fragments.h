@@ -1,5 +1,5 @@
-/* The epilogue of a warp's sums, WARP_M by WARP_N real numbers in rows of warp.h's fragments. For C32 the odd
- * columns are the imaginary sums. For C64 a fragment has 8 rows, and their imaginary sums as its other 8.
+/* The epilogue of a warp's sums, WARP_M by WARP_N elements in rows of warp.h's fragments. A complex fragment has 8
+ * rows, and their imaginary sums as its other 8.
  *
  * A lane holds only two adjacent sums of a row, which would make for narrow stores. So a strip of fragments at a time
  * passes through the warp's own piece of local memory. */
@@ -9,12 +9,12 @@
 #include "level3/tiles.h"
 #include "nvidia/hopper.h"
 
-#define STRIP_ROWS (TYPE == C64 ? 8 : 16)
+#define STRIP_ROWS (IS_COMPLEX ? 8 : 16)
 #define FRAGMENTS_DOWN (WARP_M / STRIP_ROWS)
 #define FRAGMENTS_ACROSS (WARP_N / 8)
 #define SUMS (FRAGMENTS_DOWN * FRAGMENTS_ACROSS * 4)
 
-#define STRIP_FRAGMENTS LESSER(FRAGMENTS_ACROSS, IS_DOUBLE ? 4 : 8)
+#define STRIP_FRAGMENTS LESSER(FRAGMENTS_ACROSS, IS_DOUBLE || IS_COMPLEX ? 4 : 8)
 #define STRIP_SUMS (STRIP_FRAGMENTS * 4)
 #define STRIP_REALS (STRIP_SUMS * WARP_SIZE / STRIP_ROWS)
 #define STRIP_COLUMNS (STRIP_REALS / PARTS)
@@ -44,12 +44,12 @@ INLINE uint sum_offset(uint row, uint column) { return strip_offset(row, column 
 /* Where a lane's pair-th pair of reals lies in a strip, and its value. */
 INLINE int2 pair_place(int pair) {
   int g = lane_id() / 4, q = lane_id() % 4;
-  return TYPE == C64 ? (int2)(g, pair / 2 * 16 + q * 4 + pair % 2 * 2) : (int2)(g + pair % 2 * 8, pair / 2 * 8 + q * 2);
+  return IS_COMPLEX ? (int2)(g, pair / 2 * 16 + q * 4 + pair % 2 * 2) : (int2)(g + pair % 2 * 8, pair / 2 * 8 + q * 2);
 }
 
 INLINE real_pair pair_of(const real *sums, int pair) {
-  int first = TYPE == C64 ? 2 * pair - pair % 2 : 2 * pair;
-  return (real_pair)(sums[first], sums[first + (TYPE == C64 ? 2 : 1)]);
+  int first = IS_COMPLEX ? 2 * pair - pair % 2 : 2 * pair;
+  return (real_pair)(sums[first], sums[first + (IS_COMPLEX ? 2 : 1)]);
 }
 
 /* Waits until all that the warp last put in its strip has been read. */

@@ -25,7 +25,7 @@ INLINE uint4 chunk_at(pack_job job, long row, long depth) {
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
   pack_job job = THIS_JOB();
-  if (is_left_out(job, job.row, job.depth))
+  if (is_left_out(job))
     return;
 #pragma unroll 2
   for (int index = get_local_id(0); index < PACK_BLOCK * CHUNKS_PER_ROW; index += GROUP_SIZE) {

@@ -1,9 +1,8 @@
 /* The mma instructions of sm_80 and later, on F16, BF16, F64 and C64 operands that cannot be copied in chunks of 16
  * bytes. Work-items gather the next step's elements into registers while they multiply this step's, so nothing is
  * packed. The options are those of stages.h, with two stages, and of loader.h. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_COLUMNS=128 -DTILE_K=32 -DWARP_M=32 -DWARP_N=64 -DSTAGES=2 -DA_DEEP=0 -DB_DEEP=1 -DCOUNTERPART=1 -DTRIANGULAR=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=32 -DTILE_COLUMNS=32 -DTILE_K=16 -DWARP_M=16 -DWARP_N=16 -DSTAGES=2 -DA_DEEP=1 -DB_DEEP=0 -DMIRRORED=1 -DNVIDIA_SM=80
-#define CONJUGATES 0
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_N=128 -DTILE_K=32 -DWARP_M=32 -DWARP_N=64 -DSTAGES=2 -DA_DEEP=0 -DB_DEEP=1 -DCOUNTERPART=1 -DTRIANGULAR=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=32 -DTILE_N=32 -DTILE_K=16 -DWARP_M=16 -DWARP_N=16 -DSTAGES=2 -DA_DEEP=1 -DB_DEEP=0 -DMIRRORED=1 -DNVIDIA_SM=80
 #include "level3/warp_step.h"
 
 #define GROUP_SIZE (WARPS * WARP_SIZE)

@@ -3,9 +3,10 @@
  * A group computes one tile, and each warp WARP_M by WARP_N of it. All work-items copy the operands into a ring of
  * STAGES stages, each TILE_K deep, while they multiply the oldest.
  * The options are those of stages.h. */
-// lint-options: -DTYPE=2 -DOUTPUT_TYPE=2 -DTILE_M=128 -DTILE_COLUMNS=128 -DTILE_K=32 -DWARP_M=64 -DWARP_N=64 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_COLUMNS=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=64 -DSTAGES=2 -DA_DEEP=1 -DB_DEEP=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=64 -DTILE_COLUMNS=64 -DTILE_K=8 -DWARP_M=32 -DWARP_N=32 -DSTAGES=3 -DA_DEEP=1 -DB_DEEP=0 -DCONJUGATES=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=2 -DOUTPUT_TYPE=2 -DTILE_M=128 -DTILE_N=128 -DTILE_K=32 -DWARP_M=64 -DWARP_N=64 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=64 -DSTAGES=2 -DA_DEEP=1 -DB_DEEP=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=32 -DTILE_N=32 -DTILE_K=16 -DWARP_M=16 -DWARP_N=16 -DSTAGES=4 -DA_DEEP=1 -DB_DEEP=1 -DCONJUGATES=2 -DNVIDIA_SM=80
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=64 -DTILE_N=64 -DTILE_K=8 -DWARP_M=32 -DWARP_N=32 -DSTAGES=3 -DA_DEEP=1 -DB_DEEP=0 -DCONJUGATES=1 -DNVIDIA_SM=80
 #include "level3/warp_step.h"
 
 #define GROUP_SIZE (WARPS * WARP_SIZE)
@@ -18,10 +19,9 @@ typedef struct {
   long slab_bytes;
 } loader;
 
-INLINE loader make_loader(operand o, bool is_b, long row, long depth, int rows, bool deep) {
-  split_operand pieces = as_split(o, is_b);
-  return (loader){piece_address(pieces, row * (is_b ? PARTS : 1), depth * PARTS) + get_local_id(0) * 16,
-                  pieces.slab_bytes};
+INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) {
+  split_operand pieces = as_split(o);
+  return (loader){piece_address(pieces, row, depth) + get_local_id(0) * 16, pieces.slab_bytes};
 }
 
 INLINE void fetch_slab(loader *l, local uchar *target, bool exists, int rows) {
@@ -34,7 +34,7 @@ INLINE void fetch_slab(loader *l, local uchar *target, bool exists, int rows) {
 /* Starts to fill a stage with the coming step, if any of the depths that are left belong to it. */
 INLINE void fetch(loader *a, loader *b, local uchar *stage, int depths) {
   fetch_slab(a, stage, depths > 0, TILE_M);
-  fetch_slab(b, stage + A_BYTES, depths > 0, TILE_COLUMNS);
+  fetch_slab(b, stage + A_BYTES, depths > 0, TILE_N);
   end_copy_group();
 }
 
@@ -45,7 +45,7 @@ typedef struct {
   int rows_inside;
 } loader;
 
-INLINE loader make_loader(operand o, bool is_b, long row, long depth, int rows, bool deep) {
+INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) {
   int2 place = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, deep);
   return (loader){o.start + (row + place.x) * o.row_stride + (depth + place.y) * o.depth_stride,
                   deep ? o.row_stride : o.depth_stride, (int)min(o.rows - row, (long)rows)};
@@ -78,7 +78,7 @@ INLINE void fetch(loader *a, loader *b, local uchar *stage, int depths) {
   UNROLL
   for (int at_edge = 0; at_edge < 2; at_edge++) {
     fetch_tile(*a, stage, depths, TILE_M, A_DEEP, at_edge);
-    fetch_tile(*b, stage + A_BYTES, depths, TILE_COLUMNS, B_DEEP, at_edge);
+    fetch_tile(*b, stage + A_BYTES, depths, TILE_N, B_DEEP, at_edge);
   }
   end_copy_group();
   a->next += A_DEEP ? TILE_K : TILE_K * a->line_stride;
@@ -91,15 +91,15 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   tile t = tile_at(layout, grid, get_group_id(0));
   if (t.depth == 0)
     return;
-  loader a = make_loader(OPERAND_A(t.member), false, t.row, t.first_depth, TILE_M, A_DEEP);
-  loader b = make_loader(OPERAND_B(t.member), true, t.column, t.first_depth, TILE_COLUMNS, B_DEEP);
-  int warp = warp_id(), depths = t.depth * REALS_PER_ELEMENT;
+  loader a = make_loader(OPERAND_A(t.member), t.row, t.first_depth, TILE_M, A_DEEP);
+  loader b = make_loader(OPERAND_B(t.member), t.column, t.first_depth, TILE_N, B_DEEP);
+  int warp = warp_id(), depths = t.depth;
   int2 place = warp_place(warp);
   real sums[SUMS] = {0};
 #if IS_SPLIT
-  long row = t.row + place.x, column = t.column + place.y / PARTS;
-  split_operand a_pieces = as_split(OPERAND_A(t.member), false), b_pieces = as_split(OPERAND_B(t.member), true);
-  guard ranges = make_guard(a_pieces, b_pieces, row, column * PARTS, WARP_N);
+  long row = t.row + place.x, column = t.column + place.y;
+  split_operand a_pieces = as_split(OPERAND_A(t.member)), b_pieces = as_split(OPERAND_B(t.member));
+  guard ranges = make_guard(a_pieces, b_pieces, row, column, WARP_N);
 #endif
 
   NO_UNROLL
@@ -113,7 +113,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   NO_UNROLL
   for (int depth = 0, stage = 0; depth < depths; depth += TILE_K) {
 #if IS_SPLIT
-    bool is_safe = step_is_safe(read_ranges(ranges, t.first_depth * PARTS + depth));
+    bool is_safe = step_is_safe(read_ranges(ranges, t.first_depth + depth));
 #else
     const bool is_safe = true;
 #endif
@@ -130,8 +130,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
     fetch(&a, &b, spent, depths - depth - STAGES * TILE_K);
 #if IS_SPLIT
     if (!is_safe)
-      multiply_plainly(sums, FRAGMENTS_DOWN, FRAGMENTS_ACROSS, a_pieces, b_pieces, row, column * PARTS,
-                       t.first_depth * PARTS + depth, TILE_K);
+      multiply_plainly(sums, FRAGMENTS_DOWN, FRAGMENTS_ACROSS * PARTS, a_pieces, b_pieces, row, column,
+                       t.first_depth + depth, TILE_K);
     /* There are no registers for two steps' pieces of A, so these are read only now. */
     read_fragments(&next, stages + stage, place, 0);
 #endif
@@ -143,5 +143,5 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   warp = warp_id();
   place = warp_place(warp);
   finish_fragments(DESTINATION(t.member, t.slice), (local real *)stages + warp * STRIP_LENGTH, t.row + place.x,
-                   t.column + place.y / REALS_PER_ELEMENT, sums);
+                   t.column + place.y, sums);
 }

@@ -5,18 +5,7 @@
 
 #define ROUNDS (PACK_BLOCK * PACK_BLOCK / CORE / GROUP_SIZE)
 
-/* A core's row of the real product. */
-INLINE void read_core_row(float2 *pairs, pack_job job, long row, long depth) {
-  number numbers[CORE / PARTS];
-  read_window(numbers, CORE / PARTS, job, job.is_b ? row / PARTS : row, depth / PARTS);
-  UNROLL
-  for (int p = 0; p < CORE / 2; p++)
-#if IS_COMPLEX
-    pairs[p] = job.is_b && row % 2 ? numbers[p].yx : conjugate_if(job.is_b, numbers[p]);
-#else
-    pairs[p] = (float2)(numbers[2 * p], numbers[2 * p + 1]);
-#endif
-}
+INLINE float part_of(number n, int part) { return part == 0 ? real_part(n) : imaginary_part(n); }
 
 /* A warp takes 8 rows of 4 cores if the source runs along the depth, and else 32 rows of one, to read whole lines. */
 INLINE int2 core_row_place(int round, bool deep) {
@@ -26,44 +15,52 @@ INLINE int2 core_row_place(int round, bool deep) {
   return (int2)(index % PACK_BLOCK, index / PACK_BLOCK * CORE);
 }
 
+/* Stores one part of a core's row of numbers. */
+INLINE void store_pieces(global uchar *first, const number *numbers, int part, bool all_split) {
+  float2 pairs[CORE / 2];
+  uint3 pieces[CORE / 2];
+  UNROLL
+  for (int p = 0; p < CORE / 2; p++) {
+    pairs[p] = (float2)(part_of(numbers[2 * p], part), part_of(numbers[2 * p + 1], part));
+    pieces[p] = split_pair(pairs[p]);
+  }
+  if (!all_split) {
+    UNROLL
+    for (int p = 0; p < CORE / 2; p++)
+      pieces[p] = keep_unsplit(pieces[p], pairs[p]);
+  }
+  first += part * PART_BYTES;
+  *(global uint4 *)first = (uint4)(pieces[0].x, pieces[1].x, pieces[2].x, pieces[3].x);
+  *(global uint4 *)(first + PIECE_BYTES) = (uint4)(pieces[0].y, pieces[1].y, pieces[2].y, pieces[3].y);
+  *(global uint4 *)(first + 2 * PIECE_BYTES) = (uint4)(pieces[0].z, pieces[1].z, pieces[2].z, pieces[3].z);
+}
+
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
   local exponent_range warp_ranges[GROUP_SIZE / WARP_SIZE];
   pack_job job = THIS_JOB();
-  long row = job.row / (job.is_b ? PARTS : 1), depth = job.depth / PARTS;
-  if (is_left_out(job, row, depth))
+  if (is_left_out(job))
     return;
-  split_operand target = as_split(job.target, job.is_b);
-  operand side = side_of(job.source, job.first_row + row, job.first_depth + depth);
+  split_operand target = as_split(job.target);
+  operand side = side_of(job.source, job.first_row + job.row, job.first_depth + job.depth);
   bool deep = abs(side.depth_stride) <= abs(side.row_stride);
 
-  float2 pairs[ROUNDS * CORE / 2];
+  number numbers[ROUNDS * CORE];
   UNROLL
   for (int round = 0; round < ROUNDS; round++) {
     int2 place = core_row_place(round, deep);
-    read_core_row(pairs + round * CORE / 2, job, job.row + place.x, job.depth + place.y);
+    read_window(numbers + round * CORE, CORE, job, job.row + place.x, job.depth + place.y);
   }
 
   uint2 extremes = 0;
   UNROLL
-  for (int p = 0; p < ROUNDS * CORE / 2; p++)
-    extremes = max(extremes, max(extremes_of(pairs[p].x), extremes_of(pairs[p].y)));
+  for (int n = 0; n < ROUNDS * CORE * PARTS; n++)
+    extremes = max(extremes, extremes_of(part_of(numbers[n / PARTS], n % PARTS)));
   exponent_range range = range_of(extremes);
   UNROLL
-  for (int round = 0; round < ROUNDS; round++) {
-    uint3 pieces[CORE / 2];
-    UNROLL
-    for (int p = 0; p < CORE / 2; p++)
-      pieces[p] = split_pair(pairs[round * CORE / 2 + p]);
-    if (!splits_exactly(range)) {
-      UNROLL
-      for (int p = 0; p < CORE / 2; p++)
-        pieces[p] = keep_unsplit(pieces[p], pairs[round * CORE / 2 + p]);
-    }
-    int2 place = core_row_place(round, deep);
-    global uchar *first = piece_address(target, job.row + place.x, job.depth + place.y);
-    *(global uint4 *)first = (uint4)(pieces[0].x, pieces[1].x, pieces[2].x, pieces[3].x);
-    *(global uint4 *)(first + PIECE_BYTES) = (uint4)(pieces[0].y, pieces[1].y, pieces[2].y, pieces[3].y);
-    *(global uint4 *)(first + 2 * PIECE_BYTES) = (uint4)(pieces[0].z, pieces[1].z, pieces[2].z, pieces[3].z);
+  for (int n = 0; n < ROUNDS * PARTS; n++) {
+    int2 place = core_row_place(n / PARTS, deep);
+    store_pieces(piece_address(target, job.row + place.x, job.depth + place.y), numbers + n / PARTS * CORE, n % PARTS,
+                 splits_exactly(range));
   }
 
   range = (exponent_range)(warp_maximum(range.x), warp_maximum(range.y));

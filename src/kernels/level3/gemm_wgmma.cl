@@ -2,11 +2,11 @@
  *
  * A group stays on its compute unit and takes tile after tile. One work-item, the producer, has the copy engine fill
  * the ring of stages, and the consumer warps multiply straight from them. So the next tile's operands arrive while this
- * tile's sums are stored. Consumers work as warpgroups of 64 rows, but for F64 and C64, which only single warps take.
+ * tile's sums are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps take.
  */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_COLUMNS=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=128 -DTILE_COLUMNS=128 -DTILE_K=32 -DWARP_M=16 -DWARP_N=128 -DSTAGES=4 -DNVIDIA_SM=90
-// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DTILE_M=128 -DTILE_COLUMNS=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=32 -DSTAGES=6 -DA_DEEP=0 -DB_DEEP=1 -DCONJUGATES=0 -DNVIDIA_SM=90
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DNVIDIA_SM=90
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=32 -DSTAGES=6 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
 /* The copy engine stores rows of 512 bytes well, and shorter ones worse than warps do. */
 #define ASYNC_STORES (OUTPUT_IS_NARROW && WARP_N == 256)
 #include "level3/consumers.h"
@@ -14,7 +14,7 @@
 #define GROUP_SIZE (WARPS * WARP_SIZE + WARPGROUP_SIZE)
 
 /* Three warpgroups start with 168 registers each. The producer's needs few, and the widest tiles need more. */
-#define TRADES_REGISTERS (WARPS == 8 && SUMS * (IS_NARROW ? 1 : 2) >= 128)
+#define TRADES_REGISTERS (WARPS == 8 && STEP_SUMS * (IS_NARROW ? 1 : 2) >= 128)
 
 #if IS_SPLIT
 INLINE void copy_slabs(uint target, split_operand o, long row, int rows, long depth, uint barrier_address) {
@@ -109,19 +109,19 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
     for (uint round = 0, index; (index = tile_in_round(round)) < grid.tiles; round++) {
       tile t = tile_at(layout, grid, index);
 #if IS_SPLIT
-      split_operand a = as_split(OPERAND_A(t.member), false), b = as_split(OPERAND_B(t.member), true);
+      split_operand a = as_split(OPERAND_A(t.member)), b = as_split(OPERAND_B(t.member));
 #else
       int2 a_member = member_coordinates(layout.a.batch, t.member),
            b_member = member_coordinates(layout.b.batch, t.member);
 #endif
-      int depth = t.first_depth * REALS_PER_ELEMENT;
+      int depth = t.first_depth;
       for (int steps = steps_of(t); steps > 0; steps--, depth += TILE_K, c = advanced(c)) {
         uint stage = shared_address(stage_of(c)), filled = filled_barrier(c);
         await_phase(emptied_barrier(c), c.lap ^ 1);
         arrive_expecting(filled, STAGE_BYTES);
 #if IS_SPLIT
         copy_slabs(stage, a, t.row, TILE_M, depth, filled);
-        copy_slabs(stage + A_BYTES, b, t.column * PARTS, TILE_COLUMNS, depth, filled);
+        copy_slabs(stage + A_BYTES, b, t.column, TILE_N, depth, filled);
 #else
         copy_boxes(stage, a_map, t.row, TILE_M, depth, a_member, A_DEEP, filled);
         copy_boxes(stage + A_BYTES, b_map, t.column, TILE_N, depth, b_member, B_DEEP, filled);

@@ -10,25 +10,24 @@ typedef struct {
   operand source, target;
   long first_row, first_depth; /* of the window in the source */
   long row, depth;             /* of the block in the target */
-  bool is_b;
 } pack_job;
 
-INLINE pack_job make_job(global const element *buffer, pack_window w, global element *scratch, uint index, bool is_b) {
+INLINE pack_job make_job(global const element *buffer, pack_window w, global element *scratch, uint index) {
   uint blocks_deep = w.blocks_deep, blocks = w.blocks_down * blocks_deep, member = index / blocks;
   index -= member * blocks;
   return (pack_job){
-      make_operand(buffer, w.source, member),   make_operand(scratch, w.target, member),  w.first_row, w.first_depth,
-      (long)(index / blocks_deep) * PACK_BLOCK, (long)(index % blocks_deep) * PACK_BLOCK, is_b};
+      make_operand(buffer, w.source, member),   make_operand(scratch, w.target, member), w.first_row, w.first_depth,
+      (long)(index / blocks_deep) * PACK_BLOCK, (long)(index % blocks_deep) * PACK_BLOCK};
 }
 
 #define THIS_JOB()                                                                                                     \
-  (get_group_id(0) < a.groups ? make_job(a_buffer, a, scratch, get_group_id(0), false)                                 \
-                              : make_job(b_buffer, b, scratch, get_group_id(0) - a.groups, true))
+  (get_group_id(0) < a.groups ? make_job(a_buffer, a, scratch, get_group_id(0))                                        \
+                              : make_job(b_buffer, b, scratch, get_group_id(0) - a.groups))
 
-/* Whether a block that starts at this element of the window is never used. A stepped operand's window is all of it. */
-INLINE bool is_left_out(pack_job job, long row, long depth) {
-  long2 stair = stair_of(job.source.flags, row, job.source.depth);
-  return is_stepped(job.source.flags) && (depth < stair.x || depth >= stair.y);
+/* Whether the block is never used. A stepped operand's window is all of it. */
+INLINE bool is_left_out(pack_job job) {
+  long2 stair = stair_of(job.source.flags, job.row, job.source.depth);
+  return is_stepped(job.source.flags) && (job.depth < stair.x || job.depth >= stair.y);
 }
 
 /* `count` elements along a row of the window, with zeros outside it. */

@@ -7,6 +7,7 @@
  *   TRIANGULAR  only a triangle of C is computed
  *   STEPPED     A or B is stepped, as product_layout.h says
  *   COUNTERPART what is added to A B, as product_layout.h says
+ *   CONJUGATES  a bit for A and one for B, if the multiply step has to conjugate it
  *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
  *   BIASED      a bias is added: 1 if it has a value for each row, and 2 for each column
  *   ACTIVATION  kiln.h's code for what is applied last */
@@ -26,6 +27,9 @@
 #endif
 #ifndef COUNTERPART
 #define COUNTERPART 0
+#endif
+#ifndef CONJUGATES
+#define CONJUGATES 0
 #endif
 #ifndef LISTED
 #define LISTED 0

@@ -83,22 +83,23 @@ INLINE float2 join_pair(uint3 pieces) {
   return x;
 }
 
-/* One batch member of a split operand. Its rows and depths count real numbers. */
+#define ROW_GROUP_BYTES (PARTS * PART_BYTES)
+#define SLAB_ROW_BYTES (ROW_GROUP_BYTES / CORE)
+
+/* One batch member of a split operand. */
 typedef struct {
   global uchar *pieces;
   global exponent_range *ranges;
   long slab_bytes, blocks_deep;
 } split_operand;
 
-/* `o` has the sizes of the operand before it was split. */
-INLINE split_operand as_split(operand o, bool is_b) {
-  long rows = o.rows * (is_b ? PARTS : 1), depth = o.depth * PARTS;
+INLINE split_operand as_split(operand o) {
   global uchar *pieces = (global uchar *)o.start;
-  return (split_operand){pieces, (global exponent_range *)(pieces + split_piece_bytes(rows, depth)),
-                         split_rows(rows) * SLAB_ROW_BYTES, split_depth(depth) / PACK_BLOCK};
+  return (split_operand){pieces, (global exponent_range *)(pieces + split_piece_bytes(o.rows, o.depth, PARTS)),
+                         split_slab_bytes(o.rows, PARTS), split_depth(o.depth) / PACK_BLOCK};
 }
 
-/* Where the first piece of a value lies. The others follow PIECE_BYTES apart. */
+/* Where the first piece of an element's real part lies. */
 INLINE global uchar *piece_address(split_operand o, ulong row, ulong depth) {
   return o.pieces + depth / SLAB_DEPTH * o.slab_bytes + row / CORE * ROW_GROUP_BYTES + depth / CORE % 2 * CORE_BYTES +
          (row % CORE * CORE + depth % CORE) * 2;
@@ -135,8 +136,19 @@ INLINE float2 joined_at(global const uchar *address) {
   return join_pair((uint3)(first[0], first[PIECE_BYTES / 4], first[2 * PIECE_BYTES / 4]));
 }
 
-/* Adds `depths` of the product to a warp's fragments of sums, `down` by `across` of them, with FMA instructions. Lane
- * 4 g + q joins depths 2 q and 2 q + 1 of row g of each core, and the lanes pass the values round. */
+/* Tensor cores give the fragments of a real product. For C32, two that are side by side hold the four products of the
+ * same elements' parts, and go into one fragment of sums. These give the place and the sign there of the n-th term. */
+INLINE int sum_of_term(int n) { return IS_COMPLEX ? n / 8 * 4 + (n % 4 ^ n / 4 % 2 * 2) : n; }
+
+INLINE float with_sign_of_term(int n, float value) {
+  bool a_is_imaginary = IS_COMPLEX && n & 2, b_is_imaginary = IS_COMPLEX && n & 4;
+  bool negative =
+      (a_is_imaginary && b_is_imaginary) ^ (a_is_imaginary && CONJUGATES & 1) ^ (b_is_imaginary && CONJUGATES & 2);
+  return negative ? -value : value;
+}
+
+/* Adds `depths` of the product to a warp's sums with FMA instructions. The real product has `down` by `across`
+ * fragments. Lane 4 g + q joins depths 2 q and 2 q + 1 of row g of each core, and the lanes pass the values round. */
 INLINE void multiply_plainly(float *sums, int down, int across, split_operand a, split_operand b, long row, long column,
                              long first_depth, int depths) {
   int g = lane_id() / 4, q = lane_id() % 4;
@@ -145,10 +157,10 @@ INLINE void multiply_plainly(float *sums, int down, int across, split_operand a,
     float2 a_cores[8], b_cores[16];
     UNROLL
     for (int i = 0; i < 2 * down; i++)
-      a_cores[i] = joined_at(piece_address(a, row + g, depth) + i * ROW_GROUP_BYTES);
+      a_cores[i] = joined_at(piece_address(a, row + g, depth) + i * PART_BYTES);
     UNROLL
     for (int j = 0; j < across; j++)
-      b_cores[j] = joined_at(piece_address(b, column + g, depth) + j * ROW_GROUP_BYTES);
+      b_cores[j] = joined_at(piece_address(b, column + g, depth) + j * PART_BYTES);
     NO_UNROLL
     for (int pair = 0; pair < 4; pair++) {
       float2 a_values[8];
@@ -161,8 +173,10 @@ INLINE void multiply_plainly(float *sums, int down, int across, split_operand a,
         float2 b_value = (float2)(from_lane(b_cores[j / 2].x, lane), from_lane(b_cores[j / 2].y, lane));
         UNROLL
         for (int i = 0; i < 2 * down; i++) {
-          float *sum = &sums[(i / 2 * across + j / 2) * 4 + i % 2 * 2 + j % 2];
-          *sum = fma(a_values[i].y, b_value.y, fma(a_values[i].x, b_value.x, *sum));
+          int n = (i / 2 * across + j / 2) * 4 + i % 2 * 2 + j % 2;
+          float *sum = &sums[sum_of_term(n)];
+          *sum = fma(with_sign_of_term(n, a_values[i].x), b_value.x, *sum);
+          *sum = fma(with_sign_of_term(n, a_values[i].y), b_value.y, *sum);
         }
       }
     }

@@ -1,25 +1,23 @@
 /* How the tensor-core engines divide a tile among warps, and lay a step of it out in local memory.
  *
- * A tile is TILE_M by TILE_COLUMNS, a warp's share WARP_M by WARP_N, and a step TILE_K deep. A ring holds STAGES steps.
- * F32 and C32 operands come split, and their columns and depths count real numbers. For the other types, A_DEEP and
- * B_DEEP say that an operand's lines run along the depth. */
+ * A tile is TILE_M by TILE_N, a warp's share WARP_M by WARP_N, and a step TILE_K deep. A ring holds STAGES steps.
+ * F32 and C32 operands come split. For the other types, A_DEEP and B_DEEP say that an operand's lines run along the
+ * depth. */
 #pragma once
 #include "level3/product.h"
 #include "level3/split_layout.h"
 
 #define IS_SPLIT (!IS_NARROW && !IS_DOUBLE)
-#define REALS_PER_ELEMENT (IS_SPLIT ? PARTS : 1)
-#define TILE_N (TILE_COLUMNS / REALS_PER_ELEMENT)
 
-#define WARPS_ACROSS (TILE_COLUMNS / WARP_N)
+#define WARPS_ACROSS (TILE_N / WARP_N)
 #define WARPS (TILE_M / WARP_M * WARPS_ACROSS)
 
 /* A warp's first row and column in the tile. */
 INLINE int2 warp_place(int warp) { return (int2)(warp / WARPS_ACROSS * WARP_M, warp % WARPS_ACROSS * WARP_N); }
 
-#define ROW_BYTES (TILE_K * (IS_SPLIT ? 2 * PIECES : ELEMENT_BYTES))
+#define ROW_BYTES (TILE_K * (IS_SPLIT ? 2 * PIECES * PARTS : ELEMENT_BYTES))
 #define A_BYTES (TILE_M * ROW_BYTES)
-#define STAGE_BYTES (A_BYTES + TILE_COLUMNS * ROW_BYTES)
+#define STAGE_BYTES (A_BYTES + TILE_N * ROW_BYTES)
 
 /* The elements in 16 bytes, and in a full line of 128. */
 #define CHUNK (16 / ELEMENT_BYTES)

@@ -7,12 +7,12 @@ typedef struct {
   long offset, offset_step;
 } tile_walk;
 
-/* Neighbours take adjacent elements of a line: a column of `length`, or a row if `by_rows`. The length is a power of
- * two, and if it is more than GROUP_SIZE the tile is that one line. */
-INLINE tile_walk walk_along(bool by_rows, uint length, long row_stride, long column_stride) {
-  uint id = get_local_id(0), bits = 31 - clz(length);
-  int place = id & (length - 1), line = id >> bits, line_step = GROUP_SIZE >> bits,
-      place_step = line_step ? 0 : GROUP_SIZE;
+/* Neighbours take adjacent runs of a line: a column of `length` elements, or a row if `by_rows`. Both lengths are
+ * powers of two, and a line of more than GROUP_SIZE runs is the whole tile. */
+INLINE tile_walk walk_in_runs(bool by_rows, uint length, uint run, long row_stride, long column_stride) {
+  uint id = get_local_id(0) * run, bits = 31 - clz(length);
+  int place = id & (length - 1), line = id >> bits, line_step = GROUP_SIZE * run >> bits,
+      place_step = line_step ? 0 : GROUP_SIZE * run;
   tile_walk w =
       by_rows ? (tile_walk){line, place, line_step, place_step} : (tile_walk){place, line, place_step, line_step};
   w.offset = w.row * row_stride + w.column * column_stride;

@@ -1,7 +1,7 @@
 /* The multiply step of a single warp, with mma instructions.
  *
  * A stage is multiplied in ROUNDS. Each round's fragments are read from it during the round before. `place` is the
- * warp's first row and column in the tile. CONJUGATES has a bit for each C64 operand that is conjugated. */
+ * warp's first row and column in the tile. */
 #pragma once
 #include "level3/fragments.h"
 #include "level3/split.h"
@@ -29,7 +29,7 @@ INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, i
     f->a[i] = load_square(stage, place.x, 16 * i, 16 * round, TILE_M, A_DEEP, false);
   UNROLL
   for (int j = 0; j < FRAGMENTS_ACROSS / 2; j++)
-    f->b[j] = load_square(stage + A_BYTES, place.y, 16 * j, 16 * round, TILE_COLUMNS, B_DEEP, true);
+    f->b[j] = load_square(stage + A_BYTES, place.y, 16 * j, 16 * round, TILE_N, B_DEEP, true);
 }
 
 INLINE void multiply_fragments(float *sums, fragments f, int round, bool counts) {
@@ -41,29 +41,30 @@ INLINE void multiply_fragments(float *sums, fragments f, int round, bool counts)
 }
 
 #elif IS_SPLIT
-/* A stage is one slab, and a round takes 16 of the warp's columns. */
-#define ROUNDS (WARP_N / 16)
+/* A stage is one slab, and a round takes 16 columns of the warp's real product. */
+#define ROUNDS (WARP_N * PARTS / 16)
 
 typedef struct {
   uint4 a[FRAGMENTS_DOWN][PIECES], b[PIECES];
 } fragments;
 
-/* 16 rows of one piece as four cores: down first for A, and along the depth first for B. */
+/* 16 real rows of one piece as four cores: down first for A, and along the depth first for B. */
 INLINE uint4 load_square(local const uchar *slab, int row, int piece, bool is_b) {
   int lane = lane_id();
   int2 core = (int2)(lane / 8 % 2, lane / 16);
   core = is_b ? core.yx : core;
-  int offset = (row / CORE + core.x) * ROW_GROUP_BYTES + piece * PIECE_BYTES + core.y * CORE_BYTES + lane % 8 * 16;
+  int offset =
+      row / CORE * ROW_GROUP_BYTES + core.x * PART_BYTES + piece * PIECE_BYTES + core.y * CORE_BYTES + lane % 8 * 16;
   return load_matrices(shared_address(slab) + offset, false);
 }
 
 INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
   UNROLL
   for (int piece = 0; piece < PIECES; piece++) {
-    f->b[piece] = load_square(stage + A_BYTES, place.y + 16 * round, piece, true);
+    f->b[piece] = load_square(stage + A_BYTES, place.y + STRIP_ROWS * round, piece, true);
     UNROLL
     for (int i = 0; i < (round == 0 ? FRAGMENTS_DOWN : 0); i++)
-      f->a[i][piece] = load_square(stage, place.x + 16 * i, piece, false);
+      f->a[i][piece] = load_square(stage, place.x + STRIP_ROWS * i, piece, false);
   }
 }
 
@@ -76,8 +77,8 @@ INLINE void multiply_fragments(float *sums, fragments f, int round, bool counts)
     for (int p = 0; p < PIECE_PRODUCTS; p++)
       mma_narrow(step_sums, f.a[i][a_piece(p)], j ? f.b[b_piece(p)].hi : f.b[b_piece(p)].lo);
     UNROLL
-    for (int e = 0; e < 4; e++)
-      add_if(counts, &sums[(i * FRAGMENTS_ACROSS + 2 * round + j) * 4 + e], step_sums[e]);
+    for (int e = 0, n = ((i * ROUNDS + round) * 2 + j) * 4; e < 4; e++, n++)
+      add_if(counts, &sums[sum_of_term(n)], with_sign_of_term(n, step_sums[e]));
   }
 }
 
@@ -116,7 +117,7 @@ INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, i
     f->a[i] = read_pair(stage, place.x, 8 * i, round, TILE_M, A_DEEP);
   UNROLL
   for (int j = 0; j < WARP_N / 8; j++)
-    f->b[j] = read_pair(stage + A_BYTES, place.y, 8 * j, round, TILE_COLUMNS, B_DEEP);
+    f->b[j] = read_pair(stage + A_BYTES, place.y, 8 * j, round, TILE_N, B_DEEP);
 }
 
 INLINE void multiply_fragments(double *sums, fragments f, int round, bool counts) {
@@ -124,9 +125,9 @@ INLINE void multiply_fragments(double *sums, fragments f, int round, bool counts
   for (int fragment = 0; fragment < SUMS / 4; fragment++) {
     int i = fragment / FRAGMENTS_ACROSS, j = fragment % FRAGMENTS_ACROSS;
 #if IS_COMPLEX
-    /* a b = a re(b) + i a im(b) */
-    number a = conjugate_if(CONJUGATES & 1, f.a[i]), b = conjugate_if(CONJUGATES & 2, f.b[j]);
-    mma_double(sums + 4 * fragment, a, (number)(-a.y, a.x), b);
+    /* a b = a re(b) + i a im(b). The signs go to A, which has the fewer fragments. */
+    number a = conjugate_if(CONJUGATES & 1, f.a[i]);
+    mma_double(sums + 4 * fragment, a, CONJUGATES & 2 ? (number)(a.y, -a.x) : (number)(-a.y, a.x), f.b[j]);
 #else
     double4 a = (double4)(f.a[2 * i], f.a[2 * i + 1]);
     mma_double(sums + 4 * fragment, a.even, a.odd, f.b[j]);

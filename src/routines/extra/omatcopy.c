@@ -1,8 +1,7 @@
 #include "omatcopy.h"
 #include "routines/level3/cpu.h"
 
-kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like) {
-  bool by_rows = lies_by_rows(like);
+kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like, bool by_rows) {
   int64_t length = by_rows ? like->columns : like->rows, lines = by_rows ? like->rows : like->columns;
   int64_t stride = round_up(length, SCRATCH_LINE), inner = like->batch[0].count, outer = like->batch[1].count;
   kiln_matrix m = kiln_col_major(SCRATCH, type, length, lines, stride);
@@ -20,6 +19,12 @@ static int tile_bits_for(const device *d, const kiln_matrix *a, bool has_large_t
   if (!d->is_cpu && has_large_tiles)
     return type_is_narrow(a->type) || lies_by_rows(a) ? 13 : 12;
   return (d->is_cpu ? 12 : 10) - (type_size(a->type) > 8 ? 2 : 0);
+}
+
+/* Whether the columns are whole aligned words of two narrow elements. */
+static bool lies_in_pairs(kiln_matrix m) {
+  int64_t counts = m.rows | m.offset | m.column_stride | m.batch[0].stride | m.batch[1].stride;
+  return type_is_narrow(m.type) && m.row_stride == 1 && counts % 2 == 0;
 }
 
 void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln_matrix a, kiln_matrix b) {
@@ -53,6 +58,10 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
   } else {
     define(&kernel, "GROUP_SIZE", group_size);
     define(&kernel, "TILE_SIZE", 1 << tile_bits);
+    bool is_read_by_rows = lies_by_rows(&a) && 1 << column_bits <= group_size;
+    bool pairs = has_large_tiles && lies_in_pairs(b) && lies_in_pairs(is_read_by_rows ? kiln_transpose(a) : a);
+    define(&kernel, "BY_ROWS", is_read_by_rows);
+    define(&kernel, "RUN", pairs ? 2 : 1);
   }
   ROUTINE_LAUNCH(r, &kernel, size, scalar_arg(alpha, a.type), matrix_arg(&a), matrix_arg(&b), long_arg(members),
                  int_arg(row_bits), int_arg(column_bits));

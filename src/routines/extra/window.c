@@ -123,7 +123,7 @@ static void convolve_lines(routine *r, window_layout w, product p, int64_t first
   p.c = kiln_block(p.c, 0, first_line * w.x.places, p.c.rows, places_of(&w));
   kiln_matrix image = p.b, shape = kiln_row_major(NULL, r->type, product_depth(&p), p.c.columns, p.c.columns);
   shape = kiln_batched_outer(kiln_batched(shape, p.c.batch[0].count, 0), p.c.batch[1].count, 0);
-  p.b = scratch_matrix(r, r->type, &shape);
+  p.b = scratch_matrix(r, r->type, &shape, lies_by_rows(&shape));
   gather_patches(r, "im2col", w, &image, &p.b);
   multiply(r, &p);
   r->scratch_used = scratch_used;

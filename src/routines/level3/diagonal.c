@@ -116,7 +116,11 @@ static diagonal_plan plan_groups(const routine *r, bool solves, const kiln_matri
 }
 
 static void launch_groups(routine *r, program *kernel, diagonal_plan plan, const kiln_matrix *b,
-                          const argument *arguments) {
+                          const kiln_matrix *stairs, argument *arguments) {
+  if (stairs) {
+    define(kernel, "ADDS_STAIRS", 1);
+    arguments[SHARED_ARGUMENTS] = matrix_arg(stairs);
+  }
   define(kernel, "ORDER", plan.order);
   define(kernel, "BAND", plan.band);
   define(kernel, "COLUMNS", plan.columns);
@@ -125,7 +129,7 @@ static void launch_groups(routine *r, program *kernel, diagonal_plan plan, const
   kernel->relies_on = FEATURE_LARGE_TILES;
   grid size = {batch_members(b->batch) * divide_up(b->rows, plan.order) * divide_up(b->columns, plan.columns),
                group_size(plan)};
-  routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS);
+  routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS + (stairs != NULL));
 }
 
 /* ---- Either ---- */
@@ -136,7 +140,7 @@ diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b)
 }
 
 void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bool scales, const kiln_matrix *a,
-                    const kiln_matrix *source, const kiln_matrix *target) {
+                    const kiln_matrix *source, const kiln_matrix *target, const kiln_matrix *stairs) {
   program kernel =
       make_program(plan.packs ? diagonal_cpu_source : diagonal_source, r->name, "diagonal", r->type, target->type);
   define(&kernel, "SOURCE_TYPE", source->type);
@@ -146,5 +150,5 @@ void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bo
   if (plan.packs)
     launch_on_cpu(r, &kernel, min64(plan.order, a->rows), target, source->buffer == target->buffer, arguments);
   else
-    launch_groups(r, &kernel, plan, target, arguments);
+    launch_groups(r, &kernel, plan, target, stairs, arguments);
 }

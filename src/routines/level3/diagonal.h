@@ -13,6 +13,8 @@ typedef struct {
 diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b);
 
 /* For each diagonal block of A, sets the target's rows to the block, or its inverse, times the source's rows.
- * The result is multiplied by alpha if `scales` is set. A zero alpha gives zeros in any case. */
+ * The result is multiplied by alpha if `scales` is set. A zero alpha gives zeros in any case.
+ *
+ * `stairs` is null, or for the kernel with work-groups it has the rest of a product, by rows, which is added first. */
 void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bool scales, const kiln_matrix *a,
-                    const kiln_matrix *source, const kiln_matrix *target);
+                    const kiln_matrix *source, const kiln_matrix *target, const kiln_matrix *stairs);

@@ -50,44 +50,50 @@ static bool multiply_as_vectors(routine *r, const product *p) {
   return true;
 }
 
-static void multiply_on_engine(routine *r, const product *p) {
-  product transposed = transpose_product(p);
-  if (multiply_as_vectors(r, p) || multiply_as_vectors(r, &transposed))
-    return;
-  const product *by_rows = has_row_major_output(p) ? p : &transposed;
-  best_bid(r, by_rows).engine->multiply(r, by_rows);
+/* C is in row-major order. */
+static void multiply_on(routine *r, const engine *e, const product *p) {
+  int64_t scratch_used = r->scratch_used;
+  e->multiply(r, p);
+  r->scratch_used = scratch_used;
 }
 
 void multiply(routine *r, const product *p) {
   if (is_empty(&p->c))
     return;
-  int64_t scratch_used = r->scratch_used;
-  if (product_depth(p) == 0 || (!p->items.buffer && scalar_equals(&p->alpha, 0)))
+  if (!has_sums(p)) {
     finish_without_sums(r, p);
-  else
-    multiply_on_engine(r, p);
-  r->scratch_used = scratch_used;
+    return;
+  }
+  product transposed = transpose_product(p);
+  const product *by_rows = has_row_major_output(p) ? p : &transposed;
+  if (!multiply_as_vectors(r, p) && !multiply_as_vectors(r, &transposed))
+    multiply_on(r, best_bid(r, by_rows).engine, by_rows);
 }
 
 /* A panel would not know where its stairs are. */
 bool multiply_stepped(routine *r, const product *p) {
-  product by_rows = with_row_major_output(p);
-  if (r->device->is_cpu || (best_bid(r, &by_rows).engine != &tile_engine &&
-                            !packs_in_one_panel(r, &by_rows, packing_for_tensor_cores(r, &by_rows))))
+  if (r->device->is_cpu)
     return false;
-  multiply(r, p);
+  product by_rows = with_row_major_output(p);
+  const engine *e = best_bid(r, &by_rows).engine;
+  bool packs = e == &mma_engine || e == &wgmma_engine;
+  if (packs && !packs_in_one_panel(r, &by_rows, packing_for_tensor_cores(r, &by_rows)))
+    return false;
+  multiply_on(r, e, &by_rows);
   return true;
 }
 
 /* The adjoint takes the conjugate of alpha, so the two terms can share only an alpha that is known to be real. */
 bool multiply_with_counterpart(routine *r, const product *p) {
   bool is_adjoint = p->c.flags & VIEW_HERMITIAN;
-  if (is_adjoint && (!scalar_on_host(&p->alpha) || p->alpha.imaginary != 0))
+  if (!has_sums(p) || (is_adjoint && (!scalar_on_host(&p->alpha) || p->alpha.imaginary != 0)))
     return false;
   product one = with_row_major_output(p), both = one;
   both.counterpart = is_adjoint ? COUNTERPART_ADJOINT : COUNTERPART_TRANSPOSE;
-  if (product_depth(p) > 0 && best_bid(r, &both).nanoseconds > 2 * best_bid(r, &one).nanoseconds + LAUNCH_NANOSECONDS)
+  bid one_pass = best_bid(r, &both);
+  double beyond_a_launch = one_pass.nanoseconds - LAUNCH_NANOSECONDS;
+  if (beyond_a_launch > 0 && beyond_a_launch > 2 * best_bid(r, &one).nanoseconds)
     return false;
-  multiply(r, &both);
+  multiply_on(r, one_pass.engine, &both);
   return true;
 }

@@ -1,12 +1,13 @@
 /* The gather engine, for NVIDIA's sm_80 and later: tensor cores on operands that the other two would have to pack. */
 #include "tensor_cores.h"
 
-enum { TILINGS = 3 };
+enum { TILINGS = 4 };
 
 static const tiling narrow_tilings[] = {
     {128, 128, 32, 32, 64, 1, 2, 1, 871, 3170, 0, 0, FEATURE_MMA},
     {64, 64, 32, 32, 32, 1, 2, 4, 297, 646, 451, 2330, FEATURE_MMA},
     {32, 32, 64, 16, 16, 1, 2, 4, 263, 571, 547, 822, FEATURE_MMA},
+    {32, 32, 16, 32, 32, 1, 2, 12, 90, 170, 450, 1800, FEATURE_MMA},
 };
 static const tiling double_tilings[] = {
     {64, 64, 16, 32, 32, 1, 2, 3, 390, 665, 561, 811, FEATURE_MMA},

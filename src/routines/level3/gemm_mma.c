@@ -10,9 +10,13 @@ static const tiling narrow_tilings[] = {
     {32, 32, 128, 16, 16, 1, 3, 12, 237, 545, 298, 955, FEATURE_MMA},
     {16, 32, 128, 16, 16, 1, 4, 4, 208, 396, 304, 1160, FEATURE_MMA},
 };
-static const tiling split_tilings[] = {
+static const tiling single_tilings[] = {
     {128, 128, 16, 64, 64, 1, 2, 2, 834, 2730, 1020, 4840, FEATURE_MMA},
     {64, 64, 16, 32, 32, 1, 4, 4, 259, 760, 374, 2540, FEATURE_MMA},
+};
+static const tiling complex_single_tilings[] = {
+    {64, 64, 16, 32, 32, 1, 2, 2, 880, 2400, 1020, 3000, FEATURE_MMA},
+    {32, 32, 16, 16, 16, 1, 4, 4, 259, 450, 374, 2000, FEATURE_MMA},
 };
 static const tiling double_tilings[] = {
     {64, 64, 16, 32, 32, 1, 3, 3, 312, 600, 395, 1250, FEATURE_MMA},
@@ -32,7 +36,8 @@ static const tensor_cores cores = {.engine = &mma_engine,
                                    .tunable = &gemm_mma_family,
                                    .feature = FEATURE_MMA,
                                    .narrow = TABLE(narrow_tilings),
-                                   .split = TABLE(split_tilings),
+                                   .f32 = TABLE(single_tilings),
+                                   .c32 = TABLE(complex_single_tilings),
                                    .f64 = TABLE(double_tilings),
                                    .c64 = TABLE(complex_double_tilings)};
 

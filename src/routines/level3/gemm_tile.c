@@ -44,7 +44,7 @@ static bool fits(const device *d, kiln_type type, const tiling *t) {
 }
 
 static tiling_family family_for(kiln_type type) {
-  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), 1, type == KILN_C32 ? 1.7 : 1,
+  tiling_family family = {&tile_engine, single_tilings, COUNT_OF(single_tilings), type == KILN_C32 ? 1.7 : 1,
                           .fits = fits};
   if (type_size(type) >= 8) {
     family.tilings = type == KILN_C64 ? quadruple_tilings : double_tilings;
@@ -152,7 +152,7 @@ static size_t add_images(routine *r, const product *p, program *kernel, argument
 static void run(routine *r, const product *p) {
   tile_plan chosen = plan(r, p, false);
   const tiling *t = &chosen.tiling;
-  product sliced = slice_product(r, p, chosen.slices, chosen.depth);
+  product sliced = slice_product(r, p, chosen.slices, t->depth);
   program kernel = product_program(r, &sliced, gemm_tile_source, "tile");
   kernel.relies_on = t->relies_on;
   define(&kernel, "TILE_M", t->rows);
@@ -165,7 +165,7 @@ static void run(routine *r, const product *p) {
   define(&kernel, "ALIGNED", aligned);
   define_operand_forms(&kernel, p);
 
-  tile_grid tiles = grid_of(&sliced, &chosen);
+  tile_grid tiles = grid_of(&sliced, t);
   argument others[3] = {STRUCT_ARG(tiles)};
   size_t images = aligned && !p->counterpart ? add_images(r, p, &kernel, others + 1) : 0;
   launch_product(r, &kernel, (grid){tiles.tiles, group_size(t)}, &sliced, others, 1 + images);

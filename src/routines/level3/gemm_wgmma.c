@@ -10,9 +10,13 @@ static const tiling narrow_tilings[] = {
     {64, 128, 64, 16, 128, 1, 4, 2, 328, 2360, 49, 664, FEATURE_WGMMA},
     {64, 64, 64, 16, 64, 1, 6, 2, 208, 1800, 37, 1900, FEATURE_WGMMA},
 };
-static const tiling split_tilings[] = {
+static const tiling single_tilings[] = {
     {128, 128, 32, 16, 128, 1, 4, 1, 964, 3210, 0, 0, FEATURE_WGMMA},
     {128, 64, 64, 16, 64, 1, 2, 1, 1070, 1470, 0, 0, FEATURE_WGMMA},
+};
+static const tiling complex_single_tilings[] = {
+    {64, 64, 32, 8, 64, 1, 4, 1, 964, 2400, 0, 0, FEATURE_WGMMA},
+    {64, 32, 64, 8, 32, 1, 2, 1, 1070, 1360, 0, 0, FEATURE_WGMMA},
 };
 static const tiling double_tilings[] = {
     {128, 128, 16, 64, 32, 1, 6, 1, 1180, 4240, 0, 0, FEATURE_WGMMA},
@@ -28,7 +32,8 @@ static const tensor_cores cores = {.engine = &wgmma_engine,
                                    .tunable = &gemm_wgmma_family,
                                    .feature = FEATURE_WGMMA,
                                    .narrow = TABLE(narrow_tilings),
-                                   .split = TABLE(split_tilings),
+                                   .f32 = TABLE(single_tilings),
+                                   .c32 = TABLE(complex_single_tilings),
                                    .f64 = TABLE(double_tilings),
                                    .c64 = TABLE(complex_double_tilings)};
 
@@ -48,10 +53,10 @@ static void run(routine *r, const product *p) {
   kiln_vector maps = routine_scratch(r, KILN_I32, units * MOST_RESIDENT * 2 * TENSOR_MAP_WORDS);
   tile_plan chosen = tensor_cores_plan(&cores, r, p);
   const tiling *t = &chosen.tiling;
-  product sliced = slice_product(r, p, chosen.slices, chosen.depth);
+  product sliced = slice_product(r, p, chosen.slices, t->depth);
   program kernel = tensor_core_program(&cores, r, &sliced, t, gemm_wgmma_source);
   kernel.needs_sm90a = true;
-  tile_grid tiles = grid_of(&sliced, &chosen);
+  tile_grid tiles = grid_of(&sliced, t);
   /* As few groups as need no more rounds, so that those of each round are the same band of tiles. */
   int64_t rounds = divide_up(tiles.tiles, t->resident * units);
   grid size = {divide_up(tiles.tiles, rounds), multiplying_items(t) + PRODUCER_ITEMS};

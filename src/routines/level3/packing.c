@@ -39,12 +39,11 @@ static operand_packing plan_operand(const product *p, const panel *part, axis si
   kiln_type type = o.source.type;
   int64_t rows = part->size[side], depth = part->size[DEPTH], size = type_size(type), member_bytes;
   if (split) {
-    int64_t real_rows = rows * (side == COLUMNS ? type_parts(type) : 1), real_depth = depth * type_parts(type);
     o.target = kiln_row_major(SCRATCH, type, rows, depth, depth);
-    o.blocks_down = split_rows(real_rows) / PACK_BLOCK;
-    o.blocks_deep = split_depth(real_depth) / PACK_BLOCK;
+    o.blocks_down = split_rows(rows) / PACK_BLOCK;
+    o.blocks_deep = split_depth(depth) / PACK_BLOCK;
     member_bytes =
-        split_piece_bytes(real_rows, real_depth) + round_up(o.blocks_down * o.blocks_deep * 4, LINE_ALIGNMENT);
+        split_piece_bytes(rows, depth, type_parts(type)) + round_up(o.blocks_down * o.blocks_deep * 4, LINE_ALIGNMENT);
   } else {
     o.transposed = !is_deep(&o.source);
     if (o.transposed)
@@ -69,11 +68,15 @@ static operand_packing plan_operand(const product *p, const panel *part, axis si
   return o;
 }
 
-/* As in a rank-k update, where one packed operand serves as both. Split complex operands differ in form. */
+/* A bit of flags, which is set if just one of the operands is conjugated. */
+static uint32_t conjugation_between(const product *p) { return (p->a.flags ^ p->b.flags) & KILN_CONJUGATE; }
+
+/* As in a rank-k update, where one packed operand serves as both. */
 static bool operands_are_alike(const product *p, const panel *part, packing how) {
   kiln_matrix b = operand_b(p);
-  return how.a && how.b && !(how.split && type_is_complex(b.type)) && part->first[ROWS] == part->first[COLUMNS] &&
-         part->size[ROWS] == part->size[COLUMNS] && memcmp(&p->a, &b, sizeof b) == 0;
+  b.flags ^= conjugation_between(p);
+  return how.a && how.b && part->first[ROWS] == part->first[COLUMNS] && part->size[ROWS] == part->size[COLUMNS] &&
+         memcmp(&p->a, &b, sizeof b) == 0;
 }
 
 static int64_t panel_bytes(const product *p, const panel *part, packing how) {
@@ -145,7 +148,7 @@ static product pack_panel(routine *r, const product *p, const panel *part, packi
     q.a = packed_view(&a, part);
   }
   if (operands_are_alike(p, part, how)) {
-    q.b = kiln_transpose(q.a);
+    q.b = conjugation_between(p) ? kiln_adjoint(q.a) : kiln_transpose(q.a);
   } else if (how.b) {
     b_window = place_in_scratch(r, &b);
     q.b = kiln_transpose(packed_view(&b, part));

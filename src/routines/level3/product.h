@@ -21,6 +21,11 @@ typedef struct {
 /* Checks the scalars, dense A and B, and a C of this structure, under those names. */
 void check_product(routine *r, product *p, unsigned wanted_c);
 
+/* Whether A B may count, as far as the host can tell. */
+static inline bool has_sums(const product *p) {
+  return p->a.columns > 0 && (p->items.buffer || !scalar_equals(&p->alpha, 0));
+}
+
 /* Records the launches of a product on the engine that suits it. The scratch that it reserves is free again after. */
 void multiply(routine *r, const product *p);
 

@@ -73,11 +73,10 @@ static int64_t order_that_fits(const routine *r, const product *p) {
 
 static void add_both_terms(routine *r, const product *p) {
   product other = counterpart(p);
-  bool has_sums = product_depth(p) > 0 && !scalar_equals(&p->alpha, 0);
-  int64_t order = has_sums && type_is_narrow(p->c.type) ? order_that_fits(r, p) : 0;
+  int64_t order = has_sums(p) && type_is_narrow(p->c.type) ? order_that_fits(r, p) : 0;
   if (order == 0) {
     multiply(r, p);
-    if (has_sums)
+    if (has_sums(p))
       multiply(r, &other);
     return;
   }

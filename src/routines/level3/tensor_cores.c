@@ -9,10 +9,10 @@ packing packing_for_tensor_cores(const routine *r, const product *p) {
 }
 
 static tiling_family family_for(const tensor_cores *cores, kiln_type type) {
-  tiling_table table = type_is_narrow(type) ? cores->narrow : cores->split;
+  tiling_table table = type_is_narrow(type) ? cores->narrow : type == KILN_F32 ? cores->f32 : cores->c32;
   if (type_is_double(type))
     table = type == KILN_F64 ? cores->f64 : cores->c64;
-  return (tiling_family){cores->engine, table.tilings, table.count, type == KILN_C32 ? 2 : 1, .step_scale = 1};
+  return (tiling_family){cores->engine, table.tilings, table.count, .step_scale = 1};
 }
 
 static bool take_type(const tensor_cores *cores, const device *d, unsigned features, kiln_type type) {
@@ -80,12 +80,12 @@ program tensor_core_program(const tensor_cores *cores, const routine *r, const p
   program kernel = product_program(r, p, source, cores->engine->name);
   kernel.relies_on = t->relies_on;
   define(&kernel, "TILE_M", t->rows);
-  define(&kernel, "TILE_COLUMNS", t->columns);
+  define(&kernel, "TILE_N", t->columns);
   define(&kernel, "TILE_K", t->depth);
   define(&kernel, "WARP_M", t->part_rows);
   define(&kernel, "WARP_N", t->part_columns);
   define(&kernel, "STAGES", t->stages);
-  if (type_is_double(r->type) && !cores->gathers)
+  if (type_is_complex(r->type) && !cores->gathers)
     define(&kernel, "CONJUGATES", (int)((p->a.flags & KILN_CONJUGATE) + 2 * (p->b.flags & KILN_CONJUGATE)));
   define_operand_forms(&kernel, p);
   return kernel;
@@ -93,9 +93,9 @@ program tensor_core_program(const tensor_cores *cores, const routine *r, const p
 
 void launch_group_per_tile(const tensor_cores *cores, routine *r, const product *p, const char *source) {
   tile_plan chosen = tensor_cores_plan(cores, r, p);
-  product sliced = slice_product(r, p, chosen.slices, chosen.depth);
+  product sliced = slice_product(r, p, chosen.slices, chosen.tiling.depth);
   program kernel = tensor_core_program(cores, r, &sliced, &chosen.tiling, source);
-  tile_grid tiles = grid_of(&sliced, &chosen);
+  tile_grid tiles = grid_of(&sliced, &chosen.tiling);
   launch_product(r, &kernel, (grid){tiles.tiles, multiplying_items(&chosen.tiling)}, &sliced, &STRUCT_ARG(tiles), 1);
   finish_slices(r, p, &sliced);
 }

@@ -13,7 +13,7 @@ typedef struct {
   const engine *engine;
   const tunable_family *tunable; /* or null */
   feature feature;
-  tiling_table narrow, split, f64, c64;
+  tiling_table narrow, f32, c32, f64, c64;
   bool gathers; /* any operand as it lies, and resolves its structure and conjugation */
 } tensor_cores;
 

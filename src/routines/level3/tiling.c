@@ -54,19 +54,19 @@ void define_operand_forms(program *kernel, const product *p) {
 }
 
 /* kernels/level3/tiles.h turns an index back into a tile. */
-static tile_grid cover(int64_t rows, int64_t columns, bool is_triangle, int64_t sheets, const tile_plan *plan) {
-  int64_t down = divide_up(rows, plan->tiling.rows), across = divide_up(columns, plan->columns), tiles_per_cell = 1;
+static tile_grid cover(int64_t rows, int64_t columns, bool is_triangle, int64_t sheets, const tiling *t) {
+  int64_t down = divide_up(rows, t->rows), across = divide_up(columns, t->columns), tiles_per_cell = 1;
   if (is_triangle) {
-    int64_t side = max64(plan->tiling.rows, plan->columns), squares = divide_up(rows, side);
+    int64_t side = max64(t->rows, t->columns), squares = divide_up(rows, side);
     down = squares - squares / 2;
     across = squares / 2 * 2 + 1;
-    tiles_per_cell = side / min64(plan->tiling.rows, plan->columns);
+    tiles_per_cell = side / min64(t->rows, t->columns);
   }
   return (tile_grid){(int32_t)down, (int32_t)across, down * across * tiles_per_cell * sheets};
 }
 
-tile_grid grid_of(const product *p, const tile_plan *plan) {
-  return cover(p->c.rows, p->c.columns, p->c.flags & VIEW_TRIANGLE, product_members(p) * product_slices(p), plan);
+tile_grid grid_of(const product *p, const tiling *t) {
+  return cover(p->c.rows, p->c.columns, p->c.flags & VIEW_TRIANGLE, product_members(p) * product_slices(p), t);
 }
 
 /* The busiest compute unit is held up by its arithmetic or by its latencies, and all of them by memory. */
@@ -83,12 +83,11 @@ static double plan_nanoseconds(const question *q, const tiling_family *family, c
       t->step_cost * family->step_scale + loads * (q->loads_singly * SINGLY_COST + q->is_mirrored * MIRROR_COST);
   double step_latency = t->step_latency * family->step_scale +
                         loads * (q->loads_singly * SINGLY_LATENCY + q->is_mirrored * MIRROR_LATENCY);
-  double ending =
-      (double)(t->rows * plan->columns) * (reads * sum_size * READING_COST + stores_singly * UNALIGNED_COST);
+  double ending = (double)(t->rows * t->columns) * (reads * sum_size * READING_COST + stores_singly * UNALIGNED_COST);
 
   /* When few tiles share a large operand, each step's load goes all the way to memory. */
   double load_latency = MEMORY_LATENCY / (t->stages - 1);
-  bool streams = input_bytes > CACHED_BYTES && (q->rows <= 2 * t->rows || q->columns <= 2 * plan->columns);
+  bool streams = input_bytes > CACHED_BYTES && (q->rows <= 2 * t->rows || q->columns <= 2 * t->columns);
   if (streams && load_latency > step_latency)
     step_latency = load_latency;
 
@@ -96,7 +95,7 @@ static double plan_nanoseconds(const question *q, const tiling_family *family, c
   /* Two groups that share a unit end together, and so the last ones start in pairs too. */
   if (t->resident == 2 && groups > 2)
     groups = round_up(groups, 2);
-  double steps = (double)(q->terms * divide_up(q->depth, plan->depth * plan->slices));
+  double steps = (double)(q->terms * divide_up(q->depth, t->depth * plan->slices));
   double busy = (double)groups * (steps * step_cost + t->tile_cost + ending);
   double waiting = (double)divide_up(groups, t->resident) * (steps * step_latency + t->tile_latency + ending);
   double time = overlapped(t->resident == 1 ? busy : overlapped(busy, waiting),
@@ -109,9 +108,9 @@ static double plan_nanoseconds(const question *q, const tiling_family *family, c
 /* Tries the depth whole, and in the slices that fill the device once, twice and so on while groups can share a unit. */
 static void try_tiling(const question *q, const tiling_family *family, const tiling *t, tile_plan *best) {
   enum { FEWEST_STEPS = 2 };
-  tile_plan plan = {*t, t->columns / family->reals_per_element, t->depth / family->reals_per_element, 1, 0};
-  int64_t tiles = cover(q->rows, q->columns, q->is_triangle, q->members, &plan).tiles;
-  int64_t most_slices = q->may_slice ? max64(q->depth / (plan.depth * FEWEST_STEPS), 1) : 1;
+  tile_plan plan = {.tiling = *t};
+  int64_t tiles = cover(q->rows, q->columns, q->is_triangle, q->members, t).tiles;
+  int64_t most_slices = q->may_slice ? max64(q->depth / (t->depth * FEWEST_STEPS), 1) : 1;
   for (int64_t fill = 0, tried = 0; fill <= 2 * t->resident && tried < most_slices; fill += 1 + fill / 3) {
     plan.slices = clamp64(fill * q->units / tiles, 1, most_slices);
     if (plan.slices == tried)

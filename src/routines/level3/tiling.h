@@ -6,7 +6,7 @@
 #include "engine.h"
 
 typedef struct {
-  int rows, columns, depth;    /* of a tile and its step, in elements or in real numbers, as the family says */
+  int rows, columns, depth;    /* of a tile and its step */
   int part_rows, part_columns; /* what one work-item or warp computes */
   int teams;                   /* that share a step's depths */
   int stages;                  /* steps held in local memory */
@@ -22,8 +22,7 @@ typedef struct {
   const engine *engine;
   const tiling *tilings;
   int count;
-  int reals_per_element; /* 2 if the tilings treat a complex product as a real one, else 1 */
-  double step_scale;     /* how much longer this type's steps take than the table says */
+  double step_scale; /* how much longer this type's steps take than the table says */
   bool (*fits)(const device *d, kiln_type type, const tiling *t); /* null if every tiling does */
   bool loads_singly;   /* the product at hand, although the table is for whole chunks */
   bool loads_mirrored; /* the product at hand has a mirrored operand, which is not packed first */
@@ -31,7 +30,6 @@ typedef struct {
 
 typedef struct {
   tiling tiling;
-  int64_t columns, depth; /* the tiling's, in elements */
   int64_t slices;
   double nanoseconds;
 } tile_plan;
@@ -57,7 +55,7 @@ tiling typical_tiling(const device *d, kiln_type type, const tiling_family *fami
 /* The fastest way for a product whose output is in row-major order, with a profile's tiling if `tuned` is not null. */
 tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family, const tiling *tuned);
 
-tile_grid grid_of(const product *p, const tile_plan *plan);
+tile_grid grid_of(const product *p, const tiling *t);
 
 /* The time to move bytes to or from the device's memory, and that a launch adds to the one before it. */
 double transfer_nanoseconds(int compute_units, double bytes);

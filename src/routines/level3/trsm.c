@@ -30,7 +30,7 @@ static void apply_blocks(routine *r, const triangular *t, span rows, bool scales
   kiln_matrix a = block_of(t->a, rows, rows), b = rows_of(t->b, rows), sums = rows_of(t->sums, rows);
   a.flags = t->a.flags;
   apply_diagonal(r, t->diagonal, &t->alpha, scales, &a, t->diagonal.solves ? &sums : &b,
-                 t->diagonal.solves ? &b : &sums);
+                 t->diagonal.solves ? &b : &sums, NULL);
 }
 
 /* Two adjacent spans, of which the dependent one takes terms from the other. */
@@ -69,8 +69,8 @@ static void apply_recursively(routine *r, const triangular *t, span rows, bool s
 }
 
 /* All the terms outside the diagonal blocks of STAIR rows, if the device can take them in one product. */
-static bool multiply_stairs(routine *r, const triangular *t) {
-  product p = {.alpha = t->alpha, .beta = kiln_real(1), .a = t->a, .b = t->b, .c = t->sums};
+static bool multiply_stairs(routine *r, const triangular *t, kiln_scalar alpha, kiln_scalar beta) {
+  product p = {.alpha = alpha, .beta = beta, .a = t->a, .b = t->b, .c = t->sums};
   p.a.flags &= ~(uint32_t)KILN_UNIT_DIAGONAL;
   return multiply_stepped(r, &p);
 }
@@ -79,7 +79,8 @@ static bool multiply_stairs(routine *r, const triangular *t) {
 static void multiply_by_levels(routine *r, const triangular *t) {
   int64_t rows = t->b.rows;
   apply_blocks(r, t, (span){0, rows}, true);
-  for (int64_t half = t->diagonal.order; half < rows && !(half == STAIR && multiply_stairs(r, t)); half *= 2)
+  for (int64_t half = t->diagonal.order;
+       half < rows && !(half == STAIR && multiply_stairs(r, t, t->alpha, kiln_real(1))); half *= 2)
     for (int64_t first = 0, pairs; first + half < rows; first += pairs * 2 * half) {
       halves h = split_at(t, (span){first, min64(2 * half, rows - first)}, half);
       product p = terms_between(t, h, t->alpha, kiln_real(1));
@@ -108,16 +109,34 @@ static int64_t columns_in_scratch(const routine *r, const triangular *t) {
   return pays ? min64(columns, t->b.columns) : 0;
 }
 
-static void apply_through_scratch(routine *r, triangular t) {
-  int64_t scratch_used = r->scratch_used;
+/* If the stairs are all that the diagonal blocks leave, they go first, and the blocks' kernel writes the result. */
+static bool multiply_stairs_first(routine *r, triangular t) {
+  if (t.diagonal.solves || t.diagonal.packs || t.diagonal.order != STAIR)
+    return false;
+  t.sums = scratch_matrix(r, type_arithmetic(r->type), &t.b, true);
+  if (!multiply_stairs(r, &t, kiln_real(1), kiln_real(0)))
+    return false;
+  apply_diagonal(r, t.diagonal, &t.alpha, true, &t.a, &t.b, &t.b, &t.sums);
+  return true;
+}
+
+static void apply_and_copy(routine *r, triangular t) {
   kiln_scalar one = kiln_real(1);
-  t.sums = scratch_matrix(r, type_arithmetic(r->type), &t.b);
+  t.sums = scratch_matrix(r, type_arithmetic(r->type), &t.b, lies_by_rows(&t.b));
   if (t.diagonal.solves) {
     copy_matrix(r, "copy", &one, t.b, t.sums);
     apply_recursively(r, &t, (span){0, t.b.rows}, true);
   } else {
     multiply_by_levels(r, &t);
     copy_matrix(r, "copy", &one, t.sums, t.b);
+  }
+}
+
+static void apply_through_scratch(routine *r, const triangular *t) {
+  int64_t scratch_used = r->scratch_used;
+  if (!multiply_stairs_first(r, *t)) {
+    r->scratch_used = scratch_used;
+    apply_and_copy(r, *t);
   }
   r->scratch_used = scratch_used;
 }
@@ -132,7 +151,7 @@ static void apply(routine *r, const triangular *t) {
     for (int64_t left = 0; left < t->b.columns; left += width) {
       triangular panel = *t;
       panel.b = kiln_block(t->b, 0, left, t->b.rows, min64(width, t->b.columns - left));
-      apply_through_scratch(r, panel);
+      apply_through_scratch(r, &panel);
     }
 }
 

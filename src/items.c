@@ -17,25 +17,36 @@ static int64_t offset_in(const item_list *list, int64_t index, listed_offset whe
   return offset;
 }
 
-static uint64_t word_at(const char *address) {
-  uint64_t word;
-  memcpy(&word, address, sizeof word);
-  return word;
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+
+/* An item is covered by this many pairs of words. Those that would pass its end are its last pair again. */
+enum { PAIRS = MOST_ITEM_BYTES / sizeof(word_pair) };
+
+static word_pair pair_in(const item_list *list, int64_t index, size_t pair) {
+  word_pair words;
+  size_t place = (size_t)min64((int64_t)(pair * sizeof words), (int64_t)(list->item_size - sizeof words));
+  memcpy(&words, list->items + (size_t)index * list->item_size + place, sizeof words);
+  return words;
 }
 
 /* Whether each word of an item advances by a step of its own. One pass over plain words is several times as quick as
  * the checks that it spares, which take longer than a GPU does over a list of small products. */
 static bool advances_evenly(const item_list *list, const listed_offset *offsets, size_t offset_count) {
-  size_t size = list->item_size;
-  uint64_t bends = 0;
-  for (size_t at = 2 * size; at < (size_t)list->count * size; at += sizeof bends)
-    bends |= word_at(list->items + at) - 2 * word_at(list->items + at - size) + word_at(list->items + at - 2 * size);
+  word_pair expected[PAIRS], steps[PAIRS], bends = {0};
+  for (size_t pair = 0; pair < PAIRS; pair++) {
+    expected[pair] = pair_in(list, 0, pair);
+    steps[pair] = pair_in(list, list->count > 1, pair) - expected[pair];
+  }
+  for (int64_t i = 0; i < list->count; i++)
+    for (size_t pair = 0; pair < PAIRS; expected[pair] += steps[pair], pair++)
+      bends |= pair_in(list, i, pair) ^ expected[pair];
+  bool overflows = false;
   for (size_t n = 0; n < offset_count && list->count > 1; n++) {
     int64_t step, distance;
-    bends |= __builtin_sub_overflow(offset_in(list, 1, offsets[n]), offset_in(list, 0, offsets[n]), &step) ||
-             __builtin_mul_overflow(step, list->count, &distance);
+    overflows |= __builtin_sub_overflow(offset_in(list, 1, offsets[n]), offset_in(list, 0, offsets[n]), &step) ||
+                 __builtin_mul_overflow(step, list->count, &distance);
   }
-  return bends == 0;
+  return !(bends[0] | bends[1]) && !overflows;
 }
 
 static operand moved(operand o, int64_t distance) {

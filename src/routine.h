@@ -162,6 +162,7 @@ typedef struct {
 
 /* Completes the checks of a listed routine, whose views each item moves. The first offset is the output's. Returns
  * whether there is work, and each 64-bit word of an item differs from the next item's as it does in the first two. */
+enum { MOST_ITEM_BYTES = 64 };
 bool routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
                          size_t offset_count);
 

@@ -214,6 +214,43 @@ static void infinities_stay_below(void **state) {
   FREE_SAMPLES(&a, &b);
 }
 
+/* An Inf in X reaches the elements that the stored triangle links it to, and only the real part by a unit diagonal. */
+static void check_reach_of_infinity(kiln_type type) {
+  int64_t order = shrunk_order(650), place = random_between(0, order - 1), other = 3;
+  system_of_equations s = make_system(type, &(trial){.order = order, .others = 40}, true, SMALL_INTEGERS);
+  bool on_left = s.side == KILN_LEFT;
+  set_structured(&s.a, 0, place, place, rounded(type, 1 + I));
+  upload_sample(&s.a.stored);
+  set_at(&s.x, 0, on_left ? place : other, on_left ? other : place, 0);
+  scale_into(&s.b, 1, &s.x);
+  set_at(&s.b, 0, on_left ? place : other, on_left ? other : place, INFINITY);
+  upload_sample(&s.b);
+  assert_succeeds(kiln_trmm(s.side, kiln_real(1), s.a.view, s.b.view, ON_QUEUE));
+  expect_b(&s, 1, true);
+  for (int64_t n = 0; n < order; n++) {
+    int64_t i = on_left ? n : place, j = on_left ? place : n, row = on_left ? n : other, column = on_left ? other : n;
+    value factor = value_at(&s.a.whole, 0, i, j);
+    bool is_plain = type_is_complex(type) && !(i == j && s.a.form.unit);
+    double imaginary = is_plain ? cimag(factor) * INFINITY : cimag(value_at(&s.b, 0, row, column));
+    if (is_stored(&s.a.form, i, j))
+      set_at(&s.b, 0, row, column, __builtin_complex(creal(factor) * INFINITY, imaginary));
+  }
+  assert_sample(&s.b);
+  free_system(&s);
+}
+
+static void run_infinities(kiln_type type, const void *data) {
+  (void)data;
+  for (int i = 0; i < 6 && (type == KILN_F32 || !stands_in()); i++)
+    check_reach_of_infinity(type);
+}
+
+static void unstored_zeros_meet_no_infinity_on_any_engine(void **state) {
+  (void)state;
+  for_each_engine(KILN_F32, false, run_infinities, NULL);
+  for_each_engine(KILN_C32, false, run_infinities, NULL);
+}
+
 static void a_zero_alpha_reads_nothing(void **state) {
   (void)state;
   sample zero = VALUES(KILN_F32, 0);
@@ -256,6 +293,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(other_devices),
       cmocka_unit_test(residuals_are_those_of_substitution),
       cmocka_unit_test(infinities_stay_below),
+      cmocka_unit_test(unstored_zeros_meet_no_infinity_on_any_engine),
       cmocka_unit_test(a_zero_alpha_reads_nothing),
       cmocka_unit_test(empty_sizes_and_bad_arguments),
   };

@@ -5,10 +5,11 @@
 #include "common/types.h"
 
 INLINE long batch_offset(batch_layout batch, long member) {
-  if (member < batch.inner_count)
-    return member * batch.inner_stride;
-  long inner = take_digit(&member, batch.inner_count);
-  return inner * batch.inner_stride + member * batch.outer_stride;
+  if (RARELY(member >= batch.inner_count)) {
+    long inner = take_digit(&member, batch.inner_count);
+    return inner * batch.inner_stride + member * batch.outer_stride;
+  }
+  return member * batch.inner_stride;
 }
 
 /* The offset of a batch member's first element. */

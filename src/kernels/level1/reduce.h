@@ -4,6 +4,9 @@
  * Partials merge within the work-item, then within its team, and then across the pieces of the vector. The work-group
  * that finishes last does that, or a second launch on a device without a fence.
  *
+ * With BRIEF, a GPU's whole group takes each vector in one round of loads. What counts then is the time to step through
+ * the kernel, most of which folds away.
+ *
  * sums.h and search.cl define, before they include this file:
  *
  *   INPUTS, CHAINS, BLOCK_STEPS   the vectors read, a CPU's independent tallies, and the most steps that one takes
@@ -13,8 +16,16 @@
 #pragma once
 #include "common/fence.h"
 #include "level1/walk.h"
+#include "nvidia/warp.h"
 
 #define MOST_IN_FLIGHT 8
+
+#ifndef BRIEF
+#define BRIEF 0
+#endif
+#ifndef ADDS_ALPHA
+#define ADDS_ALPHA 0
+#endif
 
 INLINE tally add_read(tally t, cursor x, cursor y, lanes of_x, lanes of_y, int position) {
   return add(t, conjugate_lanes_if(x.conjugate, of_x), conjugate_lanes_if(y.conjugate, of_y), position);
@@ -46,8 +57,8 @@ INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long 
 /* One block, with the loads of several steps issued together. A GPU's compiler would wait for each one that was loaded
  * or used under a condition, so steps beyond the end are padded. Returns where it stopped. */
 INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end, int step, bool wide) {
-  int length = min(end - first, (long)BLOCK_STEPS * step);
   int count = wide ? LANES_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
+  int length = min(end - first, (long)(BRIEF ? count : BLOCK_STEPS) * step);
   tally t = new_tally();
   NO_UNROLL
   for (int base = 0; base < length; base += count * step) {
@@ -78,10 +89,14 @@ INLINE void scan_body(partial *total, cursor x, cursor y, piece_bounds b, post p
 }
 
 INLINE partial scan_piece(cursor x, cursor y, division d, post p) {
+  partial total = no_partial();
+  if (BRIEF) {
+    scan_block(&total, x, y, p.rank, d.length, p.team, false);
+    return total;
+  }
   int head = head_of(x, d);
   bool is_contiguous = loads_in_lanes(x, head) && (INPUTS < 2 || y.stride == 1), in_lanes = IS_CPU || is_contiguous;
   piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
-  partial total = no_partial();
   NO_UNROLL
   for (int n = p.rank; n < edge_count(b); n += p.team) {
     long i = edge_element(b, n);
@@ -97,10 +112,41 @@ INLINE partial scan_piece(cursor x, cursor y, division d, post p) {
   return total;
 }
 
+typedef union {
+  partial whole;
+  ulong words[sizeof(partial) / sizeof(ulong)];
+} partial_words;
+
+#if NVIDIA_SM >= 80
+/* Within each run of `width` lanes of a warp. */
+INLINE partial merge_lanes(partial own, int width) {
+  UNROLL
+  for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2) {
+    if (distance >= width)
+      continue;
+    partial_words other = {own};
+    UNROLL
+    for (size_t w = 0; w < sizeof other / sizeof(ulong); w++)
+      other.words[w] = long_from_lane(other.words[w], lane_id() ^ distance);
+    own = merge(own, other.whole);
+  }
+  return own;
+}
+#endif
+
 /* Leaves the team's result with its work-item of rank 0. */
 INLINE partial merge_team(partial own, post p, local partial *shared) {
-#if !IS_CPU
   int item = get_local_id(0);
+#if NVIDIA_SM >= 80
+  own = merge_lanes(own, p.team);
+  int warps = p.team / WARP_SIZE;
+  if (warps > 1) {
+    if (lane_id() == 0)
+      shared[item / WARP_SIZE] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    own = merge_lanes(shared[(item - p.rank) / WARP_SIZE + (item & (warps - 1))], warps);
+  }
+#elif !IS_CPU
   shared[item] = own;
   for (int half_team = p.team / 2; half_team > 0; half_team /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -110,11 +156,6 @@ INLINE partial merge_team(partial own, post p, local partial *shared) {
 #endif
   return own;
 }
-
-typedef union {
-  partial whole;
-  ulong words[sizeof(partial) / sizeof(ulong)];
-} partial_words;
 
 INLINE partial merge_pieces(volatile global const partial_words *partials, int pieces, post p) {
   partial total = no_partial();
@@ -136,12 +177,14 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x, global void *y, global v
   local int verdict;
 #endif
   division d = layout.division;
-  bool only_merges = !HAS_FENCE && layout.only_merges;
+  if (BRIEF)
+    d = (division){d.members, d.length, .pieces = 1, .members_per_group = 1, .team_log2 = 31 - clz(GROUP_SIZE)};
+  bool only_merges = !BRIEF && !HAS_FENCE && layout.only_merges;
   post p = post_of(d, only_merges ? 1 : d.pieces, scratch);
   long member = p.first_member;
   global partial_words *partials = (global partial_words *)(scratch + layout.partials_offset) + member * d.pieces;
   do {
-    bool is_real = member < p.end_member, is_whole = only_merges || d.pieces == 1;
+    bool is_real = BRIEF || member < p.end_member, is_whole = only_merges || d.pieces == 1;
     partial total = no_partial();
     if (is_real && only_merges)
       total = merge_pieces(partials, d.pieces, p);
@@ -157,7 +200,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x, global void *y, global v
     }
 #endif
     if (is_whole && is_real && p.rank == 0)
-      finish(total, scalar_value(layout.alpha, alpha_times, alpha_over, member), result,
+      finish(total, ADDS_ALPHA ? scalar_value(layout.alpha, alpha_times, alpha_over, member) : 0, result,
              vector_start(layout.result, member));
   } while (IS_CPU && ++member < p.end_member);
 }

@@ -41,9 +41,10 @@ INLINE tally add(tally t, lanes x, lanes y, int position) {
   return (tally){wins ? keys : t.keys, wins ? (position_lanes)position : t.positions};
 }
 
+/* Bitwise operators, since a GPU's compiler would branch on each logical one. */
 INLINE partial merge(partial a, partial b) {
-  bool tied = a.key == b.key || (isnan(a.key) && isnan(b.key));
-  bool b_wins = tied ? b.index < a.index : b.key > a.key || isnan(b.key);
+  bool tied = (a.key == b.key) | (isnan(a.key) & isnan(b.key));
+  bool b_wins = (tied & (b.index < a.index)) | (!tied & ((b.key > a.key) | isnan(b.key)));
   return (partial){b_wins ? b.index : a.index, b_wins ? b.key : a.key};
 }
 

@@ -1,5 +1,5 @@
 /* Packs F32 or C32 operands as BF16 pieces, and notes each block's exponents. A work-item makes rows of cores. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=256 -DNVIDIA_SM=80
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=256 -DSTEPPED=2 -DNVIDIA_SM=80
 #include "level3/pack.h"
 #include "level3/split.h"
 

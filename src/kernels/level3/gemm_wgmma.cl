@@ -5,7 +5,7 @@
  * tile's sums are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps take.
  */
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DNVIDIA_SM=90
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DSTEPPED=2 -DNVIDIA_SM=90
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=32 -DSTAGES=6 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
 /* The copy engine stores rows of 512 bytes well, and shorter ones worse than warps do. */
 #define ASYNC_STORES (OUTPUT_IS_NARROW && WARP_N == 256)

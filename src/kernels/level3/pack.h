@@ -40,7 +40,9 @@ INLINE void read_window(number *numbers, int count, pack_job job, long row, long
   UNROLL
   for (int e = 0; e < count; e++, first += o.depth_stride) {
     numbers[e] = 0;
-    if (e < inside)
+    if (e < inside && is_implied(o.flags, row, depth + e))
+      numbers[e] = make_number(row == depth + e, 0);
+    else if (e < inside)
       numbers[e] = MIRRORED ? operand_at(o, row, depth + e) : conjugate_if(is_conjugated(o), load(first));
   }
 }

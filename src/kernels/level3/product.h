@@ -5,7 +5,7 @@
  * Options, all 0 unless given:
  *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
  *   TRIANGULAR  only a triangle of C is computed
- *   STEPPED     A or B is stepped, as product_layout.h says
+ *   STEPPED     A or B is stepped, with these STAIRS of product_layout.h
  *   COUNTERPART what is added to A B, as product_layout.h says
  *   CONJUGATES  a bit for A and one for B, if the multiply step has to conjugate it
  *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
@@ -108,11 +108,19 @@ INLINE bool meets_diagonal(operand o, long row, long rows, long depth, long dept
 
 /* The first and the end of the depths that count in a row of a stepped operand. */
 INLINE long2 stair_of(long flags, long row, long depths) {
-  long first_row = row / STAIR * STAIR;
-  return flags & LAYOUT_LOWER ? (long2)(0, first_row) : (long2)(min(first_row + STAIR, depths), depths);
+  long top = row / STAIR * STAIR, bottom = min(top + STAIR, depths);
+  bool with_diagonal = STEPPED == STAIRS_WITH_DIAGONAL;
+  return flags & LAYOUT_LOWER ? (long2)(0, with_diagonal ? bottom : top)
+                              : (long2)(with_diagonal ? top : bottom, depths);
 }
 
 INLINE bool is_stepped(long flags) { return STEPPED && flags & (LAYOUT_LOWER | LAYOUT_UPPER); }
+
+/* Whether an element on the stairs is not stored, but is a zero beyond the diagonal or a one on it. */
+INLINE bool is_implied(int flags, int row, int depth) {
+  int beyond = (flags & LAYOUT_LOWER ? depth - row : row - depth) + (flags & LAYOUT_UNIT_DIAGONAL ? 1 : 0);
+  return STEPPED == STAIRS_WITH_DIAGONAL && is_stepped(flags) && beyond > 0;
+}
 
 /* Any element within the operand, whatever its structure. */
 INLINE number operand_at(operand o, long row, long depth) {

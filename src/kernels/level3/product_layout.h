@@ -2,8 +2,10 @@
 #pragma once
 #include "common/layouts.h"
 
-/* A stepped operand is a triangle of which only the whole blocks of this size that lie off the diagonal count. */
+/* A stepped operand is a triangle that is cut into blocks of this size. Those that lie off the diagonal count. Those on
+ * it can count only if the operand is split, since no other engine can keep its unstored zeros from meeting an Inf. */
 enum { STAIR = 128 };
+enum { STAIRS_NONE, STAIRS_OFF_DIAGONAL, STAIRS_WITH_DIAGONAL };
 
 /* What may be added to A B before the epilogue. */
 enum { COUNTERPART_NONE, COUNTERPART_TRANSPOSE, COUNTERPART_ADJOINT };

@@ -91,12 +91,13 @@ typedef struct {
   global uchar *pieces;
   global exponent_range *ranges;
   long slab_bytes, blocks_deep;
+  int flags;
 } split_operand;
 
 INLINE split_operand as_split(operand o) {
   global uchar *pieces = (global uchar *)o.start;
   return (split_operand){pieces, (global exponent_range *)(pieces + split_piece_bytes(o.rows, o.depth, PARTS)),
-                         split_slab_bytes(o.rows, PARTS), split_depth(o.depth) / PACK_BLOCK};
+                         split_slab_bytes(o.rows, PARTS), split_depth(o.depth) / PACK_BLOCK, o.flags};
 }
 
 /* Where the first piece of an element's real part lies. */
@@ -147,6 +148,13 @@ INLINE float with_sign_of_term(int n, float value) {
   return negative ? -value : value;
 }
 
+/* Whether a value takes part in products. It is in some row of the core-th core from `first_row` of the real product.
+ * A triangle's implied zeros do not, and that includes the imaginary part of a unit diagonal. */
+INLINE bool takes_part(split_operand o, int first_row, int core, int row_in_core, int depth) {
+  int row = first_row + core / PARTS * CORE + row_in_core;
+  return !is_implied(core % PARTS ? o.flags : o.flags & ~LAYOUT_UNIT_DIAGONAL, row, depth);
+}
+
 /* Adds `depths` of the product to a warp's sums with FMA instructions. The real product has `down` by `across`
  * fragments. Lane 4 g + q joins depths 2 q and 2 q + 1 of row g of each core, and the lanes pass the values round. */
 INLINE void multiply_plainly(float *sums, int down, int across, split_operand a, split_operand b, long row, long column,
@@ -169,14 +177,15 @@ INLINE void multiply_plainly(float *sums, int down, int across, split_operand a,
         a_values[i] = (float2)(from_lane(a_cores[i].x, 4 * g + pair), from_lane(a_cores[i].y, 4 * g + pair));
       UNROLL
       for (int j = 0; j < 2 * across; j++) {
-        int lane = 4 * (2 * q + j % 2) + pair;
+        int b_row = 2 * q + j % 2, lane = 4 * b_row + pair;
         float2 b_value = (float2)(from_lane(b_cores[j / 2].x, lane), from_lane(b_cores[j / 2].y, lane));
         UNROLL
-        for (int i = 0; i < 2 * down; i++) {
-          int n = (i / 2 * across + j / 2) * 4 + i % 2 * 2 + j % 2;
-          float *sum = &sums[sum_of_term(n)];
-          *sum = fma(with_sign_of_term(n, a_values[i].x), b_value.x, *sum);
-          *sum = fma(with_sign_of_term(n, a_values[i].y), b_value.y, *sum);
+        for (int e = 0; e < 4 * down; e++) {
+          int i = e / 2, n = (i / 2 * across + j / 2) * 4 + i % 2 * 2 + j % 2;
+          int own_depth = depth + 2 * (pair - q) + e % 2;
+          float *sum = &sums[sum_of_term(n)], factor = with_sign_of_term(n, e % 2 ? a_values[i].y : a_values[i].x);
+          if (takes_part(a, row, i, g, own_depth) && takes_part(b, column, j / 2, b_row, own_depth))
+            *sum = fma(factor, e % 2 ? b_value.y : b_value.x, *sum);
         }
       }
     }

@@ -22,6 +22,10 @@ INLINE uint word_from_lane(uint value, int lane) {
   return value;
 }
 
+INLINE ulong long_from_lane(ulong value, int lane) {
+  return upsample(word_from_lane(value >> 32, lane), word_from_lane(value, lane));
+}
+
 INLINE float from_lane(float value, int lane) { return as_float(word_from_lane(as_uint(value), lane)); }
 
 /* The shuffle tells the compiler that a warp agrees on this, so what follows from it can stay in uniform registers. */

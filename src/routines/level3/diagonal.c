@@ -115,6 +115,18 @@ static diagonal_plan plan_groups(const routine *r, bool solves, const kiln_matri
   return plan;
 }
 
+static int64_t group_count(diagonal_plan plan, const kiln_matrix *b) {
+  return batch_members(b->batch) * divide_up(b->rows, plan.order) * divide_up(b->columns, plan.columns);
+}
+
+/* Measured on an H100. */
+double diagonal_nanoseconds(const routine *r, diagonal_plan plan, const kiln_matrix *b) {
+  enum { LATENCY = 2500, PER_COLUMN = 350 };
+  double columns_per_unit = (double)divide_up(group_count(plan, b), r->device->compute_units) * plan.columns;
+  return LATENCY +
+         PER_COLUMN * columns_per_unit * type_parts(r->type) * (double)min64(b->rows, plan.order) / plan.order;
+}
+
 static void launch_groups(routine *r, program *kernel, diagonal_plan plan, const kiln_matrix *b,
                           const kiln_matrix *stairs, argument *arguments) {
   if (stairs) {
@@ -127,9 +139,8 @@ static void launch_groups(routine *r, program *kernel, diagonal_plan plan, const
   /* So that a compute unit holds two of the largest groups, or one with wider numbers. */
   limit_registers(kernel, r->device, number_bytes(r) == 4 ? 64 : 128);
   kernel->relies_on = FEATURE_LARGE_TILES;
-  grid size = {batch_members(b->batch) * divide_up(b->rows, plan.order) * divide_up(b->columns, plan.columns),
-               group_size(plan)};
-  routine_launch(r, kernel, size, arguments, SHARED_ARGUMENTS + (stairs != NULL));
+  routine_launch(r, kernel, (grid){group_count(plan, b), group_size(plan)}, arguments,
+                 SHARED_ARGUMENTS + (stairs != NULL));
 }
 
 /* ---- Either ---- */

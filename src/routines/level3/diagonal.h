@@ -12,6 +12,9 @@ typedef struct {
 /* For a triangle to the left of B. The plan needs at most a quarter of the scratch that there is now. */
 diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b);
 
+/* About how long a GPU takes over all the diagonal blocks of a product, in blocks of the largest order. */
+double diagonal_nanoseconds(const routine *r, diagonal_plan plan, const kiln_matrix *b);
+
 /* For each diagonal block of A, sets the target's rows to the block, or its inverse, times the source's rows.
  * The result is multiplied by alpha if `scales` is set. A zero alpha gives zeros in any case.
  *

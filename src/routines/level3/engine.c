@@ -41,7 +41,7 @@ static int64_t most_vectors(const routine *r, const product *p) {
 static bool multiply_as_vectors(routine *r, const product *p) {
   bool is_plain = !p->items.buffer && !p->bias.buffer && p->activation == KILN_IDENTITY &&
                   !((p->b.flags | p->c.flags) & VIEW_TRIANGLE);
-  if (p->c.columns > most_vectors(r, p) || !is_plain || is_stepped(p) || forced_choice.engine)
+  if (p->c.columns > most_vectors(r, p) || !is_plain || p->stairs || forced_choice.engine)
     return false;
   for (int64_t j = 0; j < p->c.columns; j++)
     multiply_vector(
@@ -70,16 +70,40 @@ void multiply(routine *r, const product *p) {
     multiply_on(r, best_bid(r, by_rows).engine, by_rows);
 }
 
+static product with_stairs(const product *p, int stairs) {
+  product stepped = with_row_major_output(p);
+  stepped.stairs = stairs;
+  return stepped;
+}
+
+static bool engine_packs(const engine *e) { return e == &mma_engine || e == &wgmma_engine; }
+
 /* A panel would not know where its stairs are. */
+static bool takes_stairs(const routine *r, const engine *e, const product *p) {
+  return !engine_packs(e) || packs_in_one_panel(r, p, packing_for_tensor_cores(r, p));
+}
+
 bool multiply_stepped(routine *r, const product *p) {
   if (r->device->is_cpu)
     return false;
-  product by_rows = with_row_major_output(p);
-  const engine *e = best_bid(r, &by_rows).engine;
-  bool packs = e == &mma_engine || e == &wgmma_engine;
-  if (packs && !packs_in_one_panel(r, &by_rows, packing_for_tensor_cores(r, &by_rows)))
+  product stepped = with_stairs(p, STAIRS_OFF_DIAGONAL);
+  const engine *e = best_bid(r, &stepped).engine;
+  if (!takes_stairs(r, e, &stepped))
     return false;
-  multiply_on(r, e, &by_rows);
+  multiply_on(r, e, &stepped);
+  return true;
+}
+
+bool multiply_triangle(routine *r, const product *p, double diagonal_nanoseconds) {
+  if (!routine_can(r, FEATURE_SPLIT) || !packing_for_tensor_cores(r, p).split)
+    return false;
+  product whole = with_stairs(p, STAIRS_WITH_DIAGONAL), stepped = with_stairs(p, STAIRS_OFF_DIAGONAL);
+  bid at_once = best_bid(r, &whole);
+  double rest = product_depth(p) > STAIR ? LAUNCH_NANOSECONDS + best_bid(r, &stepped).nanoseconds : 0;
+  if (!engine_packs(at_once.engine) || !takes_stairs(r, at_once.engine, &whole) ||
+      at_once.nanoseconds > diagonal_nanoseconds + rest)
+    return false;
+  multiply_on(r, at_once.engine, &whole);
   return true;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 
 extern const engine cpu_engine, wgmma_engine, mma_engine, gather_engine, tile_engine;
 
-/* Ending with null. The tile engine accepts everything. */
+/* Ending with null. The tile engine accepts everything but STAIRS_WITH_DIAGONAL. */
 extern const engine *const engines[];
 
 /* What a test forces on every product that the engine accepts. An engine ignores a variant that it cannot run. */

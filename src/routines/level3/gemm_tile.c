@@ -173,8 +173,8 @@ static void run(routine *r, const product *p) {
 }
 
 static bool accepts(const routine *r, const product *p) {
-  (void)r, (void)p;
-  return true;
+  (void)r;
+  return p->stairs != STAIRS_WITH_DIAGONAL;
 }
 
 /* The kernel reads a mirrored operand an element at a time, so a large one is better written out in full first. */

@@ -97,7 +97,7 @@ static pack_window place_in_scratch(routine *r, operand_packing *o) {
 
 static kiln_matrix packed_view(const operand_packing *o, const panel *part) {
   kiln_matrix target = o->target;
-  target.flags = o->source.flags & VIEW_MIRRORED ? 0 : o->source.flags & VIEW_TRIANGLE;
+  target.flags = o->source.flags & VIEW_MIRRORED ? 0 : o->source.flags & (VIEW_TRIANGLE | KILN_UNIT_DIAGONAL);
   kiln_matrix view = o->transposed ? kiln_transpose(target) : target;
   view.batch[INNER].count = part->size[INNER];
   view.batch[OUTER].count = part->size[OUTER];
@@ -160,7 +160,7 @@ static product pack_panel(routine *r, const product *p, const panel *part, packi
   grid size = {a_window.groups + b_window.groups, r->device->max_group_size >= 256 ? 256 : 32};
   define(&kernel, "GROUP_SIZE", size.group_size);
   define(&kernel, "MIRRORED", has_mirror(p));
-  define(&kernel, "STEPPED", is_stepped(p));
+  define(&kernel, "STEPPED", p->stairs);
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(p->a.buffer), STRUCT_ARG(a_window), buffer_arg(p->b.buffer),
                  STRUCT_ARG(b_window), buffer_arg(SCRATCH));
   return q;

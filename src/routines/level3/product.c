@@ -33,7 +33,7 @@ program product_program(const routine *r, const product *p, const char *source, 
   program kernel = make_program(source, r->name, variant, r->type, p->c.type);
   define_if(&kernel, "MIRRORED", has_mirror(p));
   define_if(&kernel, "TRIANGULAR", (p->c.flags & VIEW_TRIANGLE) != 0);
-  define_if(&kernel, "STEPPED", is_stepped(p));
+  define_if(&kernel, "STEPPED", p->stairs);
   define_if(&kernel, "COUNTERPART", p->counterpart);
   define_if(&kernel, "LISTED", p->items.buffer ? 1 + p->transposed : 0);
   define_if(&kernel, "BIASED", p->bias.buffer ? 1 + (p->bias.row_stride == 0) : 0);
@@ -69,7 +69,7 @@ void launch_product(routine *r, const program *kernel, grid size, const product 
 }
 
 product slice_product(routine *r, const product *p, int64_t slices, int64_t granule) {
-  if (slices < 2 || p->items.buffer || is_stepped(p))
+  if (slices < 2 || p->items.buffer || p->stairs)
     return *p;
   kiln_type type = type_arithmetic(r->type);
   int64_t size = p->c.rows * p->c.columns, slice_length = size * product_members(p);

@@ -13,6 +13,7 @@ typedef struct {
   kiln_matrix bias; /* the size of C with a stride of 0, or without a buffer */
   kiln_activation activation;
   int counterpart; /* a COUNTERPART of product_layout.h, set by multiply_with_counterpart() */
+  int stairs;      /* the STAIRS of product_layout.h, set by multiply_stepped() and multiply_triangle() */
   uploaded items;  /* without a buffer, or a product_item for each batch member, whose scalars replace alpha and beta */
   bool transposed; /* A and B have traded places since the items were written */
   int64_t slice_depth; /* 0, except in the result of slice_product() */
@@ -29,9 +30,13 @@ static inline bool has_sums(const product *p) {
 /* Records the launches of a product on the engine that suits it. The scratch that it reserves is free again after. */
 void multiply(routine *r, const product *p);
 
-/* multiply() with a beta of 1 and a triangle A that is stepped, as product_layout.h says. Returns false, having done
- * nothing, unless a GPU can do so in one piece. */
+/* multiply() with only the stairs of a triangle A that lie off its diagonal. C's rows beside no such stair are left
+ * alone. Returns false, having done nothing, unless a GPU can do so in one piece. */
 bool multiply_stepped(routine *r, const product *p);
+
+/* multiply() with all of a triangle A, where C may be B. Returns false, having done nothing, unless both can be split
+ * in one piece, and that ends sooner than multiply_stepped() and this much more for the diagonal. */
+bool multiply_triangle(routine *r, const product *p, double diagonal_nanoseconds);
 
 /* multiply() of A B plus its transpose, or plus its adjoint if C is marked VIEW_HERMITIAN. Returns false, having done
  * nothing, unless one pass can do so, and sooner than two. */
@@ -40,11 +45,6 @@ bool multiply_with_counterpart(routine *r, const product *p);
 /* ---- For engines ---- */
 
 static inline bool has_mirror(const product *p) { return (p->a.flags | p->b.flags) & VIEW_MIRRORED; }
-
-static inline bool is_stepped(const product *p) {
-  uint32_t flags = p->a.flags | p->b.flags;
-  return flags & VIEW_TRIANGLE && !(flags & VIEW_MIRRORED);
-}
 
 static inline int64_t product_depth(const product *p) { return p->a.columns; }
 static inline int64_t product_terms(const product *p) { return p->counterpart ? 2 : 1; }

@@ -189,29 +189,34 @@ tiling typical_tiling(const device *d, kiln_type type, const tiling_family *fami
 
 static bool stays_on_one_stair(const tiling *t) { return t->rows <= STAIR && t->columns <= STAIR; }
 
+static int64_t mean_depth(const product *p) {
+  int64_t depth = product_depth(p);
+  return p->stairs ? min64(divide_up(depth + (p->stairs == STAIRS_WITH_DIAGONAL ? STAIR : 0), 2), depth) : depth;
+}
+
 tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family, const tiling *tuned) {
   question q = {.rows = p->c.rows,
                 .columns = p->c.columns,
-                .depth = is_stepped(p) ? divide_up(product_depth(p), 2) : product_depth(p),
+                .depth = mean_depth(p),
                 .members = product_members(p),
                 .terms = product_terms(p),
                 .type = r->type,
                 .output_type = p->c.type,
                 .is_triangle = (p->c.flags & VIEW_TRIANGLE) != 0,
-                .may_slice = !p->items.buffer && !is_stepped(p) && routine_scratch_room(r) > 0,
+                .may_slice = !p->items.buffer && !p->stairs && routine_scratch_room(r) > 0,
                 .loads_singly = family->loads_singly,
                 .is_mirrored = family->loads_mirrored,
                 .reads_output = !scalar_equals(&p->beta, 0),
                 .stores_singly = !has_aligned_lines(&p->c, 16 / type_size(p->c.type)),
                 .units = r->device->compute_units,
                 .candidates = candidates_in(r->device, r->type, r->features, family)};
-  for (int i = 0; i < family->count && is_stepped(p); i++)
+  for (int i = 0; i < family->count && p->stairs; i++)
     q.candidates &= ~((uint32_t)!stays_on_one_stair(&family->tilings[i]) << i);
   bool forced = forced_choice.engine == family->engine;
   if (forced && forced_choice.variant >= 0 && q.candidates >> forced_choice.variant & 1)
     q.candidates = 1U << forced_choice.variant;
   tile_plan plan = answer(&q, family);
-  if (tuned && !forced && (!is_stepped(p) || stays_on_one_stair(tuned))) {
+  if (tuned && !forced && (!p->stairs || stays_on_one_stair(tuned))) {
     /* The profile chooses within an engine. Between engines, the model's best still speaks for this one. */
     tile_plan with_tuned = {0};
     try_tiling(&q, family, tuned, &with_tuned);

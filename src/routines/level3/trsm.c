@@ -71,8 +71,14 @@ static void apply_recursively(routine *r, const triangular *t, span rows, bool s
 /* All the terms outside the diagonal blocks of STAIR rows, if the device can take them in one product. */
 static bool multiply_stairs(routine *r, const triangular *t, kiln_scalar alpha, kiln_scalar beta) {
   product p = {.alpha = alpha, .beta = beta, .a = t->a, .b = t->b, .c = t->sums};
-  p.a.flags &= ~(uint32_t)KILN_UNIT_DIAGONAL;
   return multiply_stepped(r, &p);
+}
+
+/* Split operands are copies, so that one product can overwrite B. */
+static bool multiply_at_once(routine *r, const triangular *t) {
+  product p = {.alpha = t->alpha, .a = t->a, .b = t->b, .c = t->b};
+  return !t->diagonal.solves && !r->device->is_cpu && t->b.rows > STAIR / 2 &&
+         multiply_triangle(r, &p, diagonal_nanoseconds(r, t->diagonal, &t->b));
 }
 
 /* A product that leaves B alone may go in any order, so each level of the recursion becomes one batched launch. */
@@ -142,17 +148,22 @@ static void apply_through_scratch(routine *r, const triangular *t) {
 }
 
 static void apply(routine *r, const triangular *t) {
+  span all_rows = {0, t->b.rows};
+  if (scalar_equals(&t->alpha, 0)) {
+    apply_blocks(r, t, all_rows, true);
+    return;
+  }
+  if (multiply_at_once(r, t))
+    return;
   int64_t width = columns_in_scratch(r, t);
-  if (scalar_equals(&t->alpha, 0))
-    apply_blocks(r, t, (span){0, t->b.rows}, true);
-  else if (width == 0)
-    apply_recursively(r, t, (span){0, t->b.rows}, true);
-  else
-    for (int64_t left = 0; left < t->b.columns; left += width) {
-      triangular panel = *t;
-      panel.b = kiln_block(t->b, 0, left, t->b.rows, min64(width, t->b.columns - left));
+  if (width == 0)
+    apply_recursively(r, t, all_rows, true);
+  for (int64_t left = 0; width > 0 && left < t->b.columns; left += width) {
+    triangular panel = *t;
+    panel.b = kiln_block(t->b, 0, left, t->b.rows, min64(width, t->b.columns - left));
+    if (width == t->b.columns || !multiply_at_once(r, &panel))
       apply_through_scratch(r, &panel);
-    }
+  }
 }
 
 /* With so few columns a large triangle is bound by reading it, which level 2 does best. Its solve has no alpha. */

@@ -55,20 +55,24 @@ static factor_layout factor_layout_of(const kiln_vector *element, kiln_type type
   return f;
 }
 
-scalar_layout scalar_layout_of(const kiln_scalar *s, kiln_type type) {
-  return (scalar_layout){host_number_of(s->real, s->imaginary, type), factor_layout_of(&s->times, type),
-                         factor_layout_of(&s->over, type)};
-}
-
 argument vector_arg(const kiln_vector *x) {
-  return (argument){1, {x->buffer}, sizeof(vector_layout), .held.vector = vector_layout_of(x)};
+  argument a = bare_argument(1, x->buffer, sizeof(vector_layout), 0);
+  a.held.vector = vector_layout_of(x);
+  return a;
 }
 
-argument matrix_arg(const kiln_matrix *a) {
-  return (argument){1, {a->buffer}, sizeof(matrix_layout), .held.matrix = matrix_layout_of(a)};
+argument matrix_arg(const kiln_matrix *m) {
+  argument a = bare_argument(1, m->buffer, sizeof(matrix_layout), 0);
+  a.held.matrix = matrix_layout_of(m);
+  return a;
 }
 
 argument scalar_arg(const kiln_scalar *s, kiln_type type) {
-  return (argument){
-      2, {s->times.buffer, s->over.buffer}, sizeof(scalar_layout), .held.scalar = scalar_layout_of(s, type)};
+  argument a = bare_argument(2, s->times.buffer, sizeof(scalar_layout), 0);
+  a.is_scalar = true;
+  a.buffers[1] = s->over.buffer;
+  a.held.scalar.value = host_number_of(s->real, s->imaginary, type);
+  a.held.scalar.times = factor_layout_of(&s->times, type);
+  a.held.scalar.over = factor_layout_of(&s->over, type);
+  return a;
 }

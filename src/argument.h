@@ -2,10 +2,12 @@
 #pragma once
 #include "common/layouts.h"
 #include "kiln.h"
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
   int buffer_count;
+  bool is_scalar; /* which is only its host_number unless the launch has DEVICE_SCALARS */
   cl_mem buffers[2];
   size_t size;          /* of the value; 0 if there is none */
   const void *borrowed; /* the value, if it is not in `held` */
@@ -22,6 +24,7 @@ typedef struct {
 static inline argument bare_argument(int buffer_count, cl_mem buffer, size_t size, int64_t value) {
   argument a;
   a.buffer_count = buffer_count;
+  a.is_scalar = false;
   a.buffers[0] = buffer;
   a.size = size;
   a.borrowed = NULL;
@@ -32,6 +35,12 @@ static inline argument bare_argument(int buffer_count, cl_mem buffer, size_t siz
   return a;
 }
 
+static inline argument borrowed_argument(const void *value, size_t size) {
+  argument a = bare_argument(0, NULL, size, 0);
+  a.borrowed = value;
+  return a;
+}
+
 /* An int, a long, and a global pointer, which may be null. */
 static inline argument int_arg(int32_t value) { return bare_argument(0, NULL, sizeof value, value); }
 static inline argument long_arg(int64_t value) { return bare_argument(0, NULL, sizeof value, value); }
@@ -39,12 +48,11 @@ static inline argument buffer_arg(cl_mem buffer) { return bare_argument(1, buffe
 
 /* Each comment gives the kernel's parameters. */
 argument vector_arg(const kiln_vector *x);                 /* a global pointer and a vector_layout */
-argument matrix_arg(const kiln_matrix *a);                 /* a global pointer and a matrix_layout */
+argument matrix_arg(const kiln_matrix *m);                 /* a global pointer and a matrix_layout */
 argument scalar_arg(const kiln_scalar *s, kiln_type type); /* SCALAR(name), in a kernel of this type */
-#define STRUCT_ARG(value) ((argument){.size = sizeof(value), .borrowed = &(value)})
+#define STRUCT_ARG(value) borrowed_argument(&(value), sizeof(value))
 
 /* The layouts themselves, for a kernel that takes them within a struct of its own. */
 vector_layout vector_layout_of(const kiln_vector *x);
 matrix_layout matrix_layout_of(const kiln_matrix *a);
-scalar_layout scalar_layout_of(const kiln_scalar *s, kiln_type type);
 host_number host_number_of(double real, double imaginary, kiln_type type);

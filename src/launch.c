@@ -68,10 +68,12 @@ void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_me
     kernel->null_arguments |= bit;
 }
 
-static void set_arguments(routine *r, launch *l, const argument *arguments, size_t count) {
+static void set_arguments(routine *r, launch *l, const argument *arguments, size_t count, bool has_factors) {
   cl_uint index = 0;
   for (const argument *a = arguments; a < arguments + count; a++) {
-    for (int b = 0; b < a->buffer_count; b++, index++) {
+    bool is_bare = a->is_scalar && !has_factors;
+    size_t size = is_bare ? sizeof a->held.scalar.value : a->size;
+    for (int b = 0; !is_bare && b < a->buffer_count; b++, index++) {
       if (a->buffers[b] == SCRATCH) {
         l->scratch_arguments |= UINT64_C(1) << index;
         r->scratch_peak = max64(r->scratch_peak, SCRATCH_HEADER_BYTES);
@@ -80,13 +82,14 @@ static void set_arguments(routine *r, launch *l, const argument *arguments, size
         set_buffer_argument(r, l->kernel, index, a->buffers[b]);
       }
     }
-    if (a->size)
-      routine_check(r, clSetKernelArg(l->kernel->handle, index++, a->size, a->borrowed ? a->borrowed : &a->held),
+    if (size)
+      routine_check(r, clSetKernelArg(l->kernel->handle, index++, size, a->borrowed ? a->borrowed : &a->held),
                     "clSetKernelArg");
   }
 }
 
-void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
+static void record_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count,
+                          bool has_factors) {
   if (!routine_ok(r) || size.groups == 0)
     return;
   if (size.groups > INT32_MAX) { /* kernels number their groups in 32 bits, as GPUs do */
@@ -112,8 +115,25 @@ void routine_launch(routine *r, const program *p, grid size, const argument *arg
                 .group_size = (size_t)size.group_size,
                 .relies_on = p->relies_on};
   if (routine_check(r, error, "clCreateKernel"))
-    set_arguments(r, l, arguments, count);
+    set_arguments(r, l, arguments, count, has_factors);
   else
     r->failed_feature = p->relies_on;
   log_line(LOG_CALLS, "%s: %" PRId64 " groups of %d, %s", r->name, size.groups, size.group_size, p->options);
+}
+
+static bool any_has_factors(const argument *arguments, size_t count) {
+  for (const argument *a = arguments; a < arguments + count; a++)
+    if (a->is_scalar && (a->buffers[0] || a->buffers[1]))
+      return true;
+  return false;
+}
+
+void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
+  bool has_factors = any_has_factors(arguments, count);
+  program with_factors;
+  if (has_factors) {
+    with_factors = *p;
+    define(&with_factors, "DEVICE_SCALARS", 1);
+  }
+  record_launch(r, has_factors ? &with_factors : p, size, arguments, count, has_factors);
 }

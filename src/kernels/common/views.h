@@ -16,9 +16,16 @@ INLINE long batch_offset(batch_layout batch, long member) {
 INLINE long vector_start(vector_layout x, long member) { return x.offset + batch_offset(x.batch, member); }
 INLINE long matrix_start(matrix_layout a, long member) { return a.offset + batch_offset(a.batch, member); }
 
-/* A kernel declares a scalar parameter as SCALAR(alpha), and reads a batch member's value as SCALAR_VALUE(alpha, m). */
+/* A kernel declares a scalar parameter as SCALAR(alpha), and reads a batch member's value as SCALAR_VALUE(alpha, m).
+ * The core defines DEVICE_SCALARS for a launch in which any scalar has a factor. Most have none, and are spared the
+ * arguments and the code. */
+#ifdef DEVICE_SCALARS
 #define SCALAR(name) global const void *name##_times, global const void *name##_over, scalar_layout name##_layout
 #define SCALAR_VALUE(name, member) scalar_value(name##_layout, name##_times, name##_over, member)
+#else
+#define SCALAR(name) host_number name##_value
+#define SCALAR_VALUE(name, member) from_host(name##_value)
+#endif
 
 INLINE number from_host(host_number n) {
 #if IS_DOUBLE

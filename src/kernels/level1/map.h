@@ -90,9 +90,8 @@ INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p
 /* With LISTED, `table` holds a map_item for each member, from the byte that the parameters' offset gives. Otherwise it
  * is the buffer of the parameters. */
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x_buffer, global void *w_buffer, global void *y_buffer,
-                                        global void *table, global void *scratch, global const void *alpha_times,
-                                        global const void *alpha_over, global const void *beta_times,
-                                        global const void *beta_over, map_layout layout) {
+                                        global void *table, global void *scratch, SCALAR(alpha), SCALAR(beta),
+                                        map_layout layout) {
   post p = post_of(layout.division, layout.division.pieces, scratch);
   for (long member = p.first_member; member < p.end_member; member++) {
     cursor x = cursor_of(x_buffer, layout.x, member), y = cursor_of(y_buffer, layout.y, member);
@@ -102,10 +101,9 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x_buffer, global void *w_bu
     y.start += item.y_offset;
     number alpha = from_host(item.alpha);
 #else
-    number alpha = scalar_value(layout.alpha, alpha_times, alpha_over, member);
+    number alpha = SCALAR_VALUE(alpha, member);
 #endif
-    recipe k = make_recipe(alpha, scalar_value(layout.beta, beta_times, beta_over, member),
-                           cursor_of(table, layout.parameters, member));
+    recipe k = make_recipe(alpha, SCALAR_VALUE(beta, member), cursor_of(table, layout.parameters, member));
     if (!k.idle)
       map_piece(k, x, cursor_of(w_buffer, layout.w, member), y, layout.division, p);
     if (!IS_CPU)

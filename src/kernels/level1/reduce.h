@@ -23,9 +23,6 @@
 #ifndef BRIEF
 #define BRIEF 0
 #endif
-#ifndef ADDS_ALPHA
-#define ADDS_ALPHA 0
-#endif
 
 INLINE tally add_read(tally t, cursor x, cursor y, lanes of_x, lanes of_y, int position) {
   return add(t, conjugate_lanes_if(x.conjugate, of_x), conjugate_lanes_if(y.conjugate, of_y), position);
@@ -170,8 +167,7 @@ INLINE partial merge_pieces(volatile global const partial_words *partials, int p
 }
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x, global void *y, global void *result, global char *scratch,
-                                        global const void *alpha_times, global const void *alpha_over,
-                                        reduce_layout layout) {
+                                        SCALAR(alpha), reduce_layout layout) {
   local partial shared[GROUP_SIZE];
 #if HAS_FENCE
   local int verdict;
@@ -200,7 +196,6 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x, global void *y, global v
     }
 #endif
     if (is_whole && is_real && p.rank == 0)
-      finish(total, ADDS_ALPHA ? scalar_value(layout.alpha, alpha_times, alpha_over, member) : 0, result,
-             vector_start(layout.result, member));
+      finish(total, SCALAR_VALUE(alpha, member), result, vector_start(layout.result, member));
   } while (IS_CPU && ++member < p.end_member);
 }

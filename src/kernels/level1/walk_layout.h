@@ -12,7 +12,6 @@ typedef struct {
 
 typedef struct {
   division division;
-  scalar_layout alpha, beta;
   vector_layout x, w, y, parameters;
 } map_layout;
 
@@ -24,7 +23,6 @@ typedef struct {
 
 typedef struct {
   division division;
-  scalar_layout alpha;
   vector_layout x, y, result;
   int64_t partials_offset; /* in bytes, within the scratch buffer */
   int64_t only_merges;     /* the second launch, on a device without a fence */

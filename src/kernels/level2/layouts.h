@@ -41,16 +41,13 @@ typedef struct {
 } product_plan;
 
 typedef struct {
-  scalar_layout alpha, beta;
   lines_layout a;
   vector_layout x, y;
   product_plan plan;
-  int64_t is_plain; /* there is one member, and the scalars are the host's */
 } matrix_vector_layout;
 
 /* Place i of line j gains alpha * place_factors[i] * line_factors[j]. A task takes a tile of places and lines. */
 typedef struct {
-  scalar_layout alpha;
   lines_layout a;
   vector_layout place_factors, line_factors;
   int64_t tile_places, tile_lines, seats;

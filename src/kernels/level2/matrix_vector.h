@@ -7,8 +7,7 @@
 #include "level2/lines.h"
 
 #define MATRIX_VECTOR_PARAMETERS                                                                                       \
-  global const element *a, global const element *x, global output_element *y, global const void *alpha_times,          \
-      global const void *alpha_over, global const void *beta_times, global const void *beta_over,                      \
+  global const element *a, global const element *x, global output_element *y, SCALAR(alpha), SCALAR(beta),             \
       global uint *scratch, matrix_vector_layout layout
 
 /* The operands of one batch member. */
@@ -22,8 +21,9 @@ typedef struct {
   number alpha, beta;
 } operands;
 
-/* A work-item of a GPU may have only a few terms, so the plain case takes one branch past all that it does not need. */
-INLINE operands find_operands(MATRIX_VECTOR_PARAMETERS, long member) {
+/* A work-item of a GPU may have only a few terms, so the first member takes one branch past what only others need. */
+INLINE operands find_operands(global const element *a, global const element *x, global output_element *y, number alpha,
+                              number beta, global uint *scratch, matrix_vector_layout layout, long member) {
   operands p = {.a = a + layout.a.offset,
                 .x = x + layout.x.offset,
                 .a_buffer = a,
@@ -35,20 +35,19 @@ INLINE operands find_operands(MATRIX_VECTOR_PARAMETERS, long member) {
                 .y_stride = layout.y.stride,
                 .outputs = layout.y.length,
                 .conjugates_x = IS_COMPLEX && (layout.a.flags ^ layout.x.flags) & LAYOUT_CONJUGATE,
-                .alpha = from_host(layout.alpha.value),
-                .beta = from_host(layout.beta.value)};
-  if (RARELY(!layout.is_plain)) {
+                .alpha = alpha,
+                .beta = beta};
+  if (RARELY(member > 0)) {
     p.a += batch_offset(layout.a.batch, member);
     p.x += batch_offset(layout.x.batch, member);
     p.y += batch_offset(layout.y.batch, member);
     p.slots += member * layout.plan.slots * p.outputs;
-    p.alpha = scalar_value(layout.alpha, alpha_times, alpha_over, member);
-    p.beta = scalar_value(layout.beta, beta_times, beta_over, member);
   }
   return p;
 }
 
-#define OPERANDS(member) find_operands(a, x, y, alpha_times, alpha_over, beta_times, beta_over, scratch, layout, member)
+#define OPERANDS(member)                                                                                               \
+  find_operands(a, x, y, SCALAR_VALUE(alpha, member), SCALAR_VALUE(beta, member), scratch, layout, member)
 
 typedef struct {
   long member, slice, block;

@@ -5,8 +5,8 @@
 #include "level2/lines.h"
 
 #define UPDATE_PARAMETERS                                                                                              \
-  global element *a, global const element *place_factors, global const element *line_factors,                          \
-      global const void *alpha_times, global const void *alpha_over, global uint *scratch, update_layout layout
+  global element *a, global const element *place_factors, global const element *line_factors, SCALAR(alpha),           \
+      global uint *scratch, update_layout layout
 
 typedef struct {
   long member;
@@ -47,19 +47,19 @@ typedef struct {
   factors of_places, of_lines;
 } term;
 
-INLINE void find_terms(UPDATE_PARAMETERS, long member, term *terms) {
+INLINE void find_terms(number alpha, global const element *place_factors, global const element *line_factors,
+                       update_layout layout, long member, term *terms) {
   bool is_hermitian = layout.a.flags & LAYOUT_HERMITIAN;
-  terms[0] = (term){scalar_value(layout.alpha, alpha_times, alpha_over, member),
-                    factors_of(place_factors, layout.place_factors, member, false),
+  terms[0] = (term){alpha, factors_of(place_factors, layout.place_factors, member, false),
                     factors_of(line_factors, layout.line_factors, member, false)};
   if (RANK == 2)
-    terms[RANK - 1] = (term){conjugate_if(is_hermitian, terms[0].alpha),
-                             factors_of(line_factors, layout.line_factors, member, is_hermitian),
-                             factors_of(place_factors, layout.place_factors, member, is_hermitian)};
+    terms[RANK - 1] =
+        (term){conjugate_if(is_hermitian, alpha), factors_of(line_factors, layout.line_factors, member, is_hermitian),
+               factors_of(place_factors, layout.place_factors, member, is_hermitian)};
 }
 
 #define FIND_TERMS(member, terms)                                                                                      \
-  find_terms(a, place_factors, line_factors, alpha_times, alpha_over, scratch, layout, member, terms)
+  find_terms(SCALAR_VALUE(alpha, member), place_factors, line_factors, layout, member, terms)
 
 INLINE number line_factor(term t, long j) { return scale(t.alpha, factor_at(t.of_lines, j)); }
 

@@ -49,17 +49,15 @@
 
 #define PRODUCT_PARAMETERS                                                                                             \
   global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
-      global const output_element *restrict bias_buffer, global const char *items, global const void *alpha_times,     \
-      global const void *alpha_over, global const void *beta_times, global const void *beta_over,                      \
+      global const output_element *restrict bias_buffer, global const char *items, SCALAR(alpha), SCALAR(beta),        \
       product_layout layout
 
 /* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
 #define ITEM(member) ((global const product_item *)(items + layout.items_offset))[member]
 #define OPERAND_A(member) make_operand(a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
 #define OPERAND_B(member) make_operand(b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
-#define ALPHA(member)                                                                                                  \
-  (LISTED ? from_host(ITEM(member).alpha) : scalar_value(layout.alpha, alpha_times, alpha_over, member))
-#define BETA(member) (LISTED ? from_host(ITEM(member).beta) : scalar_value(layout.beta, beta_times, beta_over, member))
+#define ALPHA(member) (LISTED ? from_host(ITEM(member).alpha) : SCALAR_VALUE(alpha, member))
+#define BETA(member) (LISTED ? from_host(ITEM(member).beta) : SCALAR_VALUE(beta, member))
 #define DESTINATION(member, slice)                                                                                     \
   make_destination(c_buffer + (LISTED ? ITEM(member).c_offset : 0) + (slice)*layout.slice_stride, layout.c,            \
                    bias_buffer, layout.bias, ALPHA(member), BETA(member), member)

@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
   int64_t members, slices, slice_depth, slice_stride;
   int64_t items_offset; /* in bytes */
-  scalar_layout alpha, beta;
   matrix_layout a, b, c, bias;
 } product_layout;
 

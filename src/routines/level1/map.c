@@ -93,18 +93,12 @@ static void launch_map(routine *r, const char *source, const map *m) {
     table = (kiln_vector){.buffer = list.buffer, .offset = list.offset};
     define(&p, "LISTED", 1);
   }
-  map_layout layout = {divide_walk(r, &w),
-                       scalar_layout_of(&m->alpha, r->type),
-                       scalar_layout_of(&m->beta, r->type),
-                       vector_layout_of(&m->x),
-                       vector_layout_of(&m->w),
-                       vector_layout_of(&m->y),
+  map_layout layout = {divide_walk(r, &w), vector_layout_of(&m->x), vector_layout_of(&m->w), vector_layout_of(&m->y),
                        vector_layout_of(&table)};
   ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &layout.division, layout.division.pieces), buffer_arg(m->x.buffer),
                  buffer_arg(m->w.buffer), buffer_arg(m->y.buffer), buffer_arg(table.buffer),
-                 buffer_arg(layout.division.seats ? SCRATCH : NULL), buffer_arg(m->alpha.times.buffer),
-                 buffer_arg(m->alpha.over.buffer), buffer_arg(m->beta.times.buffer), buffer_arg(m->beta.over.buffer),
-                 STRUCT_ARG(layout));
+                 buffer_arg(layout.division.seats ? SCRATCH : NULL), scalar_arg(&m->alpha, r->type),
+                 scalar_arg(&m->beta, r->type), STRUCT_ARG(layout));
 }
 
 kiln_status map_end(routine *r, const char *source, map *m) {

@@ -66,13 +66,11 @@ static void launch_reduction(routine *r, const reduction *task) {
     define(&p, task->options[i].name, task->options[i].value);
   if (is_brief)
     define(&p, "BRIEF", 1);
-  if (!scalar_equals(&task->alpha, 0))
-    define(&p, "ADDS_ALPHA", 1);
   bool has_fence = r->device->fence != FENCE_NONE;
   define(&p, "HAS_FENCE", has_fence);
 
-  reduce_layout layout = {d, scalar_layout_of(&task->alpha, r->type), vector_layout_of(&task->x),
-                          vector_layout_of(&task->y), .result = vector_layout_of(&task->result)};
+  reduce_layout layout = {d, vector_layout_of(&task->x), vector_layout_of(&task->y),
+                          .result = vector_layout_of(&task->result)};
   if (d.pieces > 1)
     layout.partials_offset =
         routine_scratch(r, KILN_I64, partial_bytes(&d) / type_size(KILN_I64)).offset * type_size(KILN_I64);
@@ -80,8 +78,8 @@ static void launch_reduction(routine *r, const reduction *task) {
   for (; layout.only_merges < launches; layout.only_merges++)
     ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &d, layout.only_merges ? 1 : d.pieces), buffer_arg(task->x.buffer),
                    buffer_arg(task->y.buffer), buffer_arg(task->result.buffer),
-                   buffer_arg(d.pieces > 1 || d.seats ? SCRATCH : NULL), buffer_arg(task->alpha.times.buffer),
-                   buffer_arg(task->alpha.over.buffer), STRUCT_ARG(layout));
+                   buffer_arg(d.pieces > 1 || d.seats ? SCRATCH : NULL), scalar_arg(&task->alpha, r->type),
+                   STRUCT_ARG(layout));
 }
 
 kiln_status reduce_end(routine *r, const reduction *task) {

@@ -57,22 +57,14 @@ static void launch_kernel(routine *r, const program *kernel, int group_size, con
                           const product_shape *s, product_plan plan, images through) {
   grid size = {s->members * plan.slices * (plan.ending == WRITE_IN_TURN ? 1 : plan.blocks), group_size};
   plan.seats = seats_for(r, size.groups);
-  matrix_vector_layout layout = {.alpha = scalar_layout_of(&p->alpha, r->type),
-                                 .beta = scalar_layout_of(&p->beta, r->type),
-                                 .a = s->a.layout,
-                                 .x = vector_layout_of(&p->x),
-                                 .y = vector_layout_of(&p->y),
-                                 .plan = plan,
-                                 .is_plain = s->members == 1 && scalar_on_host(&p->alpha) && scalar_on_host(&p->beta)};
+  matrix_vector_layout layout = {s->a.layout, vector_layout_of(&p->x), vector_layout_of(&p->y), plan};
   /* A launch that only fills slots does not count as a write to y, so another path can still take over. */
   cl_mem y = plan.ending == LEAVE_IN_SLOTS ? NULL : p->y.buffer;
   argument arguments[] = {buffer_arg(p->a.buffer),
                           buffer_arg(p->x.buffer),
                           buffer_arg(y),
-                          buffer_arg(p->alpha.times.buffer),
-                          buffer_arg(p->alpha.over.buffer),
-                          buffer_arg(p->beta.times.buffer),
-                          buffer_arg(p->beta.over.buffer),
+                          scalar_arg(&p->alpha, r->type),
+                          scalar_arg(&p->beta, r->type),
                           buffer_arg(plan.slots || plan.seats ? SCRATCH : NULL),
                           STRUCT_ARG(layout),
                           buffer_arg(through.a),

@@ -42,10 +42,8 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
 
   lines l = lines_of(a, false);
   const kiln_vector *of_places = l.are_rows ? y : x, *of_lines = l.are_rows ? x : y;
-  update_layout layout = {.alpha = scalar_layout_of(alpha, r->type),
-                          .a = l.layout,
-                          .place_factors = vector_layout_of(of_places),
-                          .line_factors = vector_layout_of(of_lines)};
+  update_layout layout = {
+      .a = l.layout, .place_factors = vector_layout_of(of_places), .line_factors = vector_layout_of(of_lines)};
   bool is_cpu = r->device->is_cpu;
   int group_size = 1;
   /* Memory gains more from whole lines than the first cache does from chunks that fit it. */
@@ -68,8 +66,7 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
   grid size = {r->batches * layout.runs * layout.tiles, group_size};
   layout.seats = seats_for(r, size.groups);
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(a->buffer), buffer_arg(of_places->buffer), buffer_arg(of_lines->buffer),
-                 buffer_arg(alpha->times.buffer), buffer_arg(alpha->over.buffer),
-                 buffer_arg(layout.seats ? SCRATCH : NULL), STRUCT_ARG(layout));
+                 scalar_arg(alpha, r->type), buffer_arg(layout.seats ? SCRATCH : NULL), STRUCT_ARG(layout));
 }
 
 static kiln_status update(update_kind kind, kiln_scalar alpha, kiln_vector x, kiln_vector y, kiln_matrix a,

@@ -15,8 +15,8 @@ static const tiling single_tilings[] = {
     {64, 64, 16, 32, 32, 1, 4, 4, 259, 760, 374, 2540, FEATURE_MMA},
 };
 static const tiling complex_single_tilings[] = {
-    {64, 64, 16, 32, 32, 1, 2, 2, 880, 2400, 1020, 3000, FEATURE_MMA},
-    {32, 32, 16, 16, 16, 1, 4, 4, 259, 450, 374, 2000, FEATURE_MMA},
+    {64, 64, 16, 32, 32, 1, 2, 2, 830, 1820, 1150, 4330, FEATURE_MMA},
+    {32, 32, 16, 16, 16, 1, 4, 3, 242, 404, 329, 2520, FEATURE_MMA},
 };
 static const tiling double_tilings[] = {
     {64, 64, 16, 32, 32, 1, 3, 3, 312, 600, 395, 1250, FEATURE_MMA},

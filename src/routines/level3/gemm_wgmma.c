@@ -15,8 +15,8 @@ static const tiling single_tilings[] = {
     {128, 64, 64, 16, 64, 1, 2, 1, 1070, 1470, 0, 0, FEATURE_WGMMA},
 };
 static const tiling complex_single_tilings[] = {
-    {64, 64, 32, 8, 64, 1, 4, 1, 964, 2400, 0, 0, FEATURE_WGMMA},
-    {64, 32, 64, 8, 32, 1, 2, 1, 1070, 1360, 0, 0, FEATURE_WGMMA},
+    {64, 64, 32, 8, 64, 1, 4, 1, 960, 2560, 0, 0, FEATURE_WGMMA},
+    {64, 32, 64, 8, 32, 1, 2, 1, 1110, 1540, 0, 0, FEATURE_WGMMA},
 };
 static const tiling double_tilings[] = {
     {128, 128, 16, 64, 32, 1, 6, 1, 1180, 4240, 0, 0, FEATURE_WGMMA},

@@ -43,29 +43,29 @@ program product_program(const routine *r, const product *p, const char *source, 
 
 void launch_product(routine *r, const program *kernel, grid size, const product *p, const argument *others,
                     size_t count) {
-  enum { BUFFERS = 9, MAX_OTHERS = 6 };
+  enum { SHARED = 8, MOST_OTHERS = 3 };
   kiln_matrix b = kiln_transpose(p->b);
   product_layout layout = {.members = product_members(p),
                            .slices = product_slices(p),
                            .slice_depth = p->slice_depth ? p->slice_depth : product_depth(p),
                            .slice_stride = p->slice_depth ? product_members(p) * p->c.rows * p->c.columns : 0,
                            .items_offset = p->items.offset,
-                           .alpha = scalar_layout_of(&p->alpha, r->type),
-                           .beta = scalar_layout_of(&p->beta, r->type),
                            .a = matrix_layout_of(&p->a),
                            .b = matrix_layout_of(&b),
                            .c = matrix_layout_of(&p->c),
                            .bias = matrix_layout_of(&p->bias)};
-  cl_mem buffers[BUFFERS] = {p->a.buffer,          p->b.buffer,          p->c.buffer,
-                             p->bias.buffer,       p->items.buffer,      p->alpha.times.buffer,
-                             p->alpha.over.buffer, p->beta.times.buffer, p->beta.over.buffer};
-  argument arguments[BUFFERS + 1 + MAX_OTHERS];
-  for (int i = 0; i < BUFFERS; i++)
-    arguments[i] = buffer_arg(buffers[i]);
-  arguments[BUFFERS] = STRUCT_ARG(layout);
+  argument arguments[SHARED + MOST_OTHERS], *next = arguments;
+  *next++ = buffer_arg(p->a.buffer);
+  *next++ = buffer_arg(p->b.buffer);
+  *next++ = buffer_arg(p->c.buffer);
+  *next++ = buffer_arg(p->bias.buffer);
+  *next++ = buffer_arg(p->items.buffer);
+  *next++ = scalar_arg(&p->alpha, r->type);
+  *next++ = scalar_arg(&p->beta, r->type);
+  *next++ = STRUCT_ARG(layout);
   for (size_t i = 0; i < count; i++)
-    arguments[BUFFERS + 1 + i] = others[i];
-  routine_launch(r, kernel, size, arguments, BUFFERS + 1 + count);
+    *next++ = others[i];
+  routine_launch(r, kernel, size, arguments, SHARED + count);
 }
 
 product slice_product(routine *r, const product *p, int64_t slices, int64_t granule) {

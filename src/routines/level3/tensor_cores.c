@@ -96,6 +96,7 @@ void launch_group_per_tile(const tensor_cores *cores, routine *r, const product 
   product sliced = slice_product(r, p, chosen.slices, chosen.tiling.depth);
   program kernel = tensor_core_program(cores, r, &sliced, &chosen.tiling, source);
   tile_grid tiles = grid_of(&sliced, &chosen.tiling);
-  launch_product(r, &kernel, (grid){tiles.tiles, multiplying_items(&chosen.tiling)}, &sliced, &STRUCT_ARG(tiles), 1);
+  launch_product(r, &kernel, (grid){tiles.tiles, multiplying_items(&chosen.tiling)}, &sliced,
+                 (argument[]){STRUCT_ARG(tiles)}, 1);
   finish_slices(r, p, &sliced);
 }

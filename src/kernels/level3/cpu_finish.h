@@ -31,7 +31,7 @@ INLINE lanes add_old_lanes(destination d, long row, long column, lanes scaled) {
 
 INLINE void conclude_lanes(destination d, long row, long column, lanes v) {
   if (BIASED) {
-    global const output_element *bias = d.bias + row * d.bias_row_stride + column * d.bias_column_stride;
+    global const output_element *bias = bias_address(d, row, column);
     v += conjugate_lanes_if(d.conjugate_bias, d.bias_row_stride ? load_output_lanes(bias) : repeat(load_output(bias)));
   }
   store_output_lanes(d.start + row + column * d.column_stride, activate_lanes(v));

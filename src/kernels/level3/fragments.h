@@ -79,11 +79,28 @@ INLINE void fill_strip(local real *strip, const real *sums, uint bit) {
 #if ROUNDS_FIRST
 INLINE int pair_offset(int pair) { return pair_place(pair).x * WRITTEN_PITCH + pair_place(pair).y / 2; }
 
-INLINE uint rounded_pair(destination d, long row, long column, const float *sums, int pair, uint old) {
-  row += pair_place(pair).x;
-  column += pair_place(pair).y;
-  return to_narrow_pair(finished_value(d, row, column, sums[2 * pair], from_output(old)),
-                        finished_value(d, row, column + 1, sums[2 * pair + 1], from_output(old >> 16)));
+/* A warp's columns have too many biases for each lane to load its own, so the lanes load a pair each by turns. */
+#define BIAS_PAIRS (WRITTEN_COLUMNS / 2 / WARP_SIZE)
+
+INLINE void load_column_biases(uint *pairs, destination d, long column) {
+  UNROLL
+  for (int n = 0; n < BIAS_PAIRS; n++) {
+    global const output_element *first = bias_address(d, 0, column + 2 * (n * WARP_SIZE + lane_id()));
+    pairs[n] = BIASED == 2 ? upsample(first[d.bias_column_stride], first[0]) : 0;
+  }
+}
+
+INLINE uint bias_pair(destination d, long row, const uint *column_biases, int pair) {
+  enum { FRAGMENTS_PER_TURN = WARP_SIZE / 4 };
+  if (BIASED == 2)
+    return word_from_lane(column_biases[pair / 2 / FRAGMENTS_PER_TURN], pair_place(pair).y / 2 % WARP_SIZE);
+  output_element of_row = BIASED ? *bias_address(d, row + pair_place(pair).x, 0) : 0;
+  return upsample(of_row, of_row);
+}
+
+INLINE uint rounded_pair(destination d, const float *sums, uint old, uint bias) {
+  return to_narrow_pair(biased_value(d, sums[0], from_output(old), from_output(bias)),
+                        biased_value(d, sums[1], from_output(old >> 16), from_output(bias >> 16)));
 }
 
 /* The copies take no registers, so all are under way at once. */
@@ -101,15 +118,19 @@ INLINE void read_strip(destination d, local uint *strip, long row, long column) 
 
 INLINE void write_strip(destination d, local uint *strip, long row, long column, const float *sums, const bool reads) {
   int lane = lane_id();
+  uint column_biases[BIAS_PAIRS];
+  load_column_biases(column_biases, d, column);
   await_strip();
   if (reads)
     read_strip(d, strip, row, column);
   UNROLL
   for (int first = 0; first < WRITTEN_COLUMNS / 4; first += 4) {
-    uint pairs[4];
+    uint pairs[4], bias = 0;
     UNROLL
-    for (int p = 0; p < 4; p++)
-      pairs[p] = rounded_pair(d, row, column, sums, first + p, reads ? strip[pair_offset(first + p)] : 0);
+    for (int p = 0; p < 4; p++) {
+      bias = BIASED == 2 && p % 2 ? bias : bias_pair(d, row, column_biases, first + p);
+      pairs[p] = rounded_pair(d, sums + 2 * (first + p), reads ? strip[pair_offset(first + p)] : 0, bias);
+    }
 #if ASYNC_STORES
     store_matrices(shared_address(strip + lane % 16 * WRITTEN_PITCH + lane / 16 * 4 + 2 * first),
                    (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]));

@@ -15,8 +15,8 @@ INLINE void deposit(const loader *l, const chunk *chunks, local uchar *stage, bo
   UNROLL
   for (int c = 0; c < OWN_CHUNKS(is_b); c++) {
     int2 step = place_of_chunk(c * GROUP_SIZE, is_b);
-    uint offset = offset_beside(first, step.x, step.y, STEP_ROWS(is_b), IS_DEEP(is_b));
-    *(local element *)(stage + is_b * A_BYTES + offset) = fetched_element(l, chunks, c, 0, is_b);
+    local uchar *target = address_beside(stage + is_b * A_BYTES, first, step.x, step.y, STEP_ROWS(is_b), IS_DEEP(is_b));
+    *(local element *)target = fetched_element(l, chunks, c, 0, is_b);
   }
 }
 

@@ -62,7 +62,7 @@ INLINE void fetch_tile(loader l, local uchar *target, int depths, int rows, bool
     int2 step = chunk_place(c, CHUNK, GROUP_SIZE, rows, deep), place = first + step,
          left = (int2)(l.rows_inside, depths) - place;
     uint address =
-        shared_address(target) + offset_beside(stage_offset(first.x, first.y, rows, deep), step.x, step.y, rows, deep);
+        shared_address(address_beside(target, stage_offset(first.x, first.y, rows, deep), step.x, step.y, rows, deep));
     global const element *source = l.next + (deep ? step.x : step.y) * l.line_stride;
     if (at_edge)
       start_partial_copy(address, source,

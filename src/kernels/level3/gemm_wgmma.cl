@@ -4,9 +4,9 @@
  * the ring of stages, and the consumer warps multiply straight from them. So the next tile's operands arrive while this
  * tile's sums are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps take.
  */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DBIASED=2 -DACTIVATION=2 -DNVIDIA_SM=90
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DSTEPPED=2 -DNVIDIA_SM=90
-// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=32 -DSTAGES=6 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=32 -DWARP_N=64 -DSTAGES=6 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
 /* The copy engine stores rows of 512 bytes well, and shorter ones worse than warps do. */
 #define ASYNC_STORES (OUTPUT_IS_NARROW && WARP_N == 256)
 #include "level3/consumers.h"
@@ -144,6 +144,11 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
     expect_output(d, t);
     real sums[SUMS] = {0};
     c = consume(sums, c, t, warp, OPERAND_A(t.member), OPERAND_B(t.member));
+    /* F64's loop has no registers to spare for where its sums go. The shuffle has that found anew. */
+    if (IS_DOUBLE) {
+      t = tile_at(layout, grid, uniform_word(index));
+      d = DESTINATION(t.member, t.slice);
+    }
     int2 place = warp_place(warp);
     finish_fragments(d, memory.strips[warp], t.row + place.x, t.column + place.y, sums);
   }

@@ -18,10 +18,11 @@ typedef struct {
   int rows, columns; /* constant powers of two */
 } part;
 
+/* For a conjugated C64 A, warp_step.h sums the conjugate. */
 INLINE number sum_at(part p, int row, int column) {
   number sum = p.sums[sum_offset(row, column)];
   UNROLL
   for (int team = 1; team < TEAMS; team++)
     sum += p.sums[team * TEAM_NUMBERS + sum_offset(row, column)];
-  return sum;
+  return conjugate_if(TYPE == C64 && CONJUGATES & 1, sum);
 }

@@ -174,16 +174,23 @@ INLINE bool block_is_interior(destination d, long row, long rows, long column, l
 
 ACTIVATION_FUNCTION(activate, number)
 
-/* What an interior element becomes. `old` is its present value, which counts only if beta is not zero. */
-INLINE number finished_value(destination d, long row, long column, number sum, number old) {
+INLINE global const output_element *bias_address(destination d, long row, long column) {
+  return d.bias + row * d.bias_row_stride + column * d.bias_column_stride;
+}
+
+/* What an element becomes. `old` is its present value, which counts only if beta is not zero. */
+INLINE number biased_value(destination d, number sum, number old, number bias) {
   number n = is_zero(d.alpha) ? make_number(-(real)0, -(real)0) : scale(d.alpha, sum);
   if (!is_zero(d.beta))
     n = scale_add(d.beta, old, n);
   else if (is_zero(d.alpha))
     n = 0;
-  if (BIASED)
-    n += conjugate_if(d.conjugate_bias, load_output(d.bias + row * d.bias_row_stride + column * d.bias_column_stride));
-  return activate(n);
+  return activate(BIASED ? n + conjugate_if(d.conjugate_bias, bias) : n);
+}
+
+/* The same for an interior element, with its own bias. */
+INLINE number finished_value(destination d, long row, long column, number sum, number old) {
+  return biased_value(d, sum, old, BIASED ? load_output(bias_address(d, row, column)) : 0);
 }
 
 /* The same for any element. A Hermitian diagonal is real, before and after. */

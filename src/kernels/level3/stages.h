@@ -33,10 +33,12 @@ INLINE uint stage_offset(uint row, uint depth, int rows, bool deep) {
   return (line * chunks + (along % length / CHUNK ^ twist)) * 16 + along % CHUNK * ELEMENT_BYTES;
 }
 
-/* stage_offset() of (row ^ some row, depth ^ some depth), given that of the latter. The layout is linear in the bits of
- * both, so with constants for the former this takes one instruction at most. The two may share bits only within one
- * line if the operand is deep, and else within 16 lines. */
-INLINE uint offset_beside(uint some_offset, uint row, uint depth, int rows, bool deep) {
+/* The address of (row ^ some row, depth ^ some depth), given stage_offset() of the latter. The layout is linear in the
+ * bits of both, so with constants for the former this takes one instruction at most. The two may share bits only within
+ * one line if the operand is deep, and else within 16 lines. The constant is added to the pointer, or compilers would
+ * keep each sum in a register of its own. */
+INLINE local uchar *address_beside(local const uchar *step, uint some_offset, uint row, uint depth, int rows,
+                                   bool deep) {
   uint difference = stage_offset(row, depth, rows, deep), low_bits = deep ? 127 : 2047;
-  return (some_offset ^ (difference & low_bits)) + (difference & ~low_bits);
+  return (local uchar *)step + (some_offset ^ (difference & low_bits)) + (difference & ~low_bits);
 }

@@ -20,7 +20,7 @@ INLINE uint4 load_square(local const uchar *tile_start, int warp_row, int row, i
   int2 matrix = (int2)(lane / 8 % 2, lane / 16) * 8;
   int2 place = (is_b ? matrix.yx : matrix) + (deep ? (int2)(lane % 8, 0) : (int2)(0, lane % 8));
   uint first = stage_offset(warp_row + place.x, place.y, rows, deep);
-  return load_matrices(shared_address(tile_start) + offset_beside(first, row, depth, rows, deep), !deep);
+  return load_matrices(shared_address(address_beside(tile_start, first, row, depth, rows, deep)), !deep);
 }
 
 INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
@@ -83,11 +83,14 @@ INLINE void multiply_fragments(float *sums, fragments f, int round, bool counts)
 }
 
 #else
-/* A round is four complex depths, or two quartets of real ones. */
-#define ROUNDS (TILE_K * PARTS / 8)
+/* A round takes four complex depths, or two quartets of real ones, of as many columns as leave registers for the next.
+ */
+#define ROUND_COLUMNS LESSER(WARP_N, 32)
+#define ROUNDS_ACROSS (WARP_N / ROUND_COLUMNS)
+#define ROUNDS (TILE_K * PARTS / 8 * ROUNDS_ACROSS)
 
 typedef struct {
-  double2 a[WARP_M / 8], b[WARP_N / 8];
+  double2 a[WARP_M / 8], b[ROUND_COLUMNS / 8];
 } fragments;
 
 /* Any four depths make a quartet, if A and B agree. The lanes' depths below, each combined with the quartet's by
@@ -99,10 +102,11 @@ INLINE int quartet_depth(int quartet) {
 
 INLINE number read_number(local const uchar *tile_start, int warp_row, int row, int quartet, int rows, bool deep) {
   uint first = stage_offset(warp_row + lane_id() / 4, lane_depth(lane_id() % 4), rows, deep);
-  return *(local const number *)(tile_start + offset_beside(first, row, quartet_depth(quartet), rows, deep));
+  return *(local const number *)address_beside(tile_start, first, row, quartet_depth(quartet), rows, deep);
 }
 
 INLINE double2 read_pair(local const uchar *tile_start, int warp_row, int row, int round, int rows, bool deep) {
+  round /= ROUNDS_ACROSS;
 #if IS_COMPLEX
   return read_number(tile_start, warp_row, row, round, rows, deep);
 #else
@@ -113,24 +117,26 @@ INLINE double2 read_pair(local const uchar *tile_start, int warp_row, int row, i
 
 INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
   UNROLL
-  for (int i = 0; i < WARP_M / 8; i++)
+  for (int i = 0; i < (round % ROUNDS_ACROSS == 0 ? WARP_M / 8 : 0); i++)
     f->a[i] = read_pair(stage, place.x, 8 * i, round, TILE_M, A_DEEP);
   UNROLL
-  for (int j = 0; j < WARP_N / 8; j++)
-    f->b[j] = read_pair(stage + A_BYTES, place.y, 8 * j, round, TILE_N, B_DEEP);
+  for (int j = 0; j < ROUND_COLUMNS / 8; j++)
+    f->b[j] = read_pair(stage + A_BYTES, place.y, round % ROUNDS_ACROSS * ROUND_COLUMNS + 8 * j, round, TILE_N, B_DEEP);
 }
 
 INLINE void multiply_fragments(double *sums, fragments f, int round, bool counts) {
   UNROLL
-  for (int fragment = 0; fragment < SUMS / 4; fragment++) {
-    int i = fragment / FRAGMENTS_ACROSS, j = fragment % FRAGMENTS_ACROSS;
+  for (int index = 0; index < SUMS / 4 / ROUNDS_ACROSS; index++) {
+    int i = index / (ROUND_COLUMNS / 8), j = index % (ROUND_COLUMNS / 8);
+    double *fragment = sums + 4 * (i * FRAGMENTS_ACROSS + round % ROUNDS_ACROSS * (ROUND_COLUMNS / 8) + j);
 #if IS_COMPLEX
-    /* a b = a re(b) + i a im(b). The signs go to A, which has the fewer fragments. */
-    number a = conjugate_if(CONJUGATES & 1, f.a[i]);
-    mma_double(sums + 4 * fragment, a, CONJUGATES & 2 ? (number)(a.y, -a.x) : (number)(-a.y, a.x), f.b[j]);
+    /* a b = a re(b) + i a im(b). For conj(a) b this sums its conjugate, a conj(b), which sum_at() puts right. */
+    bool conjugates_one = CONJUGATES == 1 || CONJUGATES == 2;
+    number a = f.a[i], turned = conjugates_one ? (number)(a.y, -a.x) : (number)(-a.y, a.x);
+    mma_double(fragment, a, (number)(distinct_copy(turned.x), distinct_copy(turned.y)), f.b[j]);
 #else
     double4 a = (double4)(f.a[2 * i], f.a[2 * i + 1]);
-    mma_double(sums + 4 * fragment, a.even, a.odd, f.b[j]);
+    mma_double(fragment, a.even, a.odd, f.b[j]);
 #endif
   }
 }

@@ -111,6 +111,13 @@ INLINE void mma_narrow(float *sums, uint4 a, uint2 b) {
 }
 
 #if IS_DOUBLE
+/* An operand takes adjacent registers. If a value is in it twice, the assembler lays it out anew for each instruction.
+ */
+INLINE double distinct_copy(double x) {
+  __asm__("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(x));
+  return x;
+}
+
 INLINE void mma_8x8x4(double *sums, double a, double b) {
   __asm__("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
           : "+d"(sums[0]), "+d"(sums[1])

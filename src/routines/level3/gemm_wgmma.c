@@ -19,11 +19,11 @@ static const tiling complex_single_tilings[] = {
     {64, 32, 64, 8, 32, 1, 2, 1, 1110, 1540, 0, 0, FEATURE_WGMMA},
 };
 static const tiling double_tilings[] = {
-    {128, 128, 16, 64, 32, 1, 6, 1, 1180, 4240, 0, 0, FEATURE_WGMMA},
+    {128, 128, 16, 32, 64, 1, 6, 1, 1180, 4240, 0, 0, FEATURE_WGMMA},
     {128, 64, 16, 32, 32, 1, 8, 1, 614, 2450, 0, 0, FEATURE_WGMMA},
 };
 static const tiling complex_double_tilings[] = {
-    {64, 128, 8, 16, 64, 1, 8, 1, 1190, 6920, 0, 0, FEATURE_WGMMA},
+    {64, 128, 16, 16, 64, 1, 4, 1, 2330, 6920, 0, 0, FEATURE_WGMMA},
 };
 
 extern const tunable_family gemm_wgmma_family;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Lengths on either side of a register, a GPU's rounds of loads, the least length with a head, and a CPU's piece. */
+/* Lengths on either side of a register, a GPU's round of loads, the least length with a head, and a CPU's piece. */
 static const vector_case cases[] = {
     {.length = 0},
     {.length = 1},
@@ -10,9 +10,8 @@ static const vector_case cases[] = {
     {.length = 16},
     {.length = 257},
     {.length = 1000, .first = {.offset = 1}, .second = {.offset = 1}},
-    {.length = 1024, .second = {.conjugate = true}},
-    {.length = 1025},
     {.length = 2047, .second = {.conjugate = true}},
+    {.length = 2048},
     {.length = 2049},
     {.length = 4095, .first = {.offset = 3}, .second = {.offset = 3}},
     {.length = 4096, .first = {.offset = 3, .conjugate = true}, .second = {.offset = 3}},

@@ -1,5 +1,5 @@
 /* The sum of |Re x[i]| + |Im x[i]|. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
 #define INPUTS 1
 #define SUMS 1
 #include "level1/sums.h"

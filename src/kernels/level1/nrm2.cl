@@ -3,7 +3,7 @@
  * The squares are summed three times: as they are, scaled up and scaled down. The plain sum serves unless it overflowed
  * or is small enough to have lost terms to underflow, and then one of the others is in range. The squares of F16 always
  * fit F32. */
-// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
 #define INPUTS 1
 #define SUMS (TYPE == F16 ? 1 : 3)
 #include "level1/sums.h"

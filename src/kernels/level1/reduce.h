@@ -20,10 +20,6 @@
 
 #define MOST_IN_FLIGHT 8
 
-#ifndef BRIEF
-#define BRIEF 0
-#endif
-
 INLINE tally add_read(tally t, cursor x, cursor y, lanes of_x, lanes of_y, int position) {
   return add(t, conjugate_lanes_if(x.conjugate, of_x), conjugate_lanes_if(y.conjugate, of_y), position);
 }

@@ -1,5 +1,5 @@
 /* The sum of x[i]. For a real result, the sum of all the parts. */
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
 #define INPUTS 1
 #define SUMS (OUTPUT_TYPE == TYPE ? PARTS : 1)
 #include "level1/sums.h"

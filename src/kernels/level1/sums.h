@@ -59,12 +59,13 @@ INLINE partial partial_of(tally t, long first, bool wide) {
   return p;
 }
 
-/* Knuth's two-sum finds the rounding error exactly. */
+/* Knuth's two-sum finds the rounding error exactly. A brief sum has too few additions to need it. */
 INLINE partial merge(partial a, partial b) {
   UNROLL
   for (int s = 0; s < SUMS; s++) {
     sum total = a.sums[s] + b.sums[s], from_b = total - a.sums[s];
-    a.errors[s] += b.errors[s] + ((a.sums[s] - (total - from_b)) + (b.sums[s] - from_b));
+    if (!BRIEF)
+      a.errors[s] += b.errors[s] + ((a.sums[s] - (total - from_b)) + (b.sums[s] - from_b));
     a.sums[s] = total;
   }
   return a;

@@ -97,14 +97,14 @@ INLINE number solve_step_carefully(const local triangle *t, int first, int row, 
 }
 
 /* Work-item k brings what is left of equation k's right-hand side, and gets unknown k. */
-INLINE number substitute(local triangle *t, int reach, number rest) {
+INLINE number substitute(local triangle *t, int length, int reach, number rest) {
   int row = get_local_id(0);
   NO_UNROLL
   for (int first = 0; first < BLOCK; first += STEP) {
     if (row >= first && row < first + STEP)
       t->rests[row] = rest;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (row >= first && row < BLOCK) {
+    if (row >= first && row < length) {
       number values[STEP], next = rest;
       bool is_right = solve_step_quickly(t, first, values);
       UNROLL
@@ -171,7 +171,7 @@ kernel STREAMING_GROUP_OF(BLOCK *WORKERS) void KERNEL(SOLVE_PARAMETERS) {
     if (has_unknown)
       value -= (shares[0][id] + shares[1][id]) + (shares[2][id] + shares[3][id]);
     if (SOLVES)
-      value = substitute(&own_triangle, min(reach_of(layout.a), (long)BLOCK), value);
+      value = substitute(&own_triangle, block.end - block.first, min(reach_of(layout.a), (long)BLOCK), value);
     if (has_unknown)
       store(unknown, conjugate_if(s.conjugate, value));
 #if TICKETS && NVIDIA_SM < 70

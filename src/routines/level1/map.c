@@ -76,8 +76,8 @@ static void rearrange_batch(kiln_vector *const views[VIEWS]) {
 static void launch_map(routine *r, const char *source, const map *m) {
   int64_t members = m->items ? m->item_count : batch_members(m->y.batch);
   parameter_values tuned = tuned_values(r->device, &map_family, r->type, 0);
-  /* Two outputs reach the speed of memory only in longer runs. */
-  if (m->writes_x)
+  /* Two outputs reach the speed of memory only in longer runs, if they have no gaps. */
+  if (m->writes_x && m->x.stride == 1 && m->y.stride == 1)
     tuned.of[DEPTH] = MOST_DEPTH;
   walk w = {members,
             m->y.length,

@@ -34,11 +34,11 @@ static int64_t partial_bytes(const division *d) { return d->members * d->pieces 
 /* A few short vectors take a GPU little but the time to step through the kernel. Returns whether it is one of those,
  * and then gives each a group, in which a work-item has up to BRIEF_ELEMENTS of them in flight. */
 static bool divide_briefly(const routine *r, walk *w, division *d) {
-  enum { BRIEF_ELEMENTS = 4 };
+  enum { BRIEF_ELEMENTS = 8 };
   int group_size = walk_grid(r, w, d, 1).group_size;
   if (r->device->is_cpu || w->members > r->device->compute_units || w->length > BRIEF_ELEMENTS * group_size)
     return false;
-  w->depth = (int)divide_up(BRIEF_ELEMENTS * type_size(r->type), r->device->vector_bytes);
+  w->depth = (int)divide_up(BRIEF_ELEMENTS * type_size(type_arithmetic(r->type)), r->device->vector_bytes);
   *d = (division){w->members, w->length, .pieces = 1, .members_per_group = 1};
   return true;
 }
@@ -64,8 +64,7 @@ static void launch_reduction(routine *r, const reduction *task) {
   program p = walk_program(r, task->source, &w);
   for (size_t i = 0; i < COUNT_OF(task->options) && task->options[i].name; i++)
     define(&p, task->options[i].name, task->options[i].value);
-  if (is_brief)
-    define(&p, "BRIEF", 1);
+  define(&p, "BRIEF", is_brief);
   bool has_fence = r->device->fence != FENCE_NONE;
   define(&p, "HAS_FENCE", has_fence);
 

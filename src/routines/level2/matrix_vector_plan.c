@@ -117,18 +117,21 @@ static int fewest_workers(const product_shape *s, const product_choice *c) {
 
 /* Slices cost a few microseconds, so they come only after narrow blocks, when too few groups would wait too often. */
 static void seat_workers(const routine *r, const product_shape *s, product_choice *c) {
-
-  enum { SECTOR = 32, SHORT_RUN = 64, LONG_RUN = 512, SMALL_BYTES = 8 << 20, MANY_WAVES = 4, MANY_ROUNDS = 12 };
+  enum { SECTOR = 32, SHORT_RUN = 64, LONG_RUN = 512, SMALL_BYTES = 8 << 20, MANY_GROUP_BYTES = 512 << 10 };
+  enum { MANY_WAVES = 4, FEW_ROUNDS = 5, MANY_ROUNDS = 12 };
   int64_t resident = (int64_t)r->device->compute_units * REGISTERS_PER_UNIT / c->registers / c->group_size, slices = 1;
   int fewest = fewest_workers(s, c), workers = fewest;
   int most = most_workers(s, c, elements_of(s) <= SMALL_BYTES / s->element_bytes ? SECTOR : SHORT_RUN);
   while (workers < most && gpu_groups(s, c, workers + 1) <= resident)
     workers++;
-  while (workers + 1 < most && gpu_groups(s, c, workers) > resident &&
+  /* More groups even out the last wave, which pays unless starting a group takes as long as its work. */
+  while (workers + 1 < most && gpu_rounds(s, c, workers) > FEW_ROUNDS && gpu_groups(s, c, workers) > resident &&
          gpu_groups(s, c, workers) < MANY_WAVES * resident)
     workers++;
   bool is_uneven = s->across != s->along && is_triangle(s);
-  if (gpu_rounds(s, c, workers) > MANY_ROUNDS && (is_uneven || 3 * gpu_groups(s, c, workers) <= resident)) {
+  bool is_long = gpu_rounds(s, c, workers) > MANY_ROUNDS ||
+                 (!is_uneven && s->depth > MANY_GROUP_BYTES / s->element_bytes / gpu_block(s, c, workers));
+  if (is_long && (is_uneven || 3 * gpu_groups(s, c, workers) <= resident)) {
     workers = (int)max64(fewest, min64(workers, most_workers(s, c, LONG_RUN)));
     /* The groups of a triangle differ in work, which only more waves even out. */
     slices = min64(resident * (is_uneven ? MANY_WAVES : 1) / gpu_groups(s, c, workers), gpu_rounds(s, c, workers) / 2);

@@ -16,7 +16,6 @@ static const tiling double_tilings[] = {
 };
 static const tiling complex_double_tilings[] = {
     {32, 32, 8, 16, 16, 1, 2, 4, 206, 617, 310, 1490, FEATURE_MMA},
-    {64, 32, 8, 32, 16, 1, 2, 2, 397, 1200, 505, 2410, FEATURE_MMA},
     {16, 16, 16, 8, 8, 1, 2, 8, 160, 253, 253, 864, FEATURE_MMA},
 };
 

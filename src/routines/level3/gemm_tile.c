@@ -29,7 +29,7 @@ static const tiling quadruple_tilings[] = {
     {16, 16, 8, 2, 2, 1, 2, 12, 134, 160, 496, 860, FEATURE_NONE},
 };
 
-static int group_size(const tiling *t) { return t->teams * t->rows / t->part_rows * (t->columns / t->part_columns); }
+static int group_size(const tiling *t) { return t->teams * t->rows * t->columns / (t->part_rows * t->part_columns); }
 
 /* The numbers in the kernel's widest access to local memory. It pads each line there by as many. */
 static int widest_run(kiln_type type) { return 16 / type_size(type_arithmetic(type)); }

@@ -154,6 +154,9 @@ void routine_overwrites(routine *r, kiln_operand name);
 /* Refuses complex types, in the name of this operand. */
 void routine_needs_real(routine *r, kiln_operand name);
 
+/* An item is a struct of at least two 64-bit words, and at most this many bytes. */
+enum { MOST_ITEM_BYTES = 64 };
+
 /* Where in an item an int64_t moves an operand. */
 typedef struct {
   kiln_operand name;
@@ -162,7 +165,6 @@ typedef struct {
 
 /* Completes the checks of a listed routine, whose views each item moves. The first offset is the output's. Returns
  * whether there is work, and each 64-bit word of an item differs from the next item's as it does in the first two. */
-enum { MOST_ITEM_BYTES = 64 };
 bool routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
                          size_t offset_count);
 

@@ -2,8 +2,8 @@
 #pragma once
 #include "routine.h"
 
-/* Reserves a dense matrix with the sizes and batch counts of another. Its rows or columns are padded
- * to a multiple of SCRATCH_LINE elements, which aligns them for every engine. */
+/* Reserves a dense matrix with the sizes and batch counts of another. Its rows or columns are padded to a multiple of
+ * SCRATCH_LINE elements, which aligns them for every engine. */
 enum { SCRATCH_LINE = 16 };
 kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like, bool by_rows);
 

@@ -31,7 +31,7 @@ void check_reduction(routine *r, reduction *task, kiln_type result_type) {
 
 static int64_t partial_bytes(const division *d) { return d->members * d->pieces * PARTIAL_BYTES; }
 
-/* A few short vectors take a GPU little but the time to step through the kernel. Returns whether it is one of those,
+/* A few short vectors take a GPU little but the time to step through the kernel. Returns whether these are such,
  * and then gives each a group, in which a work-item has up to BRIEF_ELEMENTS of them in flight. */
 static bool divide_briefly(const routine *r, walk *w, division *d) {
   enum { BRIEF_ELEMENTS = 8 };

@@ -8,17 +8,19 @@ static void append_letter(program *p, char letter) {
     p->options_length = sizeof p->options;
 }
 
-static void append_digits(program *p, unsigned value) {
-  if (value >= 10)
-    append_digits(p, value / 10);
-  append_letter(p, (char)('0' + value % 10));
-}
-
 void append_value(program *p, int value) {
-  append_letter(p, '=');
+  char text[sizeof "=-2147483648"], *end = text + sizeof text, *first = end;
+  unsigned rest = value < 0 ? 0U - (unsigned)value : (unsigned)value;
+  do
+    *--first = (char)('0' + rest % 10);
+  while ((rest /= 10) > 0);
   if (value < 0)
-    append_letter(p, '-');
-  append_digits(p, value < 0 ? 0U - (unsigned)value : (unsigned)value);
+    *--first = '-';
+  *--first = '=';
+  size_t length = p->options_length;
+  while (first < end && length < sizeof p->options)
+    p->options[length++] = *first++;
+  p->options_length = length;
 }
 
 void limit_registers(program *p, const device *d, int registers) {

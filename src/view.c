@@ -90,17 +90,8 @@ kiln_matrix kiln_packed_row_major(cl_mem buffer, kiln_type type, int64_t order, 
 kiln_matrix kiln_at(kiln_matrix a, int64_t offset) { return advance(a, offset, 1); }
 
 kiln_matrix kiln_transpose(kiln_matrix a) {
-  kiln_matrix t = a;
-  t.rows = a.columns;
-  t.columns = a.rows;
-  t.row_stride = a.column_stride;
-  t.column_stride = a.row_stride;
-  t.subdiagonals = a.superdiagonals;
-  t.superdiagonals = a.subdiagonals;
-  uint32_t triangle = a.flags & VIEW_TRIANGLE;
-  if (triangle == KILN_LOWER || triangle == KILN_UPPER)
-    t.flags ^= VIEW_TRIANGLE;
-  return t;
+  transpose_view(&a);
+  return a;
 }
 
 kiln_matrix kiln_conjugate(kiln_matrix a) {

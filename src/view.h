@@ -52,6 +52,22 @@ static inline bool lies_by_rows(const kiln_matrix *a) {
   return a->columns > 1 && (a->rows == 1 || abs64(a->column_stride) < abs64(a->row_stride));
 }
 
+static inline void exchange(int64_t *x, int64_t *y) {
+  int64_t former = *x;
+  *x = *y;
+  *y = former;
+}
+
+/* kiln_transpose() without its copies, which would be a good part of a small product's time on the host. */
+static inline void transpose_view(kiln_matrix *a) {
+  exchange(&a->rows, &a->columns);
+  exchange(&a->row_stride, &a->column_stride);
+  exchange(&a->subdiagonals, &a->superdiagonals);
+  uint32_t triangle = a->flags & VIEW_TRIANGLE;
+  if (triangle == KILN_LOWER || triangle == KILN_UPPER)
+    a->flags ^= VIEW_TRIANGLE;
+}
+
 static inline bool scalar_on_host(const kiln_scalar *s) { return !s->times.buffer && !s->over.buffer; }
 
 /* Whether the host can tell that a scalar has this real value. */

@@ -5,7 +5,7 @@
 
 /* Whether the epilogue can work on whole vectors of C. */
 INLINE bool takes_lanes(destination d) {
-  return d.row_stride == 1 && !is_zero(d.alpha) && (!BIASED || d.bias_row_stride == 0 || d.bias_row_stride == 1);
+  return d.row_stride == 1 && !is_zero(d.alpha) && (!BIASED || d.bias.row_stride == 0 || d.bias.row_stride == 1);
 }
 
 #if ACTIVATION == GELU && !IS_DOUBLE
@@ -32,7 +32,8 @@ INLINE lanes add_old_lanes(destination d, long row, long column, lanes scaled) {
 INLINE void conclude_lanes(destination d, long row, long column, lanes v) {
   if (BIASED) {
     global const output_element *bias = bias_address(d, row, column);
-    v += conjugate_lanes_if(d.conjugate_bias, d.bias_row_stride ? load_output_lanes(bias) : repeat(load_output(bias)));
+    v += conjugate_lanes_if(d.bias.flags & LAYOUT_CONJUGATE,
+                            d.bias.row_stride ? load_output_lanes(bias) : repeat(load_output(bias)));
   }
   store_output_lanes(d.start + row + column * d.column_stride, activate_lanes(v));
 }

@@ -86,7 +86,7 @@ INLINE void load_column_biases(uint *pairs, destination d, long column) {
   UNROLL
   for (int n = 0; n < BIAS_PAIRS; n++) {
     global const output_element *first = bias_address(d, 0, column + 2 * (n * WARP_SIZE + lane_id()));
-    pairs[n] = BIASED == 2 ? upsample(first[d.bias_column_stride], first[0]) : 0;
+    pairs[n] = BIASED == 2 ? upsample(first[d.bias.column_stride], first[0]) : 0;
   }
 }
 

@@ -47,20 +47,35 @@
 #define ELEMENT_BYTES (IS_NARROW ? 2 : NUMBER_BYTES)
 #define OUTPUT_BYTES (OUTPUT_IS_NARROW ? 2 : NUMBER_BYTES)
 
+/* A launch takes longer for each argument, so a kernel has a bias and items only if it uses them. */
+#if BIASED
+#define BIAS_PARAMETERS global const output_element *restrict bias_buffer, matrix_layout bias_layout,
+#define BIAS(member) make_bias(bias_buffer, bias_layout, member)
+#else
+#define BIAS_PARAMETERS
+#define BIAS(member) ((bias_view){0})
+#endif
+
+#if LISTED
+#define ITEM_PARAMETERS global const char *items,
+#define ITEM(member) ((global const product_item *)(items + layout.items_offset))[member]
+#else
+#define ITEM_PARAMETERS
+#define ITEM(member) ((product_item){0})
+#endif
+
 #define PRODUCT_PARAMETERS                                                                                             \
   global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
-      global const output_element *restrict bias_buffer, global const char *items, SCALAR(alpha), SCALAR(beta),        \
-      product_layout layout
+      BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), product_layout layout
 
 /* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
-#define ITEM(member) ((global const product_item *)(items + layout.items_offset))[member]
 #define OPERAND_A(member) make_operand(a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
 #define OPERAND_B(member) make_operand(b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
 #define ALPHA(member) (LISTED ? from_host(ITEM(member).alpha) : SCALAR_VALUE(alpha, member))
 #define BETA(member) (LISTED ? from_host(ITEM(member).beta) : SCALAR_VALUE(beta, member))
 #define DESTINATION(member, slice)                                                                                     \
   make_destination(c_buffer + (LISTED ? ITEM(member).c_offset : 0) + (slice)*layout.slice_stride, layout.c,            \
-                   bias_buffer, layout.bias, ALPHA(member), BETA(member), member)
+                   BIAS(member), ALPHA(member), BETA(member), member)
 
 /* ---- The loader ---- */
 
@@ -130,17 +145,24 @@ INLINE number operand_at(operand o, long row, long depth) {
 /* ---- The epilogue ---- */
 
 typedef struct {
+  global const output_element *start;
+  long row_stride, column_stride, flags;
+} bias_view;
+
+INLINE bias_view make_bias(global const output_element *buffer, matrix_layout bias, long member) {
+  return (bias_view){buffer + matrix_start(bias, member), BIASED == 1 ? bias.row_stride : 0,
+                     BIASED == 2 ? bias.column_stride : 0, bias.flags};
+}
+
+typedef struct {
   global output_element *start;
   long rows, columns, row_stride, column_stride;
   int flags;
   number alpha, beta;
-  global const output_element *bias;
-  long bias_row_stride, bias_column_stride;
-  bool conjugate_bias;
+  bias_view bias;
 } destination;
 
-INLINE destination make_destination(global output_element *buffer, matrix_layout c,
-                                    global const output_element *bias_buffer, matrix_layout bias, number alpha,
+INLINE destination make_destination(global output_element *buffer, matrix_layout c, bias_view bias, number alpha,
                                     number beta, long member) {
   return (destination){buffer + matrix_start(c, member),
                        c.rows,
@@ -150,10 +172,7 @@ INLINE destination make_destination(global output_element *buffer, matrix_layout
                        (int)c.flags,
                        alpha,
                        beta,
-                       BIASED ? bias_buffer + matrix_start(bias, member) : 0,
-                       BIASED == 1 ? bias.row_stride : 0,
-                       BIASED == 2 ? bias.column_stride : 0,
-                       bias.flags & LAYOUT_CONJUGATE};
+                       bias};
 }
 
 INLINE global output_element *address_in(destination d, long row, long column) {
@@ -175,7 +194,7 @@ INLINE bool block_is_interior(destination d, long row, long rows, long column, l
 ACTIVATION_FUNCTION(activate, number)
 
 INLINE global const output_element *bias_address(destination d, long row, long column) {
-  return d.bias + row * d.bias_row_stride + column * d.bias_column_stride;
+  return d.bias.start + row * d.bias.row_stride + column * d.bias.column_stride;
 }
 
 /* What an element becomes. `old` is its present value, which counts only if beta is not zero. */
@@ -185,7 +204,7 @@ INLINE number biased_value(destination d, number sum, number old, number bias) {
     n = scale_add(d.beta, old, n);
   else if (is_zero(d.alpha))
     n = 0;
-  return activate(BIASED ? n + conjugate_if(d.conjugate_bias, bias) : n);
+  return activate(BIASED ? n + conjugate_if(d.bias.flags & LAYOUT_CONJUGATE, bias) : n);
 }
 
 /* The same for an interior element, with its own bias. */

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   int64_t members, slices, slice_depth, slice_stride;
   int64_t items_offset; /* in bytes */
-  matrix_layout a, b, c, bias;
+  matrix_layout a, b, c;
 } product_layout;
 
 /* The cells that cover one slice of one member, and the tiles of the whole launch. A cell is a tile, or a square of a

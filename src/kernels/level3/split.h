@@ -184,7 +184,8 @@ INLINE void multiply_plainly(float *sums, int down, int across, split_operand a,
           int i = e / 2, n = (i / 2 * across + j / 2) * 4 + i % 2 * 2 + j % 2;
           int own_depth = depth + 2 * (pair - q) + e % 2;
           float *sum = &sums[sum_of_term(n)], factor = with_sign_of_term(n, e % 2 ? a_values[i].y : a_values[i].x);
-          if (takes_part(a, row, i, g, own_depth) && takes_part(b, column, j / 2, b_row, own_depth))
+          if (STEPPED != STAIRS_WITH_DIAGONAL ||
+              (takes_part(a, row, i, g, own_depth) && takes_part(b, column, j / 2, b_row, own_depth)))
             *sum = fma(factor, e % 2 ? b_value.y : b_value.x, *sum);
         }
       }

@@ -38,9 +38,8 @@ static int local_numbers(kiln_type type, const tiling *t) {
   return t->stages * t->depth * (t->rows + t->columns + 2 * widest_run(type));
 }
 
-static bool fits(const device *d, kiln_type type, const tiling *t) {
-  return group_size(t) <= d->max_group_size &&
-         local_numbers(type, t) * type_size(type_arithmetic(type)) <= d->local_bytes;
+static bool fits(int max_group_size, int64_t local_bytes, kiln_type type, const tiling *t) {
+  return group_size(t) <= max_group_size && local_numbers(type, t) * type_size(type_arithmetic(type)) <= local_bytes;
 }
 
 static tiling_family family_for(kiln_type type) {
@@ -131,7 +130,7 @@ static tile_plan plan(const routine *r, const product *p, bool packs_mirror) {
   if (!values)
     return plan_tiles(r, p, &family, NULL);
   tiling tuned = tiling_with(values);
-  return plan_tiles(r, p, &family, routine_can(r, tuned.relies_on) && fits(r->device, r->type, &tuned) ? &tuned : NULL);
+  return plan_tiles(r, p, &family, &tuned);
 }
 
 /* Has the kernel read both operands through images if the profile says so and both allow it. Returns how many. */
@@ -166,7 +165,8 @@ static void run(routine *r, const product *p) {
   define_operand_forms(&kernel, p);
 
   tile_grid tiles = grid_of(&sliced, t);
-  argument others[3] = {STRUCT_ARG(tiles)};
+  argument others[3];
+  others[0] = STRUCT_ARG(tiles);
   size_t images = aligned && !p->counterpart ? add_images(r, p, &kernel, others + 1) : 0;
   launch_product(r, &kernel, (grid){tiles.tiles, group_size(t)}, &sliced, others, 1 + images);
   finish_slices(r, p, &sliced);

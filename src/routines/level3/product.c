@@ -12,10 +12,12 @@ void check_product(routine *r, product *p, unsigned wanted_c) {
 
 product transpose_product(const product *p) {
   product t = *p;
-  t.a = kiln_transpose(p->b);
-  t.b = kiln_transpose(p->a);
-  t.c = kiln_transpose(p->c);
-  t.bias = kiln_transpose(p->bias);
+  t.a = p->b;
+  t.b = p->a;
+  transpose_view(&t.a);
+  transpose_view(&t.b);
+  transpose_view(&t.c);
+  transpose_view(&t.bias);
   t.transposed = !p->transposed;
   return t;
 }
@@ -43,8 +45,8 @@ program product_program(const routine *r, const product *p, const char *source, 
 
 void launch_product(routine *r, const program *kernel, grid size, const product *p, const argument *others,
                     size_t count) {
-  enum { SHARED = 8, MOST_OTHERS = 3 };
-  kiln_matrix b = kiln_transpose(p->b);
+  enum { MOST_SHARED = 8, MOST_OTHERS = 3 };
+  kiln_matrix b = operand_b(p);
   product_layout layout = {.members = product_members(p),
                            .slices = product_slices(p),
                            .slice_depth = p->slice_depth ? p->slice_depth : product_depth(p),
@@ -52,20 +54,21 @@ void launch_product(routine *r, const program *kernel, grid size, const product 
                            .items_offset = p->items.offset,
                            .a = matrix_layout_of(&p->a),
                            .b = matrix_layout_of(&b),
-                           .c = matrix_layout_of(&p->c),
-                           .bias = matrix_layout_of(&p->bias)};
-  argument arguments[SHARED + MOST_OTHERS], *next = arguments;
+                           .c = matrix_layout_of(&p->c)};
+  argument arguments[MOST_SHARED + MOST_OTHERS], *next = arguments;
   *next++ = buffer_arg(p->a.buffer);
   *next++ = buffer_arg(p->b.buffer);
   *next++ = buffer_arg(p->c.buffer);
-  *next++ = buffer_arg(p->bias.buffer);
-  *next++ = buffer_arg(p->items.buffer);
+  if (p->bias.buffer)
+    *next++ = matrix_arg(&p->bias);
+  if (p->items.buffer)
+    *next++ = buffer_arg(p->items.buffer);
   *next++ = scalar_arg(&p->alpha, r->type);
   *next++ = scalar_arg(&p->beta, r->type);
   *next++ = STRUCT_ARG(layout);
   for (size_t i = 0; i < count; i++)
     *next++ = others[i];
-  routine_launch(r, kernel, size, arguments, SHARED + count);
+  routine_launch(r, kernel, size, arguments, (size_t)(next - arguments));
 }
 
 product slice_product(routine *r, const product *p, int64_t slices, int64_t granule) {

@@ -54,6 +54,15 @@ static inline int64_t product_slices(const product *p) {
   return p->slice_depth ? divide_up(product_depth(p), p->slice_depth) : 1;
 }
 
+/* Kernels see both operands as rows by depth. */
+static inline kiln_matrix operand_a(const product *p) { return p->a; }
+
+static inline kiln_matrix operand_b(const product *p) {
+  kiln_matrix b = p->b;
+  transpose_view(&b);
+  return b;
+}
+
 /* The same product as C^T = B^T A^T. */
 product transpose_product(const product *p);
 

@@ -19,9 +19,11 @@ static const double CACHED_BYTES = 40e6;
 typedef struct {
   int64_t rows, columns, depth, members, terms;
   int32_t type, output_type;
-  bool is_triangle, may_slice, loads_singly, is_mirrored, reads_output, stores_singly, unused[2];
-  int32_t units;
-  uint32_t candidates; /* a bit for each tiling */
+  bool is_triangle, may_slice, loads_singly, is_mirrored, reads_output, stores_singly, stays_on_stairs, unused;
+  int32_t units, max_group_size;
+  int64_t local_bytes;
+  uint32_t features;
+  int32_t forced_tiling; /* -1 for none */
 } question;
 
 /* The time of two things that overlap: that of the longer, and up to a fifth more the closer they are. */
@@ -122,11 +124,25 @@ static void try_tiling(const question *q, const tiling_family *family, const til
   }
 }
 
+static bool suits(const question *q, const tiling *t) {
+  return !q->stays_on_stairs || (t->rows <= STAIR && t->columns <= STAIR);
+}
+
+static bool can_run(const question *q, const tiling_family *family, const tiling *t) {
+  return !(t->relies_on & ~q->features) && suits(q, t) &&
+         (!family->fits || family->fits(q->max_group_size, q->local_bytes, q->type, t));
+}
+
+/* Among the tilings that can run, or else the family's last. */
 static tile_plan search(const question *q, const tiling_family *family) {
+  bool is_forced = q->forced_tiling >= 0 && q->forced_tiling < family->count &&
+                   can_run(q, family, &family->tilings[q->forced_tiling]);
   tile_plan best = {0};
   for (int i = 0; i < family->count; i++)
-    if (q->candidates >> i & 1)
+    if (is_forced ? i == q->forced_tiling : can_run(q, family, &family->tilings[i]))
       try_tiling(q, family, &family->tilings[i], &best);
+  if (!best.slices)
+    try_tiling(q, family, &family->tilings[family->count - 1], &best);
   return best;
 }
 
@@ -151,17 +167,6 @@ static tile_plan answer(const question *q, const tiling_family *family) {
   return best;
 }
 
-/* The tilings that can run, or else the family's last. */
-static uint32_t candidates_in(const device *d, kiln_type type, unsigned features, const tiling_family *family) {
-  uint32_t candidates = 0;
-  for (int i = 0; i < family->count; i++) {
-    const tiling *t = &family->tilings[i];
-    if (!(t->relies_on & ~features) && (!family->fits || family->fits(d, type, t)))
-      candidates |= 1U << i;
-  }
-  return candidates ? candidates : 1U << (family->count - 1);
-}
-
 product_class class_of(const routine *r, const product *p) {
   enum { FEW = 48, LARGE_TILE = 128 * 128 };
   if (min64(p->c.rows, p->c.columns) <= FEW) {
@@ -183,11 +188,12 @@ tiling typical_tiling(const device *d, kiln_type type, const tiling_family *fami
   q.terms = 1;
   q.may_slice = true;
   q.units = d->compute_units;
-  q.candidates = candidates_in(d, type, ~0U, family);
+  q.max_group_size = d->max_group_size;
+  q.local_bytes = d->local_bytes;
+  q.features = ~0U;
+  q.forced_tiling = -1;
   return search(&q, family).tiling;
 }
-
-static bool stays_on_one_stair(const tiling *t) { return t->rows <= STAIR && t->columns <= STAIR; }
 
 static int64_t mean_depth(const product *p) {
   int64_t depth = product_depth(p);
@@ -195,6 +201,7 @@ static int64_t mean_depth(const product *p) {
 }
 
 tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family, const tiling *tuned) {
+  bool forced = forced_choice.engine == family->engine;
   question q = {.rows = p->c.rows,
                 .columns = p->c.columns,
                 .depth = mean_depth(p),
@@ -209,14 +216,13 @@ tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *fa
                 .reads_output = !scalar_equals(&p->beta, 0),
                 .stores_singly = !has_aligned_lines(&p->c, 16 / type_size(p->c.type)),
                 .units = r->device->compute_units,
-                .candidates = candidates_in(r->device, r->type, r->features, family)};
-  for (int i = 0; i < family->count && p->stairs; i++)
-    q.candidates &= ~((uint32_t)!stays_on_one_stair(&family->tilings[i]) << i);
-  bool forced = forced_choice.engine == family->engine;
-  if (forced && forced_choice.variant >= 0 && q.candidates >> forced_choice.variant & 1)
-    q.candidates = 1U << forced_choice.variant;
+                .max_group_size = r->device->max_group_size,
+                .local_bytes = r->device->local_bytes,
+                .features = r->features,
+                .stays_on_stairs = p->stairs != STAIRS_NONE,
+                .forced_tiling = forced ? forced_choice.variant : -1};
   tile_plan plan = answer(&q, family);
-  if (tuned && !forced && (!p->stairs || stays_on_one_stair(tuned))) {
+  if (tuned && !forced && can_run(&q, family, tuned)) {
     /* The profile chooses within an engine. Between engines, the model's best still speaks for this one. */
     tile_plan with_tuned = {0};
     try_tiling(&q, family, tuned, &with_tuned);

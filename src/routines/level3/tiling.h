@@ -23,9 +23,10 @@ typedef struct {
   const tiling *tilings;
   int count;
   double step_scale; /* how much longer this type's steps take than the table says */
-  bool (*fits)(const device *d, kiln_type type, const tiling *t); /* null if every tiling does */
-  bool loads_singly;   /* the product at hand, although the table is for whole chunks */
-  bool loads_mirrored; /* the product at hand has a mirrored operand, which is not packed first */
+  bool (*fits)(int max_group_size, int64_t local_bytes, kiln_type type,
+               const tiling *t); /* null if every tiling does */
+  bool loads_singly;             /* the product at hand, although the table is for whole chunks */
+  bool loads_mirrored;           /* the product at hand has a mirrored operand, which is not packed first */
 } tiling_family;
 
 typedef struct {
@@ -52,7 +53,8 @@ product_class class_of(const routine *r, const product *p);
 /* The tiling that the model prefers for a typical shape of a class. */
 tiling typical_tiling(const device *d, kiln_type type, const tiling_family *family, product_class shapes);
 
-/* The fastest way for a product whose output is in row-major order, with a profile's tiling if `tuned` is not null. */
+/* The fastest way for a product whose output is in row-major order, with a profile's tiling if there is one and it can
+ * run. */
 tile_plan plan_tiles(const routine *r, const product *p, const tiling_family *family, const tiling *tuned);
 
 tile_grid grid_of(const product *p, const tiling *t);
@@ -60,10 +62,6 @@ tile_grid grid_of(const product *p, const tiling *t);
 /* The time to move bytes to or from the device's memory, and that a launch adds to the one before it. */
 double transfer_nanoseconds(int compute_units, double bytes);
 enum { LAUNCH_NANOSECONDS = 4600 };
-
-/* Kernels see both operands as rows by depth. */
-static inline kiln_matrix operand_a(const product *p) { return p->a; }
-static inline kiln_matrix operand_b(const product *p) { return kiln_transpose(p->b); }
 
 /* Whether an operand's neighbours in memory lie along its depth. Those lines are its rows, and else its columns. */
 bool is_deep(const kiln_matrix *operand);

@@ -30,14 +30,17 @@ static build_result finish_build(cl_program handle, cl_int error, cl_device_id i
 }
 
 /* Binaries come as an array with a place for each device. PoCL's lists of devices, sizes and binaries disagree on the
- * places, so the size is the one that is not zero if there is just one, and every empty place gets the buffer too. */
+ * places, so the size is the one that is not zero if there is just one, and every empty place gets the buffer too.
+ * Mesa aborts unless the array of binaries is exactly as long as it says. */
 cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, size_t *size) {
   enum { MAX_PLACES = 256 };
   cl_device_id devices[MAX_PLACES] = {0};
-  size_t sizes[MAX_PLACES] = {0};
+  size_t sizes[MAX_PLACES] = {0}, array_bytes = 0;
   cl_int error = clGetProgramInfo(handle, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL);
   if (error == CL_SUCCESS)
     error = clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
+  if (error == CL_SUCCESS)
+    error = clGetProgramInfo(handle, CL_PROGRAM_BINARIES, 0, NULL, &array_bytes);
   if (error != CL_SUCCESS)
     return error;
   int place = 0;
@@ -49,7 +52,8 @@ cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, s
     return CL_OUT_OF_HOST_MEMORY;
   for (int i = 0; i < MAX_PLACES; i++)
     binaries[i] = i == place || sizes[i] == 0 ? buffer : NULL;
-  error = clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL);
+  error = clGetProgramInfo(handle, CL_PROGRAM_BINARIES, (size_t)min64((int64_t)array_bytes, sizeof binaries), binaries,
+                           NULL);
   if (error != CL_SUCCESS) {
     free(buffer);
     return error;

@@ -134,7 +134,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS STAIRS_PARAMETERS) {
   fetch_columns(held, t, in_triangle, 0);
 #ifdef ADDS_STAIRS
   /* Nothing lies beside the block at the triangle's tip, and nothing was written for it. */
-  int stair_rows = (sign > 0 ? top > 0 : top + ORDER < a.rows) && column < columns ? t.order : 0;
+  int stair_rows = (t.flags & LAYOUT_UPPER ? top + ORDER < a.rows : top > 0) && column < columns ? t.order : 0;
   stairs_buffer += matrix_start(stairs, member) + first_row * stairs.row_stride + left + column;
   UNROLL
   for (int i = 0; i < BAND; i++)

@@ -57,8 +57,8 @@ static bool holds_output(const routine *r, cl_mem buffer) {
   return false;
 }
 
-/* Most of a small call's buffers are null, and were so in the last call too. Any other buffer is set every time, since
- * the same handle may now stand for a new one. */
+/* Several of a small call's buffers are null, and were so in the last call too. Any other buffer is set every time,
+ * since the same handle may now stand for a new one. */
 void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_mem buffer) {
   uint64_t bit = UINT64_C(1) << index;
   if (!buffer && kernel->null_arguments & bit)

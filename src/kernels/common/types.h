@@ -101,6 +101,7 @@ INLINE element to_element(number n) { return n; }
 #if OUTPUT_IS_NARROW
 INLINE number from_output(output_element e) { return widen(e, OUTPUT_TYPE); }
 INLINE output_element to_output(number n) { return narrow(n, OUTPUT_TYPE); }
+INLINE uint to_output_pair(number first, number second) { return to_output(first) | (uint)to_output(second) << 16; }
 #else
 INLINE number from_output(output_element e) { return e; }
 INLINE output_element to_output(number n) { return n; }

@@ -19,7 +19,7 @@ INLINE int padded(uint index) { return index + index / GAP_EVERY * RUN; }
 typedef uint run;
 INLINE element element_of(run r, int e) { return r >> 16 * e; }
 INLINE void store_run(global target_element *address, const number *n) {
-  *(global uint *)address = to_output(n[0]) | (uint)to_output(n[1]) << 16;
+  *(global uint *)address = to_output_pair(n[0], n[1]);
 }
 #else
 typedef element run;

@@ -38,7 +38,7 @@ INLINE uint narrow_pair(float first, float second) {
 #if NVIDIA_SM >= 80
   return to_narrow_pair(first, second);
 #else
-  return to_output(first) | (uint)to_output(second) << 16;
+  return to_output_pair(first, second);
 #endif
 }
 #endif

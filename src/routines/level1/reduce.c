@@ -31,16 +31,13 @@ void check_reduction(routine *r, reduction *task, kiln_type result_type) {
 
 static int64_t partial_bytes(const division *d) { return d->members * d->pieces * PARTIAL_BYTES; }
 
-/* A few short vectors take a GPU little but the time to step through the kernel. Returns whether these are such,
- * and then gives each a group, in which a work-item has up to BRIEF_ELEMENTS of them in flight. */
-static bool divide_briefly(const routine *r, walk *w, division *d) {
-  enum { BRIEF_ELEMENTS = 8 };
-  int group_size = walk_grid(r, w, d, 1).group_size;
-  if (r->device->is_cpu || w->members > r->device->compute_units || w->length > BRIEF_ELEMENTS * group_size)
-    return false;
-  w->depth = (int)divide_up(BRIEF_ELEMENTS * type_size(type_arithmetic(r->type)), r->device->vector_bytes);
-  *d = (division){w->members, w->length, .pieces = 1, .members_per_group = 1};
-  return true;
+/* A few short vectors take a GPU little but the time to step through the kernel. Each then gets a group, in which a
+ * work-item has up to this many elements in flight. */
+enum { BRIEF_ELEMENTS = 8 };
+
+static bool is_brief(const routine *r, const walk *w) {
+  return !r->device->is_cpu && w->members <= r->device->compute_units &&
+         w->length <= BRIEF_ELEMENTS * group_size_within(r, w->group_size);
 }
 
 static void launch_reduction(routine *r, const reduction *task) {
@@ -52,8 +49,10 @@ static void launch_reduction(routine *r, const reduction *task) {
             .most_groups = min64(SCRATCH_COUNTERS, (int64_t)tuned.of[GROUPS_PER_UNIT] * r->device->compute_units),
             .least_steps = LEAST_STEPS,
             .interleaved = is_interleaved(&task->x)};
-  division d = divide_walk(r, &w);
-  bool is_brief = divide_briefly(r, &w, &d);
+  bool brief = is_brief(r, &w);
+  if (brief)
+    w.depth = (int)divide_up(BRIEF_ELEMENTS * type_size(type_arithmetic(r->type)), r->device->vector_bytes);
+  division d = brief ? (division){w.members, w.length, .pieces = 1, .members_per_group = 1} : divide_walk(r, &w);
   if (d.pieces > 1 && partial_bytes(&d) > routine_scratch_room(r)) {
     w.most_groups = 1;
     d = divide_walk(r, &w);
@@ -64,7 +63,7 @@ static void launch_reduction(routine *r, const reduction *task) {
   program p = walk_program(r, task->source, &w);
   for (size_t i = 0; i < COUNT_OF(task->options) && task->options[i].name; i++)
     define(&p, task->options[i].name, task->options[i].value);
-  define(&p, "BRIEF", is_brief);
+  define(&p, "BRIEF", brief);
   bool has_fence = r->device->fence != FENCE_NONE;
   define(&p, "HAS_FENCE", has_fence);
 

@@ -10,7 +10,7 @@ enum {
   CPU_MEMBER_ELEMENTS = 32,   /* starting on a member costs as much as this many elements */
 };
 
-static int group_size_within(const routine *r, int wanted) {
+int group_size_within(const routine *r, int wanted) {
   if (r->device->is_cpu)
     return 1;
   return group_size_up_to(r->device, routine_can(r, FEATURE_LARGE_TILES) ? wanted : (int)min64(wanted, MODEST_GROUP));

@@ -13,6 +13,9 @@ typedef struct {
   bool interleaved;    /* neighbouring members lie closer together than neighbouring elements */
 } walk;
 
+/* The size of the groups that this pass runs when so many work-items are wanted. */
+int group_size_within(const routine *r, int wanted);
+
 program walk_program(const routine *r, const char *source, const walk *w);
 division divide_walk(const routine *r, const walk *w);
 

@@ -97,11 +97,13 @@ bool multiply_stepped(routine *r, const product *p) {
 bool multiply_triangle(routine *r, const product *p, double diagonal_nanoseconds) {
   if (!routine_can(r, FEATURE_SPLIT) || !packing_for_tensor_cores(r, p).split)
     return false;
-  product whole = with_stairs(p, STAIRS_WITH_DIAGONAL), stepped = with_stairs(p, STAIRS_OFF_DIAGONAL);
+  product whole = with_stairs(p, STAIRS_WITH_DIAGONAL);
   bid at_once = best_bid(r, &whole);
+  if (!engine_packs(at_once.engine) || !takes_stairs(r, at_once.engine, &whole))
+    return false;
+  product stepped = with_stairs(p, STAIRS_OFF_DIAGONAL);
   double rest = product_depth(p) > STAIR ? LAUNCH_NANOSECONDS + best_bid(r, &stepped).nanoseconds : 0;
-  if (!engine_packs(at_once.engine) || !takes_stairs(r, at_once.engine, &whole) ||
-      at_once.nanoseconds > diagonal_nanoseconds + rest)
+  if (at_once.nanoseconds > diagonal_nanoseconds + rest)
     return false;
   multiply_on(r, at_once.engine, &whole);
   return true;

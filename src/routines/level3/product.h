@@ -22,9 +22,11 @@ typedef struct {
 /* Checks the scalars, dense A and B, and a C of this structure, under those names. */
 void check_product(routine *r, product *p, unsigned wanted_c);
 
+static inline int64_t product_depth(const product *p) { return p->a.columns; }
+
 /* Whether A B may count, as far as the host can tell. */
 static inline bool has_sums(const product *p) {
-  return p->a.columns > 0 && (p->items.buffer || !scalar_equals(&p->alpha, 0));
+  return product_depth(p) > 0 && (p->items.buffer || !scalar_equals(&p->alpha, 0));
 }
 
 /* Records the launches of a product on the engine that suits it. The scratch that it reserves is free again after. */
@@ -46,7 +48,6 @@ bool multiply_with_counterpart(routine *r, const product *p);
 
 static inline bool has_mirror(const product *p) { return (p->a.flags | p->b.flags) & VIEW_MIRRORED; }
 
-static inline int64_t product_depth(const product *p) { return p->a.columns; }
 static inline int64_t product_terms(const product *p) { return p->counterpart ? 2 : 1; }
 static inline int64_t product_members(const product *p) { return batch_members(p->c.batch); }
 

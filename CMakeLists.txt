@@ -23,7 +23,7 @@ add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${KILN_WERROR}>:-Werror>
 
 add_subdirectory(src)
 if(kiln_is_top_level)
-  add_subdirectory(src/faces)
+  add_subdirectory(src/compat)
   add_subdirectory(bench)
   include(cmake/Package.cmake)
 endif()

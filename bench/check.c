@@ -56,7 +56,7 @@ static double tolerance(const problem *p, kiln_type output, expectation e) {
     return 0;
   double depth = fmax((double)e.depth, 1), roundings = fmin(depth, 8 * sqrt(depth)) + 4;
   double bound = 2 * type_parts(p->is.type) * roundings * unit_roundoff(type_arithmetic(p->is.type)) * e.size;
-  if (!type_is_narrow(output))
+  if (!type_is_16_bit(output))
     return bound;
   double partial_sum = has_trait(&p->is, TRIANGULAR) ? e.size : e.size / sqrt(depth);
   return bound + 4 * unit_roundoff(output) * (magnitude(e.exact) + partial_sum) + 0x1p-24;

@@ -1,8 +1,8 @@
 /* What every part of the benchmark needs. */
 #pragma once
-#include "integer.h"
 #include "number.h"
-#include "type.h"
+#include "os/integer.h"
+#include "runtime/type.h"
 #include <stddef.h>
 
 #define LENGTH(array) ((int)COUNT_OF(array))

@@ -218,7 +218,7 @@ static bool prepare(library *self, const problem *p, dialect dialect) {
   prepared_calls form = {.problem = p, .memory = self->memory, .dialect = dialect};
   form.is_strided = is->batch > 1 && dialect != CBLAS_DIALECT && (is_gemm || (is_cublas && !strcmp(name, "gemv")));
   form.is_listed = is->batch > 1 && is_cublas && !strcmp(name, "trsm");
-  form.is_mixed = is_cublas && is_gemm && type_is_narrow(is->type);
+  form.is_mixed = is_cublas && is_gemm && type_is_16_bit(is->type);
   form.count = form.is_strided || form.is_listed || takes(is, 'N') ? 1 : is->batch;
   /* Other libraries mean something else by the largest of complex numbers, and OpenBLAS by their sum. */
   bool differs = type_is_complex(is->type) && !has_trait(is, ABSOLUTE | SQUARES) &&

@@ -1,5 +1,5 @@
 #include "measure.h"
-#include "clock.h"
+#include "os/clock.h"
 #include "routines.h"
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
-# Embeds each <name>.cl under a folder as the C string <name>_source, declared in kernel_sources.h.
+# Embeds each <name>.cl under folder/kernels as the C string <name>_source, declared in kernel_sources.h.
 # Sets the variable named by result to the generated C files.
 function(kiln_embed_kernels folder generated result)
-  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${folder}/*.cl)
-  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folder}/*.h)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${folder}/kernels/*.cl)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folder}/kernels/*.h)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/FlattenKernel.cmake)
   set(declarations "#pragma once\n")
   set(outputs "")

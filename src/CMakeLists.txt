@@ -1,11 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
-kiln_embed_kernels(${CMAKE_CURRENT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR}/generated embedded_kernels)
+kiln_embed_kernels(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated embedded_kernels)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c routines/*.c routines/*/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.c core/*.c gemm/*.c routines/*.c)
 
 # The library's code with its internal headers. Tests link this, so that they can force each path.
 add_library(kiln_objects OBJECT ${sources} ${embedded_kernels})
-target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include . kernels ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include . ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(kiln_objects PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_compile_options(kiln_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(kiln_objects PUBLIC OpenCL::OpenCL Threads::Threads)

@@ -7,8 +7,8 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC kiln_objects PkgConfig::cmocka PkgConfig::openblas m)
 
-# Each <name>_test.c is one cmocka program.
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
+# In the folders that mirror the library's, each <name>_test.c is one cmocka program.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS os/*_test.c runtime/*_test.c core/*_test.c gemm/*_test.c routines/*_test.c)
 foreach(source IN LISTS test_sources)
   get_filename_component(program ${source} NAME_WE)
   string(REGEX REPLACE "_test$" "" name ${program})
@@ -19,7 +19,8 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 # A folder with a CMakeLists.txt holds tests that are more than one cmocka program.
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+list(FILTER suites EXCLUDE REGEX /consumer/)
 foreach(suite IN LISTS suites)
   get_filename_component(folder ${suite} DIRECTORY)
   add_subdirectory(${folder})

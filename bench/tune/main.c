@@ -1,10 +1,10 @@
 /* kiln-tune: searches the tunable families' parameters, most valuable first, and writes the device's profile. */
-#include "integer.h"
+#include "os/integer.h"
+#include "runtime/settings.h"
+#include "runtime/type.h"
 #include "search.h"
-#include "settings.h"
 #include "store.h"
 #include "trial.h"
-#include "type.h"
 #include <err.h>
 #include <getopt.h>
 #include <signal.h>

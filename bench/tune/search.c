@@ -1,8 +1,8 @@
 #include "search.h"
-#include "integer.h"
+#include "os/integer.h"
+#include "runtime/type.h"
 #include "store.h"
 #include "trial.h"
-#include "type.h"
 #include <string.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* The search for one family, type and class of shapes. */
 #pragma once
-#include "device.h"
+#include "runtime/device.h"
 
 typedef struct {
   const device *device;

@@ -1,6 +1,6 @@
 #include "store.h"
-#include "disk_cache.h"
-#include "type.h"
+#include "runtime/disk_cache.h"
+#include "runtime/type.h"
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Writes tunings into a profile's file. */
 #pragma once
-#include "device.h"
+#include "runtime/device.h"
 #include <stdio.h>
 
 /* Reads the device's profile, which may not exist yet. Quits if it is faulty, so that it is never overwritten. */

@@ -1,9 +1,9 @@
 #include "trial.h"
-#include "clock.h"
-#include "integer.h"
-#include "settings.h"
+#include "os/clock.h"
+#include "os/integer.h"
+#include "runtime/settings.h"
+#include "runtime/type.h"
 #include "store.h"
-#include "type.h"
 #include <err.h>
 #include <fcntl.h>
 #include <libgen.h>

@@ -1,7 +1,7 @@
 /* Tries candidates. Each runs in a kiln-bench process of its own, with a profile of its own, so one that crashes or
  * hangs the driver costs only that process. */
 #pragma once
-#include "device.h"
+#include "runtime/device.h"
 
 enum { MOST_AT_ONCE = 32 };
 

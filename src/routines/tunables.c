@@ -1,5 +1,5 @@
 /* The families that a profile can tune. Each is defined beside the code that uses its values. */
-#include "tunable.h"
+#include "runtime/tunable.h"
 #include <stddef.h>
 
 extern const tunable_family gemm_cpu_family, gemm_tile_family, gemm_wgmma_family, gemm_mma_family, reduce_family,

@@ -1,6 +1,6 @@
 /* A libFuzzer target for the reader of cache entries. The input is tried as a file, and then as the binary of a sound
  * entry that has one byte damaged. */
-#include "cache_entry.h"
+#include "runtime/cache_entry.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The disk cache within one process: its files, and what the library does when they are not as it left them. */
-#include "disk_cache.h"
 #include "folder.h"
+#include "runtime/disk_cache.h"
 #include "support/sample.h"
 #include "support/workload.h"
 #include <errno.h>

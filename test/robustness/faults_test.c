@@ -1,6 +1,6 @@
 /* Fails each OpenCL call and host allocation of a routine in turn. */
 #include "folder.h"
-#include "settings.h"
+#include "runtime/settings.h"
 #include "shim.h"
 #include "support/fixture.h"
 #include "support/workload.h"

@@ -1,6 +1,6 @@
 /* The program that processes_test runs. Its argument names one of the scenes at the end, which gives the exit status.
  */
-#include "integer.h"
+#include "os/integer.h"
 #include "support/workload.h"
 #include <dlfcn.h>
 #include <malloc.h>

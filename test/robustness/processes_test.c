@@ -1,6 +1,6 @@
 /* Whole processes: how they share the disk cache, how they end, and whether they grow. The scenes are in process.c. */
-#include "disk_cache.h"
 #include "folder.h"
+#include "runtime/disk_cache.h"
 #include "support/fixture.h"
 #include "support/number.h"
 #include <signal.h>

@@ -7,11 +7,11 @@
 
 #include <cmocka.h>
 
-#include "device.h"
-#include "integer.h"
 #include "kiln.h"
+#include "os/integer.h"
+#include "runtime/device.h"
+#include "runtime/type.h"
 #include "scale.h"
-#include "type.h"
 
 /* A context and an in-order queue on the KILN_DEVICE device. */
 typedef struct {

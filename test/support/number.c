@@ -1,5 +1,5 @@
 #include "number.h"
-#include "type.h"
+#include "runtime/type.h"
 #include <math.h>
 
 /* A 16-bit format, by its fraction bits and its exponent's bias. Done in arithmetic, unlike the kernels' bit tricks. */
@@ -68,7 +68,7 @@ value rounded(kiln_type type, value v) {
 }
 
 double unit_roundoff(kiln_type type) {
-  if (type_is_narrow(type))
+  if (type_is_16_bit(type))
     return ldexp(1, -1 - format_of(type).fraction_bits);
   return type_is_double(type) ? 0x1p-53 : 0x1p-24;
 }

@@ -74,7 +74,7 @@ static value *reference_product(const sample *a, const sample *b, int64_t member
 static double error_bound(kiln_type input, kiln_type output, int64_t depth, double scale, value result) {
   double roundings = (double)(type_parts(input) * depth + 4) * (type_is_double(input) ? 2 : 1);
   double bound = roundings * unit_roundoff(type_arithmetic(input)) * scale;
-  if (type_is_narrow(output))
+  if (type_is_16_bit(output))
     bound += unit_roundoff(output) * (magnitude(result) + bound) + (output == KILN_F16 ? 0x1p-25 : 0);
   return bound;
 }

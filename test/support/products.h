@@ -1,6 +1,6 @@
 /* What the level 3 tests share: a run on each GEMM engine, and the expected result of a product. */
 #pragma once
-#include "routines/level3/engine.h"
+#include "gemm/engine.h"
 #include "sample.h"
 
 /* Calls `run` with each engine forced that this device has for the type; a CPU also runs the tile engine, disguised as

@@ -1,5 +1,5 @@
 /* Whatever the text, a profile is either empty with a reason, or holds only sound values. */
-#include "device.h"
+#include "runtime/device.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,7 +3,7 @@
  * With the correctly rounded reciprocal, one step of refinement gives the correctly rounded quotient (Markstein), as
  * long as nothing overflows or underflows. A complex divisor is first turned real, as in Smith's method. */
 #pragma once
-#include "common/types.h"
+#include "kernels/common/types.h"
 
 typedef struct {
   number turn; /* times the divisor is `size` */

@@ -3,7 +3,7 @@
  * The writer stores its data, calls device_fence(), and then changes a counter. The reader sees the counter change,
  * calls device_fence(), and then loads the data through a volatile pointer. */
 #pragma once
-#include "common/types.h"
+#include "kernels/common/types.h"
 
 #if NVIDIA_SM
 INLINE void device_fence(void) { __asm__ volatile("membar.gl;" ::: "memory"); }

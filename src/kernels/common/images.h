@@ -1,7 +1,7 @@
 /* Loads through an image of a buffer, in a program with IMAGES set. Texels are read as integers, so the bits are those
  * that a plain load gives. Without IMAGES, IMAGE_PARAMETER and IMAGE_ARGUMENT vanish, and loads are plain. */
 #pragma once
-#include "common/types.h"
+#include "kernels/common/types.h"
 
 #ifndef IMAGES
 #define IMAGES 0

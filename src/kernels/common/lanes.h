@@ -2,7 +2,7 @@
  * takes two adjacent lanes. With ALIGNED set, every address must be a multiple of the size of what is loaded or stored.
  */
 #pragma once
-#include "common/types.h"
+#include "kernels/common/types.h"
 
 #ifndef ALIGNED
 #define ALIGNED 0

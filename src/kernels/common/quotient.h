@@ -1,6 +1,6 @@
 /* Division of sizes, which are not negative. GPUs do it in software, and far sooner in 32 bits. */
 #pragma once
-#include "common/types.h"
+#include "kernels/common/types.h"
 
 INLINE long quotient(long dividend, long divisor) {
   if (dividend < divisor)

@@ -1,6 +1,6 @@
 /* Runs of consecutive indices. */
 #pragma once
-#include "common/types.h"
+#include "kernels/common/types.h"
 
 /* The indices from first to end - 1. It is empty if end <= first. */
 typedef struct {

@@ -17,10 +17,10 @@
 #define I32 7
 #define I64 8
 
-#define IS_NARROW (TYPE == F16 || TYPE == BF16)
+#define IS_16_BIT (TYPE == F16 || TYPE == BF16)
 #define IS_COMPLEX (TYPE == C32 || TYPE == C64)
 #define IS_DOUBLE (TYPE == F64 || TYPE == C64)
-#define OUTPUT_IS_NARROW (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
+#define OUTPUT_IS_16_BIT (OUTPUT_TYPE == F16 || OUTPUT_TYPE == BF16)
 #define PARTS (IS_COMPLEX ? 2 : 1)
 
 #define INLINE static inline __attribute__((always_inline))
@@ -55,13 +55,13 @@ typedef JOIN(REAL, 2) number;
 typedef real number;
 #endif
 
-#if IS_NARROW
+#if IS_16_BIT
 typedef ushort element;
 #else
 typedef number element;
 #endif
 
-#if OUTPUT_IS_NARROW
+#if OUTPUT_IS_16_BIT
 typedef ushort output_element;
 #else
 typedef number output_element;
@@ -90,7 +90,7 @@ INLINE ushort narrow(float value, int type) {
   return (ushort)((isnan(value) ? whole | 0x400000 : whole + 0x7fff + (whole >> 16 & 1)) >> 16);
 }
 
-#if IS_NARROW
+#if IS_16_BIT
 INLINE number from_element(element e) { return widen(e, TYPE); }
 INLINE element to_element(number n) { return narrow(n, TYPE); }
 #else
@@ -98,7 +98,7 @@ INLINE number from_element(element e) { return e; }
 INLINE element to_element(number n) { return n; }
 #endif
 
-#if OUTPUT_IS_NARROW
+#if OUTPUT_IS_16_BIT
 INLINE number from_output(output_element e) { return widen(e, OUTPUT_TYPE); }
 INLINE output_element to_output(number n) { return narrow(n, OUTPUT_TYPE); }
 INLINE uint to_output_pair(number first, number second) { return to_output(first) | (uint)to_output(second) << 16; }

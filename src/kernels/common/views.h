@@ -1,8 +1,8 @@
 /* Finds elements through the layouts of views, and reads scalars. */
 #pragma once
-#include "common/layouts.h"
-#include "common/quotient.h"
-#include "common/types.h"
+#include "kernels/common/layouts.h"
+#include "kernels/common/quotient.h"
+#include "kernels/common/types.h"
 
 INLINE long batch_offset(batch_layout batch, long member) {
   if (RARELY(member >= batch.inner_count)) {
@@ -37,7 +37,7 @@ INLINE number from_host(host_number n) {
 
 INLINE number factor_value(factor_layout factor, global const void *buffer, long member) {
   long offset = factor.offset + batch_offset(factor.batch, member);
-  if (IS_NARROW && factor.form == FACTOR_ELEMENT)
+  if (IS_16_BIT && factor.form == FACTOR_ELEMENT)
     return load((global const element *)buffer + offset);
   if (!IS_COMPLEX || factor.form == FACTOR_REAL)
     return make_number(((global const real *)buffer)[offset], 0);

@@ -1,6 +1,6 @@
 /* Adds patches to an image. Each pixel gathers its own terms, so the sum has a fixed order and is rounded once. */
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=3
-#include "extra/window.h"
+#include "kernels/extra/window.h"
 
 /* The place at which a cell of the window covers a pixel, or a negative number if there is none. */
 INLINE long place_over(axis_layout axis, long pixel, long cell) {

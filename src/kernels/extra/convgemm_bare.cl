@@ -1,6 +1,6 @@
 /* A convolution without scratch for its patches: each element of the result sums straight from the image. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5
-#include "extra/window.h"
+#include "kernels/extra/window.h"
 
 INLINE number element_at(global const element *buffer, matrix_layout m, long member, long row, long column) {
   long offset = matrix_start(m, member) + row * m.row_stride + column * m.column_stride;

@@ -1,7 +1,7 @@
 /* Gathers the patches of an image. A plane is CHANNELS of its channels, and the lines are the window's places. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DCHANNELS=2
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DCHANNELS=1 -DIS_CPU=1
-#include "extra/window.h"
+#include "kernels/extra/window.h"
 
 INLINE element conjugated_if(bool condition, element e) {
 #if IS_COMPLEX

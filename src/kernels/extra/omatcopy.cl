@@ -5,9 +5,9 @@
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=2 -DGROUP_SIZE=256 -DTILE_SIZE=1024 -DRUN=1 -DBY_ROWS=0
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=6 -DGROUP_SIZE=64 -DTILE_SIZE=1024 -DRUN=1 -DBY_ROWS=1
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=2 -DGROUP_SIZE=256 -DTILE_SIZE=8192 -DRUN=2 -DBY_ROWS=1
-#include "common/views.h"
-#include "level3/tile_walk.h"
-#include "level3/transfer.h"
+#include "kernels/common/views.h"
+#include "kernels/gemm/tile_walk.h"
+#include "kernels/gemm/transfer.h"
 
 #define SHARE (TILE_SIZE / GROUP_SIZE / RUN)
 

@@ -1,8 +1,8 @@
 /* B = alpha A on a CPU. Each core takes a run of tiles. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=1 -DLANES=8
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=5 -DLANES=8
-#include "common/views.h"
-#include "level3/cpu_move.h"
+#include "kernels/common/views.h"
+#include "kernels/gemm/cpu/move.h"
 
 SHARED void copy_tile(number alpha, global const element *from, const matrix_layout *a, global target_element *to,
                       const matrix_layout *b, int rows, int columns) {

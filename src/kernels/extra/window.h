@@ -2,9 +2,9 @@
  *
  * A GPU's work-item takes one element of a line. A CPU's takes a run of whole lines. */
 #pragma once
-#include "common/quotient.h"
-#include "common/views.h"
-#include "extra/window_layout.h"
+#include "kernels/common/quotient.h"
+#include "kernels/common/views.h"
+#include "kernels/extra/window_layout.h"
 
 typedef struct {
   long member, plane, y;

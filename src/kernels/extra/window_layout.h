@@ -1,6 +1,6 @@
 /* A sliding window as the host passes it to kernels. */
 #pragma once
-#include "common/layouts.h"
+#include "kernels/common/layouts.h"
 
 /* At a place, the window's cell covers pixel origin + place * stride + cell * step. A flipped window steps backwards.
  */

@@ -2,7 +2,7 @@
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
 #define INPUTS 1
 #define SUMS 1
-#include "level1/sums.h"
+#include "kernels/level1/sums.h"
 
 INLINE tally add(tally t, lanes x, lanes y, int position) { return (tally){{t.sums[0] + fabs(x)}}; }
 INLINE outcome conclude(const sum *sums, number alpha) { return (outcome){sums[0], 0}; }

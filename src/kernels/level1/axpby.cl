@@ -1,6 +1,6 @@
 /* y = alpha x + beta y. */
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
-#include "level1/map.h"
+#include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
   int reads = (is_zero(alpha) ? 0 : X) | (is_zero(beta) ? 0 : Y);

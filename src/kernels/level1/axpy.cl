@@ -1,6 +1,6 @@
 /* y = alpha x + y. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
-#include "level1/map.h"
+#include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
   return (recipe){.reads = X | Y, .writes = Y, .idle = is_zero(alpha), .alpha = alpha};

@@ -4,7 +4,7 @@
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=1 -DNVIDIA_SM=80
 #define INPUTS 2
 #define SUMS PARTS
-#include "level1/sums.h"
+#include "kernels/level1/sums.h"
 
 INLINE tally add(tally t, lanes x, lanes y, int position) {
 #if IS_COMPLEX

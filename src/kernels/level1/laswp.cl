@@ -2,7 +2,7 @@
  * time.
  */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DPIVOT_TYPE=7
-#include "common/views.h"
+#include "kernels/common/views.h"
 
 #if PIVOT_TYPE == I32
 typedef int pivot_index;

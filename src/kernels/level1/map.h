@@ -3,7 +3,7 @@
  * y is the output. x is an input, which swaps and rotations also write, and w is a second input. A routine's kernel
  * includes this file and defines make_recipe() and apply(). */
 #pragma once
-#include "level1/walk.h"
+#include "kernels/level1/walk.h"
 
 #define MOST_IN_FLIGHT 4
 #define LONGEST_ROUND (IS_CPU ? 4 : ELEMENTS_IN_FLIGHT)
@@ -73,7 +73,7 @@ INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p
   int head = head_of(y, d);
   bool in_step = (!(k.reads & X) || loads_in_lanes(x, head)) && (!(k.reads & W) || loads_in_lanes(w, head));
   /* Wider types are as fast by elements. */
-  bool can_fill_lanes = ALIGNED && IS_NARROW && !(k.writes & X) && x.stride == 1 && (!(k.reads & W) || w.stride == 1);
+  bool can_fill_lanes = ALIGNED && IS_16_BIT && !(k.writes & X) && x.stride == 1 && (!(k.reads & W) || w.stride == 1);
   bool in_lanes = loads_in_lanes(y, head) && (in_step || can_fill_lanes);
   piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
   if (in_lanes && in_step)

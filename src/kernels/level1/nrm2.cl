@@ -6,7 +6,7 @@
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
 #define INPUTS 1
 #define SUMS (TYPE == F16 ? 1 : 3)
-#include "level1/sums.h"
+#include "kernels/level1/sums.h"
 
 /* UP makes the square of the least subnormal normal, and DOWN makes that of the greatest number finite. FLOOR is far
  * too small to change a sum that needs DOWN. It keeps ordinary data from giving subnormal squares, which are slow. */

@@ -14,9 +14,9 @@
  *   tally, new_tally(), add()     `position` counts elements from the start of the block
  *   partial, no_partial(), partial_of(), merge(), finish() */
 #pragma once
-#include "common/fence.h"
-#include "level1/walk.h"
-#include "nvidia/warp.h"
+#include "kernels/common/fence.h"
+#include "kernels/gemm/nvidia/ptx/warp.h"
+#include "kernels/level1/walk.h"
 
 #define MOST_IN_FLIGHT 8
 

@@ -1,6 +1,6 @@
 /* (x, y) = (cosine x + sine y, cosine y - conj(sine) x), with the cosine in alpha and the sine in beta. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
-#include "level1/map.h"
+#include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
   return (recipe){.reads = X | Y, .writes = X | Y, .alpha = alpha, .beta = beta};

@@ -2,7 +2,7 @@
  * sine are right even where the length of (a, b) is out of range. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=1
-#include "common/views.h"
+#include "kernels/common/views.h"
 
 INLINE real largest_part(number n) { return fmax(fabs(real_part(n)), fabs(imaginary_part(n))); }
 INLINE int exponent_of(real size) { return size > 0 && isfinite(size) ? ilogb(size) : 0; }

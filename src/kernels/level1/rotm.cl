@@ -1,7 +1,7 @@
 /* (x, y) = (alpha x + beta y, gamma x + delta y), for the matrix of a modified Givens rotation. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
-#include "level1/map.h"
-#include "level1/modified_givens.h"
+#include "kernels/level1/map.h"
+#include "kernels/level1/modified_givens.h"
 
 INLINE real parameter(cursor parameters, int index) { return read_input(parameters, index, false).s0; }
 

@@ -1,7 +1,7 @@
 /* Finds the modified Givens rotation H that zeroes y in (sqrt(d1) x, sqrt(d2) y), a batch member per work-item. */
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=4
-#include "common/views.h"
-#include "level1/modified_givens.h"
+#include "kernels/common/views.h"
+#include "kernels/level1/modified_givens.h"
 
 #define GAMMA ((real)4096)
 

@@ -1,6 +1,6 @@
 /* y = alpha y. */
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
-#include "level1/map.h"
+#include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
   return (recipe){.reads = Y, .writes = Y, .idle = is_one(alpha), .alpha = alpha};

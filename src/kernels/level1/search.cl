@@ -3,7 +3,7 @@
  *
  * A search starts from index 0 with a key of minus infinity, which is also the answer if nothing beats it. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=7 -DBY_MAGNITUDE=1 -DSIGN=1 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
-#include "level1/walk.h"
+#include "kernels/level1/walk.h"
 
 #define INPUTS 1
 #define CHAINS 4
@@ -72,4 +72,4 @@ INLINE void finish(partial p, number alpha, global void *result, long index) {
     ((global long *)result)[index] = p.index;
 }
 
-#include "level1/reduce.h"
+#include "kernels/level1/reduce.h"

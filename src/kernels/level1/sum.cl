@@ -2,7 +2,7 @@
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
 #define INPUTS 1
 #define SUMS (OUTPUT_TYPE == TYPE ? PARTS : 1)
-#include "level1/sums.h"
+#include "kernels/level1/sums.h"
 
 INLINE tally add(tally t, lanes x, lanes y, int position) {
 #if SUMS == 2

@@ -4,7 +4,7 @@
  * A lane takes at most BLOCK_STEPS plain additions. Beyond that each addition's rounding error is kept, so the error of
  * a sum does not grow with its length. */
 #pragma once
-#include "level1/walk.h"
+#include "kernels/level1/walk.h"
 
 #define CHAINS (SUMS == 1 ? 4 : 2)
 #define BLOCK_STEPS 64
@@ -77,10 +77,10 @@ INLINE void finish(partial p, number alpha, global void *result, long index) {
   for (int s = 0; s < SUMS; s++)
     p.sums[s] += isfinite(p.errors[s]) ? p.errors[s] : 0;
   outcome o = conclude(p.sums, alpha);
-  if (OUTPUT_TYPE == TYPE || IS_NARROW)
+  if (OUTPUT_TYPE == TYPE || IS_16_BIT)
     store_output((global output_element *)result + index, make_number(o.re, o.im));
   else
     ((global sum *)result)[index] = o.re;
 }
 
-#include "level1/reduce.h"
+#include "kernels/level1/reduce.h"

@@ -1,7 +1,7 @@
 /* Exchanges x and y. */
 // lint-options: -DTYPE=2 -DOUTPUT_TYPE=2 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
 #define KEEPS_BITS 1
-#include "level1/map.h"
+#include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
   return (recipe){.reads = X | Y, .writes = X | Y};

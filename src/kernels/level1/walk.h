@@ -8,10 +8,10 @@
  * A routine's arithmetic is written once, on lanes: a single element is repeated across them. */
 #pragma once
 #define ALIGNED (!IS_CPU)
-#include "common/lanes.h"
-#include "common/seats.h"
-#include "common/views.h"
-#include "level1/walk_layout.h"
+#include "kernels/common/lanes.h"
+#include "kernels/common/task_ranges.h"
+#include "kernels/common/views.h"
+#include "kernels/level1/walk_layout.h"
 
 #define LINE_ELEMENTS (128 / (int)sizeof(element))
 

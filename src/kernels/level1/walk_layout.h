@@ -1,6 +1,6 @@
 /* What the host passes to the map and reduce kernels. Both compilers read this file. */
 #pragma once
-#include "common/layouts.h"
+#include "kernels/common/layouts.h"
 
 /* How a batch of vectors is shared out. Each member is cut into pieces of `span` elements, and a work-group takes the
  * same piece of members_per_group members: on a CPU one after another, and on a GPU with a team of work-items each. */

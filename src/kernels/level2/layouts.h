@@ -1,6 +1,6 @@
 /* What the level 2 routines pass to their kernels by value. Both compilers read this file. */
 #pragma once
-#include "common/layouts.h"
+#include "kernels/common/layouts.h"
 
 /* A matrix of any structure as `count` lines of `length` places. The lines are its columns or its rows, whichever run
  * through memory. Place i of line j is stored if j - before <= i <= j + after, and it lies at

@@ -10,10 +10,10 @@
  *
  * A symmetric or Hermitian product has both, for the stored triangle and its mirror image. */
 #pragma once
-#include "common/quotient.h"
-#include "common/span.h"
-#include "common/views.h"
-#include "level2/layouts.h"
+#include "kernels/common/quotient.h"
+#include "kernels/common/span.h"
+#include "kernels/common/views.h"
+#include "kernels/level2/layouts.h"
 
 #ifndef ACROSS
 #define ACROSS 0

@@ -2,9 +2,9 @@
  *
  * A conjugated A is never conjugated itself: x is on the way in, and the sum on the way out. */
 #pragma once
-#include "common/fence.h"
-#include "common/seats.h"
-#include "level2/lines.h"
+#include "kernels/common/fence.h"
+#include "kernels/common/task_ranges.h"
+#include "kernels/level2/lines.h"
 
 #define MATRIX_VECTOR_PARAMETERS                                                                                       \
   global const element *a, global const element *x, global output_element *y, SCALAR(alpha), SCALAR(beta),             \

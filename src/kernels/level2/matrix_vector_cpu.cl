@@ -2,8 +2,8 @@
  * their terms a chunk of x at a time. */
 // lint-options: -DIS_CPU=1 -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DLANES=8 -DCHUNK=64 -DPANEL=4
 // lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DLANES=16 -DCHUNK=64 -DPANEL=4
-#include "level2/matrix_vector.h"
-#include "level2/sweep.h"
+#include "kernels/level2/matrix_vector.h"
+#include "kernels/level2/sweep.h"
 
 INLINE void fill_slot(operands p, long slot, span outputs, const private number *sums) {
   global number *slots = (global number *)slot_of(p, slot, outputs.first);

@@ -6,8 +6,8 @@
  * above 1 is 16 aligned bytes. It needs a dense matrix, as does taking several LINES at once. */
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DGROUP_SIZE=64 -DPIECE=8 -DIN_FLIGHT=4 -DLINES=2 -DENDING=2 -DIMAGES=1
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DGROUP_SIZE=64 -DPIECE=1 -DIN_FLIGHT=4 -DLINES=1 -DENDING=0
-#include "level2/matrix_vector.h"
-#include "level2/pieces.h"
+#include "kernels/level2/matrix_vector.h"
+#include "kernels/level2/pieces.h"
 
 #define OWN_OUTPUTS (ACROSS ? PIECE : LINES)
 #define TURNS (IN_FLIGHT / LINES) /* in one round of loads */

@@ -1,7 +1,7 @@
 /* A symmetric or Hermitian product on a GPU that reads the stored triangle once. A group takes a square tile, which has
  * terms for the outputs of its places and for those of its lines, and leaves both sets of sums in slots. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DTILE=128 -DIN_FLIGHT=16
-#include "level2/matrix_vector.h"
+#include "kernels/level2/matrix_vector.h"
 
 #define ABREAST 32
 #define TEAMS 8

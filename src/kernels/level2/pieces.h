@@ -1,7 +1,7 @@
 /* What a GPU work-item loads at once: PIECE adjacent elements, which are either one or 16 aligned bytes. They stay as
  * they are stored until they are used, so that nothing waits for a load while others could be issued. */
 #pragma once
-#include "common/images.h"
+#include "kernels/common/images.h"
 
 #if PIECE == 1
 typedef element piece;
@@ -10,7 +10,7 @@ INLINE number piece_number(piece p, int e) { return from_element(p); }
 typedef uint4 piece;
 
 INLINE number piece_number(piece p, int e) {
-#if IS_NARROW
+#if IS_16_BIT
   uint words[4] = {p.x, p.y, p.z, p.w}, word = words[e / 2];
   if (TYPE == BF16)
     return as_float(e % 2 ? word & 0xffff0000 : word << 16);

@@ -1,8 +1,8 @@
 /* What the kernels of the rank updates share. With RANK 2 the update is followed by its transpose, or by its adjoint if
  * the matrix is Hermitian. */
 #pragma once
-#include "common/seats.h"
-#include "level2/lines.h"
+#include "kernels/common/task_ranges.h"
+#include "kernels/level2/lines.h"
 
 #define UPDATE_PARAMETERS                                                                                              \
   global element *a, global const element *place_factors, global const element *line_factors, SCALAR(alpha),           \

@@ -1,7 +1,7 @@
 /* A rank update on a CPU. A lone work-item holds the factors of a chunk of places, and takes a line at a time. */
 // lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DBANDED=1 -DPACKED=1 -DRANK=2 -DLANES=8 -DCHUNK=64
-#include "level2/rank_update.h"
-#include "level2/stretch.h"
+#include "kernels/level2/rank_update.h"
+#include "kernels/level2/stretch.h"
 
 /* The factors of a line: for each term, one number and a stretch. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* A rank update on a GPU. A work-item takes PLACES places of IN_FLIGHT lines at a time. Several places lie a warp
  * apart, which needs lines whose places are adjacent. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DBANDED=1 -DPACKED=1 -DRANK=2 -DGROUP_SIZE=64 -DPLACES=2 -DIN_FLIGHT=4
-#include "level2/rank_update.h"
+#include "kernels/level2/rank_update.h"
 
 #define WARP 32
 

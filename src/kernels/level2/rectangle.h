@@ -1,6 +1,6 @@
 /* What a CPU's inner loops work on: a rectangle of a matrix, and the stretches of the vectors beside it. */
 #pragma once
-#include "level2/stretch.h"
+#include "kernels/level2/stretch.h"
 
 /* The places or the lines of a rectangle, with their stretches of x and of the sums. ACROSS adds to the sums of the
  * places, using x of the lines. ALONG adds to the sums of the lines, using x of the places. */

@@ -1,6 +1,6 @@
 /* A CPU's inner loops for lines that are too short to run along. */
 #pragma once
-#include "level2/rectangle.h"
+#include "kernels/level2/rectangle.h"
 
 /* Short lines are read several times over, so many at a time as stay in the first cache meanwhile. */
 #define LINES_AT_ONCE 128

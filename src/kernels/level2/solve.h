@@ -6,8 +6,8 @@
  *
  * A conjugated A is never conjugated itself: x is, on the way in and on the way out. */
 #pragma once
-#include "common/fence.h"
-#include "level2/lines.h"
+#include "kernels/common/fence.h"
+#include "kernels/level2/lines.h"
 
 #define SOLVE_PARAMETERS global const element *a, global element *x, global uint *scratch, solve_layout layout
 

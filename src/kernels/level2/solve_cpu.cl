@@ -1,8 +1,8 @@
 /* A triangular solve on a CPU. A lone work-item holds a block of unknowns. It sums their terms from the blocks before,
  * and then substitutes a panel at a time. */
 // lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=0 -DBANDED=1 -DPACKED=1 -DTICKETS=1 -DLANES=8 -DCHUNK=64 -DPANEL=4
-#include "level2/solve.h"
-#include "level2/sweep.h"
+#include "kernels/level2/solve.h"
+#include "kernels/level2/sweep.h"
 
 /* Adds the terms of known values to the sums of some equations. */
 INLINE void add_terms(system s, solve_layout layout, span equations, private number *sums, span known,

@@ -5,8 +5,8 @@
  * The solves of all blocks form one chain, so whatever can be done before a wait is. Within a block, each work-item
  * works out STEP unknowns for itself between two barriers, which is quicker than passing each one on. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=0 -DBANDED=1 -DPACKED=1 -DTICKETS=1 -DSOLVES=1 -DBLOCK=32
-#include "common/divisor.h"
-#include "level2/solve.h"
+#include "kernels/common/divisor.h"
+#include "kernels/level2/solve.h"
 
 #define WORKERS 4
 #define SHARE (BLOCK / WORKERS)

@@ -1,8 +1,8 @@
 /* A CPU works on stretches of vectors that it holds in its own caches, contiguous and in the arithmetic type. */
 #pragma once
-#include "common/cpu.h"
-#include "common/lanes.h"
-#include "level2/lines.h"
+#include "kernels/common/cpu.h"
+#include "kernels/common/lanes.h"
+#include "kernels/level2/lines.h"
 
 /* Declares room for CHUNK numbers. */
 #define STRETCH(name) number name[CHUNK] __attribute__((aligned(64)))

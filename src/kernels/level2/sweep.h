@@ -1,6 +1,6 @@
 /* The inner loops of products and solves on a CPU: one pass over a rectangle of a matrix, PANEL lines at a time. */
 #pragma once
-#include "level2/short_lines.h"
+#include "kernels/level2/short_lines.h"
 
 /* The fewest vectors that the lines of a panel must share to be worth their ragged ends. */
 #define RAGGED 24

@@ -6,12 +6,12 @@
  * With ADDS_STAIRS, a product's sums start from a matrix in scratch, which has the terms outside the blocks. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DORDER=128 -DBAND=8 -DCOLUMNS=32 -DSOLVES=1
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0 -DADDS_STAIRS=1
-#include "common/divisor.h"
-#include "level3/diagonal.h"
+#include "kernels/common/divisor.h"
+#include "kernels/level3/diagonal.h"
 
 #define GROUP_SIZE (ORDER / BAND * COLUMNS)
 
-#include "level3/tile_walk.h"
+#include "kernels/gemm/tile_walk.h"
 
 /* All that comes from or goes to global memory passes through the panel: the source, the triangle COLUMNS columns at a
  * time, and the target. Its padding spreads the columns over the banks, and keeps the bands aligned for wide loads. */

@@ -3,8 +3,8 @@
  * The triangle is cut into blocks of one order. For each, the target's rows become the block times the source's rows,
  * or with SOLVES the block's inverse times them. The source and the target may be one matrix. */
 #pragma once
-#include "common/views.h"
-#include "level3/transfer.h"
+#include "kernels/common/views.h"
+#include "kernels/gemm/transfer.h"
 
 /* Alpha multiplies only if `scales` is set, but a zero alpha always gives zeros, with nothing read. */
 #define DIAGONAL_PARAMETERS                                                                                            \

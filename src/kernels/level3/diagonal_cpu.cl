@@ -2,9 +2,9 @@
  * another. Vectors run along the strip's rows, so each lane does plain substitution on a column of its own. */
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DSOURCE_TYPE=3 -DLANES=8 -DTILE_VECTORS=2 -DSOLVES=1
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DLANES=8 -DTILE_VECTORS=4 -DSOLVES=0
-#include "level3/cpu_move.h"
-#include "level3/cpu_tile.h"
-#include "level3/diagonal.h"
+#include "kernels/gemm/cpu/micro_kernel.h"
+#include "kernels/gemm/cpu/move.h"
+#include "kernels/level3/diagonal.h"
 
 /* Rows whose sums are in registers together. */
 #define BAND TILE_COLUMNS

@@ -1,4 +1,4 @@
-#include "routines/level3/product.h"
+#include "gemm/problem.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 #include "omatcopy.h"
-#include "routines/level3/cpu.h"
+#include "gemm/cpu/cpu.h"
 
 kiln_matrix scratch_matrix(routine *r, kiln_type type, const kiln_matrix *like, bool by_rows) {
   int64_t length = by_rows ? like->columns : like->rows, lines = by_rows ? like->rows : like->columns;
@@ -17,14 +17,14 @@ static int bits_for(int64_t size, int limit) { return (int)min64(log2_ceiling(si
 /* The exponent of the elements in a tile. */
 static int tile_bits_for(const device *d, const kiln_matrix *a, bool has_large_tiles) {
   if (!d->is_cpu && has_large_tiles)
-    return type_is_narrow(a->type) || lies_by_rows(a) ? 13 : 12;
+    return type_is_16_bit(a->type) || lies_by_rows(a) ? 13 : 12;
   return (d->is_cpu ? 12 : 10) - (type_size(a->type) > 8 ? 2 : 0);
 }
 
 /* Whether the columns are whole aligned words of two narrow elements. */
 static bool lies_in_pairs(kiln_matrix m) {
   int64_t counts = m.rows | m.offset | m.column_stride | m.batch[0].stride | m.batch[1].stride;
-  return type_is_narrow(m.type) && m.row_stride == 1 && counts % 2 == 0;
+  return type_is_16_bit(m.type) && m.row_stride == 1 && counts % 2 == 0;
 }
 
 void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln_matrix a, kiln_matrix b) {
@@ -53,7 +53,7 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
 
   program kernel = make_program(d->is_cpu ? omatcopy_cpu_source : omatcopy_source, r->name, variant, a.type, b.type);
   if (d->is_cpu) {
-    define(&kernel, "LANES", lanes_of(d, a.type));
+    define(&kernel, "LANES", vector_width(d, a.type));
     size = (grid){min64(size.groups, cores_for(d, (double)(members * b.rows * b.columns) / 2)), 1};
   } else {
     define(&kernel, "GROUP_SIZE", group_size);

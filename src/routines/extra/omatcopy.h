@@ -1,6 +1,6 @@
 /* For routines that keep a matrix in scratch: its view, and OMATCOPY's launch to move it there or back. */
 #pragma once
-#include "routine.h"
+#include "core/routine.h"
 
 /* Reserves a dense matrix with the sizes and batch counts of another. Its rows or columns are padded to a multiple of
  * SCRATCH_LINE elements, which aligns them for every engine. */

@@ -1,8 +1,8 @@
 /* The routines with a sliding window: IM2COL, COL2IM and CONVGEMM. */
-#include "extra/window_layout.h"
+#include "gemm/cpu/cpu.h"
+#include "gemm/problem.h"
+#include "kernels/extra/window_layout.h"
 #include "omatcopy.h"
-#include "routines/level3/cpu.h"
-#include "routines/level3/product.h"
 #include <inttypes.h>
 
 /* ---- The window ---- */

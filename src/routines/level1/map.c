@@ -6,7 +6,7 @@ enum { GROUP_SIZE, DEPTH };
 
 static parameter_values defaults(const device *d, kiln_type type, int shape_class) {
   (void)d, (void)shape_class;
-  return (parameter_values){{[GROUP_SIZE] = 128, [DEPTH] = type_is_narrow(type) ? 2 : 1}};
+  return (parameter_values){{[GROUP_SIZE] = 128, [DEPTH] = type_is_16_bit(type) ? 2 : 1}};
 }
 
 const tunable_family map_family = {"map",

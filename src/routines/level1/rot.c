@@ -1,5 +1,5 @@
 /* The maps that write both of their vectors: the exchange and the rotations. */
-#include "level1/modified_givens.h"
+#include "kernels/level1/modified_givens.h"
 #include "map.h"
 
 static void check_pair(routine *r, map *m) {

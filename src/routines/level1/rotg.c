@@ -1,5 +1,5 @@
 /* The routines that find rotations. */
-#include "level1/modified_givens.h"
+#include "kernels/level1/modified_givens.h"
 #include "walk.h"
 
 kiln_status kiln_rotg(kiln_vector a, kiln_vector b, kiln_vector cosine, kiln_vector sine, cl_command_queue queue,

@@ -1,5 +1,5 @@
 #include "walk.h"
-#include "seats.h"
+#include "core/task_ranges.h"
 
 enum {
   MODEST_GROUP = 64,          /* runs if a larger one fails to */
@@ -18,7 +18,7 @@ int group_size_within(const routine *r, int wanted) {
 
 /* A CPU fills a register with what it computes on, and a GPU fills its widest load with what is stored. */
 static int walk_lanes(const routine *r) {
-  return r->device->is_cpu ? lanes_of(r->device, r->type) : r->device->vector_bytes / type_size(type_real(r->type));
+  return r->device->is_cpu ? vector_width(r->device, r->type) : r->device->vector_bytes / type_size(type_real(r->type));
 }
 
 program walk_program(const routine *r, const char *source, const walk *w) {
@@ -46,7 +46,7 @@ static division divide_on_cpu(const routine *r, const walk *w) {
                            (int64_t)CPU_GROUPS_PER_CORE * r->device->compute_units);
   division d = {w->members, w->length, .members_per_group = (int32_t)min64(divide_up(w->members, groups), INT32_MAX)};
   cut_members(&d, min64(groups, w->most_groups) / w->members, CPU_SPAN_MULTIPLE);
-  d.seats = (int32_t)seats_for(r, walk_grid(r, w, &d, d.pieces).groups);
+  d.seats = (int32_t)task_ranges_for(r, walk_grid(r, w, &d, d.pieces).groups);
   return d;
 }
 

@@ -1,7 +1,7 @@
 /* Shares a batch of vectors out among work-groups, for the kernels built on kernels/level1/walk.h. */
 #pragma once
-#include "level1/walk_layout.h"
-#include "routine.h"
+#include "core/routine.h"
+#include "kernels/level1/walk_layout.h"
 
 /* What a family asks of the walk. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* What the three families of level 2 share on the host: a matrix as lines, and the options of their programs. */
 #pragma once
-#include "level2/layouts.h"
-#include "routine.h"
+#include "core/routine.h"
+#include "kernels/level2/layouts.h"
 
 /* What to ask of a matrix whose wanted structure may hold VIEW_SYMMETRIC or VIEW_HERMITIAN in place of a triangle. */
 static inline unsigned without_mirror(unsigned wanted) {

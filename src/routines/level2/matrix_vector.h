@@ -1,6 +1,6 @@
 /* The product that all matrix-vector routines come down to. */
 #pragma once
-#include "routine.h"
+#include "core/routine.h"
 
 /* y = alpha A x + beta y, on operands that the core has checked and normalised.
  *

@@ -59,7 +59,7 @@ static parameter_values light_values(kiln_type type, int shapes, int lines) {
 /* Large groups with many loads in flight can read long runs of every line, without slices. */
 static parameter_values across_defaults(const device *d, kiln_type type, int shapes) {
   (void)d;
-  int loads = light_values(type, shapes, 1).of[LOADS] * (type_is_narrow(type) && shapes == ALIGNED ? 1 : 2);
+  int loads = light_values(type, shapes, 1).of[LOADS] * (type_is_16_bit(type) && shapes == ALIGNED ? 1 : 2);
   return (parameter_values){{[GROUP_SIZE] = 512, [REGISTERS] = 128, [LOADS] = loads}};
 }
 

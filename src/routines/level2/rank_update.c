@@ -1,6 +1,6 @@
 /* The rank updates, which all add alpha x y^T to the stored part of A, and some of them its mirror image too. */
+#include "core/task_ranges.h"
 #include "lines.h"
-#include "seats.h"
 
 typedef struct {
   const char *name;
@@ -64,7 +64,7 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
     layout.tiles = min64(2 * layout.tiles, (l.layout.length + 2 * layout.tile_lines) / layout.tile_places + 2);
   }
   grid size = {r->batches * layout.runs * layout.tiles, group_size};
-  layout.seats = seats_for(r, size.groups);
+  layout.seats = task_ranges_for(r, size.groups);
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(a->buffer), buffer_arg(of_places->buffer), buffer_arg(of_lines->buffer),
                  scalar_arg(alpha, r->type), buffer_arg(layout.seats ? SCRATCH : NULL), STRUCT_ARG(layout));
 }

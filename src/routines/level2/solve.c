@@ -94,7 +94,7 @@ static void solve_on_gpu(routine *r, triangular_system *s) {
     return;
   }
   /* Between panels x holds unfinished sums, which a narrow type would round. */
-  bool has_panels = groups > 1 && reach > PANEL_BLOCKS && !type_is_narrow(r->type);
+  bool has_panels = groups > 1 && reach > PANEL_BLOCKS && !type_is_16_bit(r->type);
   solve_in_panels(r, s, has_panels ? PANEL_BLOCKS : l->blocks);
 }
 

@@ -1,7 +1,7 @@
 #include "diagonal.h"
-#include "cpu.h"
+#include "gemm/cpu/cpu.h"
 
-#include "level3/cpu_plan.h"
+#include "kernels/gemm/cpu/plan.h"
 
 enum { SHARED_ARGUMENTS = 5 }; /* that make up both kernels' DIAGONAL_PARAMETERS */
 
@@ -49,10 +49,10 @@ static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln
                           argument *arguments) {
   enum { MOST_ROWS_IN_PLACE = 48 };
   const device *d = r->device;
-  define(kernel, "LANES", lanes_of(d, r->type));
+  define(kernel, "LANES", vector_width(d, r->type));
   define(kernel, "TILE_VECTORS", tile_vectors(d));
   double vectors =
-      (double)(batch_members(b->batch) * b->rows * b->columns) * type_parts(r->type) / lanes_of(d, r->type);
+      (double)(batch_members(b->batch) * b->rows * b->columns) * type_parts(r->type) / vector_width(d, r->type);
   int64_t cores = cores_for(d, vectors * ((double)order / 4 + 16)), scratch_used = r->scratch_used;
   bool shares = batch_members(b->batch) == 1 && b->rows == order && cores > 1 &&
                 packed_length(order) * number_bytes(r) / 16 > LAUNCH_CYCLES;
@@ -60,7 +60,7 @@ static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln
                         .order = order,
                         .strip_stride = strip_length(r, order),
                         .packed_stride = shares ? 0 : packed_length(order),
-                        .in_place = is_source && !type_is_narrow(r->type) && b->column_stride == 1 &&
+                        .in_place = is_source && !type_is_16_bit(r->type) && b->column_stride == 1 &&
                                     order <= MOST_ROWS_IN_PLACE};
   work.strip_offset = routine_scratch(r, type_arithmetic(r->type), cores * work.strip_stride).offset;
   work.packed_offset = routine_scratch(r, type_arithmetic(r->type), (shares ? 1 : cores) * packed_length(order)).offset;

@@ -1,6 +1,6 @@
 /* The small kernel of TRMM and TRSM, which applies the blocks on a triangle's diagonal. */
 #pragma once
-#include "routine.h"
+#include "core/routine.h"
 
 typedef struct {
   bool solves;

@@ -1,4 +1,4 @@
-#include "product.h"
+#include "gemm/problem.h"
 
 static const uint32_t BIAS_FLAGS = KILN_BIAS_PER_ROW | KILN_BIAS_PER_COLUMN;
 

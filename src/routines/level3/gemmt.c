@@ -1,4 +1,4 @@
-#include "product.h"
+#include "gemm/problem.h"
 
 kiln_status kiln_gemmt(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_scalar beta, kiln_matrix c,
                        cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done) {

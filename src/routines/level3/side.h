@@ -1,6 +1,6 @@
 /* For the routines in which a square A stands on either side of B. */
 #pragma once
-#include "routine.h"
+#include "core/routine.h"
 
 /* Checks the side, and returns the order that A must have there. */
 static inline int64_t order_on_side(routine *r, kiln_side side, const kiln_matrix *b) {

@@ -1,5 +1,5 @@
 /* SYMM and HEMM: a product whose loader mirrors one operand's stored triangle. */
-#include "product.h"
+#include "gemm/problem.h"
 #include "side.h"
 
 static kiln_status multiply_mirrored(routine *r, uint32_t mirror, kiln_side side, kiln_scalar alpha, kiln_matrix a,

@@ -1,5 +1,5 @@
 /* SYRK, HERK, SYR2K and HER2K: one or two products into a triangle. */
-#include "product.h"
+#include "gemm/problem.h"
 
 /* Checks the operands of C = alpha A B^T + beta C, or of alpha A B^H + beta C. Without a B, A stands for it. */
 static product check_update(routine *r, uint32_t mirror, kiln_scalar alpha, kiln_matrix a, kiln_matrix *b,
@@ -73,7 +73,7 @@ static int64_t order_that_fits(const routine *r, const product *p) {
 
 static void add_both_terms(routine *r, const product *p) {
   product other = counterpart(p);
-  int64_t order = has_sums(p) && type_is_narrow(p->c.type) ? order_that_fits(r, p) : 0;
+  int64_t order = has_sums(p) && type_is_16_bit(p->c.type) ? order_that_fits(r, p) : 0;
   if (order == 0) {
     multiply(r, p);
     if (has_sums(p))

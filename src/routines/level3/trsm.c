@@ -1,6 +1,6 @@
 /* TRMM and TRSM: products off the diagonal, and a small kernel on it. The right side is the left one, transposed. */
 #include "diagonal.h"
-#include "product.h"
+#include "gemm/problem.h"
 #include "routines/extra/omatcopy.h"
 #include "routines/level2/matrix_vector.h"
 #include "routines/level2/solve.h"
@@ -109,7 +109,7 @@ static int64_t columns_in_scratch(const routine *r, const triangular *t) {
   int64_t blocks = divide_up(t->b.rows, t->diagonal.order);
   bool fills_device = r->batches * t->b.columns > FILLING_COLUMNS * r->device->compute_units;
   bool spares_launches = !t->diagonal.solves && !r->device->is_cpu && (blocks > 4 || !fills_device);
-  bool pays = blocks > 1 && (type_is_narrow(r->type) || spares_launches);
+  bool pays = blocks > 1 && (type_is_16_bit(r->type) || spares_launches);
   int64_t room = routine_scratch_room(r) / 2 / type_size(type_arithmetic(r->type));
   int64_t columns = room / r->batches / round_up(t->b.rows, SCRATCH_LINE) / SCRATCH_LINE * SCRATCH_LINE;
   return pays ? min64(columns, t->b.columns) : 0;

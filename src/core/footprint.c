@@ -1,0 +1,129 @@
+#include "footprint.h"
+#include "runtime/type.h"
+#include "view.h"
+
+enum { VIEW_AXES = 4 };
+
+/* The elements of a packed triangle, or -1 if their number overflows. */
+static int64_t packed_size(int64_t order) {
+  int64_t size;
+  bool overflowed = order % 2 ? __builtin_mul_overflow(order, order / 2 + 1, &size)
+                              : __builtin_mul_overflow(order / 2, order + 1, &size);
+  return overflowed ? -1 : size;
+}
+
+static bool add_product(int64_t *sum, int64_t steps, int64_t stride) {
+  int64_t distance;
+  return !__builtin_mul_overflow(steps, stride, &distance) && !__builtin_add_overflow(*sum, distance, sum);
+}
+
+/* An offset is linear in (i, j), so its extremes lie at the corners of the band: a hexagon, or less. */
+static bool measure_band(const kiln_matrix *a, extent *result) {
+  int64_t below = stored_subdiagonals(a), above = stored_superdiagonals(a);
+  int64_t last_row = min64(a->rows - 1 - below, a->columns - 1) + below;
+  int64_t last_column = min64(a->columns - 1 - above, a->rows - 1) + above;
+  const int64_t corners[][2] = {{below, 0},
+                                {0, above},
+                                {last_row, last_row - below},
+                                {last_column - above, last_column},
+                                {last_row, last_column}};
+  for (size_t c = 0; c < COUNT_OF(corners); c++) {
+    int64_t offset = a->offset;
+    if (!add_product(&offset, corners[c][0], a->row_stride) || !add_product(&offset, corners[c][1], a->column_stride))
+      return false;
+    result->first = min64(result->first, offset);
+    result->last = max64(result->last, offset);
+  }
+  return true;
+}
+
+static bool extend(extent *reach, int64_t count, int64_t stride) {
+  return count == 1 || add_product(stride < 0 ? &reach->first : &reach->last, count - 1, stride);
+}
+
+static bool measure_member(const kiln_matrix *a, extent *result) {
+  if (!(a->flags & VIEW_STRUCTURE))
+    return extend(result, a->rows, a->row_stride) && extend(result, a->columns, a->column_stride);
+  if (a->flags & KILN_PACKED)
+    return packed_size(a->rows) > 0 && extend(result, packed_size(a->rows), 1);
+  return measure_band(a, result);
+}
+
+bool measure_extent(const kiln_matrix *view, extent *result) {
+  *result = (extent){view->offset, view->offset};
+  return measure_member(view, result) && extend(result, view->batch[0].count, view->batch[0].stride) &&
+         extend(result, view->batch[1].count, view->batch[1].stride) && result->last < INT64_MAX;
+}
+
+/* The points first + the sum of index * stride over the axes. Every stride is at least 0. */
+typedef struct {
+  int64_t first;
+  kiln_batch axes[VIEW_AXES];
+} lattice;
+
+/* A lattice of elements that the view certainly stores: all of a dense or packed view, else its diagonal. */
+static lattice stored_lattice(const kiln_matrix *a) {
+  lattice l = {a->offset, {{a->rows, a->row_stride}, {a->columns, a->column_stride}, a->batch[0], a->batch[1]}};
+  if (a->flags & VIEW_STRUCTURE) {
+    int64_t order = min64(a->rows, a->columns);
+    l.axes[0] = a->flags & KILN_PACKED ? (kiln_batch){packed_size(order), 1}
+                                       : (kiln_batch){order, order > 1 ? a->row_stride + a->column_stride : 0};
+    l.axes[1] = (kiln_batch){1, 0};
+  }
+  for (kiln_batch *axis = l.axes; axis < l.axes + VIEW_AXES; axis++) {
+    if (axis->count == 1)
+      axis->stride = 0;
+    l.first += (axis->count - 1) * min64(axis->stride, 0);
+    axis->stride = abs64(axis->stride);
+  }
+  return l;
+}
+
+/* Two axes first meet at the least common multiple of their strides. */
+static bool axes_collide(kiln_batch a, kiln_batch b) {
+  if (a.count == 1 || b.count == 1 || a.stride > (b.count - 1) * b.stride || b.stride > (a.count - 1) * a.stride)
+    return false;
+  int64_t divisor = greatest_common_divisor(a.stride, b.stride);
+  return b.stride / divisor < a.count && a.stride / divisor < b.count;
+}
+
+bool repeats_elements(const kiln_matrix *view) {
+  lattice l = stored_lattice(view);
+  for (int i = 0; i < VIEW_AXES; i++) {
+    if (l.axes[i].count == 1)
+      continue;
+    if (l.axes[i].stride == 0)
+      return true;
+    for (int j = 0; j < i; j++)
+      if (axes_collide(l.axes[i], l.axes[j]))
+        return true;
+  }
+  return false;
+}
+
+/* Two lattices meet if the distance from one's first byte to the other's last can be walked along the axes of both.
+ * Taking the longest strides first finds such a walk for blocks of one matrix and for dense views. */
+bool views_overlap(const kiln_matrix *a, int64_t a_origin, const kiln_matrix *b, int64_t b_origin) {
+  if ((a->flags | b->flags) & KILN_UNIT_DIAGONAL)
+    return false;
+  int64_t a_size = type_size(a->type), b_size = type_size(b->type);
+  lattice of_a = stored_lattice(a), of_b = stored_lattice(b);
+  int64_t distance = (b_origin + of_b.first * b_size + b_size - 1) - (a_origin + of_a.first * a_size);
+  kiln_batch axes[2 * VIEW_AXES];
+  for (int i = 0; i < VIEW_AXES; i++) {
+    axes[i] = (kiln_batch){of_a.axes[i].count, of_a.axes[i].stride * a_size};
+    axes[VIEW_AXES + i] = (kiln_batch){of_b.axes[i].count, of_b.axes[i].stride * b_size};
+    distance += (of_b.axes[i].count - 1) * of_b.axes[i].stride * b_size;
+  }
+  while (distance > a_size + b_size - 2) {
+    kiln_batch *longest = axes;
+    for (kiln_batch *axis = axes; axis < axes + COUNT_OF(axes); axis++)
+      if (axis->stride > longest->stride)
+        longest = axis;
+    if (longest->stride == 0)
+      return false;
+    distance -= min64(longest->count - 1, distance / longest->stride) * longest->stride;
+    longest->stride = 0;
+  }
+  return distance >= 0;
+}

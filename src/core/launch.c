@@ -1,0 +1,139 @@
+/* Records a pass's launches, and the scratch that they need. */
+#include "launch.h"
+#include "runtime/log.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char scratch_stand_in;
+struct _cl_mem *const SCRATCH = (cl_mem)&scratch_stand_in;
+
+int64_t routine_scratch_room(const routine *r) {
+  return max64(r->scratch_budget - r->scratch_used, 0) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
+}
+
+kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length) {
+  kiln_vector reserved = kiln_contiguous(SCRATCH, type, length);
+  reserved.offset = r->scratch_used / type_size(type);
+  r->scratch_used += round_up(length * type_size(type), SCRATCH_ALIGNMENT);
+  r->scratch_peak = max64(r->scratch_peak, r->scratch_used);
+  return reserved;
+}
+
+/* A buffer of its own costs a CPU least, but NVIDIA's driver waits for the queue when such a buffer is let go. */
+uploaded routine_upload(routine *r, const void *data, size_t bytes) {
+  upload *u = &r->upload;
+  if (!r->device->is_cpu && (int64_t)bytes <= routine_scratch_room(r) / 2) {
+    *u = (upload){data, bytes, (size_t)r->scratch_used, u->buffer};
+    routine_scratch(r, KILN_I32, divide_up((int64_t)bytes, sizeof(int32_t)));
+    return (uploaded){SCRATCH, (int64_t)u->scratch_offset};
+  }
+  if (routine_ok(r) && !u->buffer) {
+    cl_int error;
+    u->buffer = clCreateBuffer(r->queue.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes, (void *)data, &error);
+    routine_check(r, error, "clCreateBuffer");
+  }
+  return (uploaded){u->buffer, 0};
+}
+
+static launch *add_launch(routine *r) {
+  if (r->launch_count == r->launch_capacity) {
+    launch *larger = routine_allocate(r, INT64_C(2) * r->launch_capacity, sizeof *larger);
+    if (!larger)
+      return NULL;
+    memcpy(larger, r->launches, (size_t)r->launch_count * sizeof *larger);
+    if (r->launches != r->inline_launches)
+      free(r->launches);
+    r->launches = larger;
+    r->launch_capacity *= 2;
+  }
+  return &r->launches[r->launch_count++];
+}
+
+static bool holds_output(const routine *r, cl_mem buffer) {
+  for (int i = 0; i < r->operand_count; i++)
+    if (r->operands[i].written && r->operands[i].view.buffer == buffer)
+      return true;
+  return false;
+}
+
+/* Several of a small call's buffers are null, and were so in the last call too. Any other buffer is set every time,
+ * since the same handle may now stand for a new one. */
+void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_mem buffer) {
+  uint64_t bit = UINT64_C(1) << index;
+  if (!buffer && kernel->null_arguments & bit)
+    return;
+  kernel->null_arguments &= ~bit;
+  if (routine_check(r, clSetKernelArg(kernel->handle, index, sizeof(cl_mem), &buffer), "clSetKernelArg") && !buffer)
+    kernel->null_arguments |= bit;
+}
+
+static void set_arguments(routine *r, launch *l, const argument *arguments, size_t count, bool has_factors) {
+  cl_uint index = 0;
+  for (const argument *a = arguments; a < arguments + count; a++) {
+    bool is_bare = a->is_scalar && !has_factors;
+    size_t size = is_bare ? sizeof a->held.scalar.value : a->size;
+    for (int b = 0; !is_bare && b < a->buffer_count; b++, index++) {
+      if (a->buffers[b] == SCRATCH) {
+        l->scratch_arguments |= UINT64_C(1) << index;
+        r->scratch_peak = max64(r->scratch_peak, SCRATCH_HEADER_BYTES);
+      } else {
+        l->touches_output |= a->buffers[b] && holds_output(r, a->buffers[b]);
+        set_buffer_argument(r, l->kernel, index, a->buffers[b]);
+      }
+    }
+    if (size)
+      routine_check(r, clSetKernelArg(l->kernel->handle, index++, size, a->borrowed ? a->borrowed : &a->held),
+                    "clSetKernelArg");
+  }
+}
+
+static void record_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count,
+                          bool has_factors) {
+  if (!routine_ok(r) || size.groups == 0)
+    return;
+  if (size.groups > INT32_MAX) { /* kernels number their groups in 32 bits, as GPUs do */
+    routine_fail(r, KILN_SIZE_OVERFLOW, KILN_OPERAND_NONE,
+                 "the work needs %" PRId64 " work-groups, and a launch has at most %d", size.groups, INT32_MAX);
+    return;
+  }
+  build_result failed;
+  cached_program *built = program_cache_get(&r->target->programs, p, &failed);
+  if (!built) {
+    routine_fail(r, reason_for(failed.error), KILN_OPERAND_NONE, "building %s with %s gave OpenCL error %d\n%s",
+                 p->name, p->options, failed.error, failed.log ? failed.log : "");
+    r->failed_feature = p->relies_on;
+    return;
+  }
+  launch *l = r->compiles_only ? NULL : add_launch(r);
+  if (!l)
+    return;
+  cl_int error;
+  *l = (launch){.kernel = borrow_kernel(built, &error),
+                .program = built,
+                .global_size = (size_t)size.groups * (size_t)size.group_size,
+                .group_size = (size_t)size.group_size,
+                .relies_on = p->relies_on};
+  if (routine_check(r, error, "clCreateKernel"))
+    set_arguments(r, l, arguments, count, has_factors);
+  else
+    r->failed_feature = p->relies_on;
+  log_line(LOG_CALLS, "%s: %" PRId64 " groups of %d, %s", r->name, size.groups, size.group_size, p->options);
+}
+
+static bool any_has_factors(const argument *arguments, size_t count) {
+  for (const argument *a = arguments; a < arguments + count; a++)
+    if (a->is_scalar && (a->buffers[0] || a->buffers[1]))
+      return true;
+  return false;
+}
+
+void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
+  bool has_factors = any_has_factors(arguments, count);
+  program with_factors;
+  if (has_factors) {
+    with_factors = *p;
+    define(&with_factors, "DEVICE_SCALARS", 1);
+  }
+  record_launch(r, has_factors ? &with_factors : p, size, arguments, count, has_factors);
+}

@@ -1,0 +1,103 @@
+/* Enqueues the launches that a pass has recorded, with their scratch. */
+#include "launch.h"
+#include "runtime/statistics.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Makes the next command wait for this one, and takes over its event, which may be null on an in-order queue. */
+static void follow_command(routine *r, cl_event event) {
+  if (r->last_event)
+    clReleaseEvent(r->last_event);
+  r->last_event = event;
+  r->wait_count = event && !r->queue.in_order;
+  r->wait_list = r->wait_count ? &r->last_event : NULL;
+}
+
+/* Drivers allocate a buffer at its first use, so zeroing the counters also shows whether the memory exists. */
+static bool zero_counters(routine *r, cl_mem buffer) {
+  static const cl_uint zero = 0;
+  cl_event event;
+  if (clEnqueueFillBuffer(r->queue.queue, buffer, &zero, sizeof zero, 0, SCRATCH_HEADER_BYTES, r->wait_count,
+                          r->wait_list, &event) != CL_SUCCESS)
+    return false;
+  follow_command(r, event);
+  return true;
+}
+
+static scratch_block *borrow_scratch(routine *r) {
+  scratch_block *block = scratch_borrow(&r->queue, r->device, r->scratch_peak);
+  if (block && (!block->is_new || zero_counters(r, block->buffer)))
+    return block;
+  if (block)
+    scratch_discard(block);
+  routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "%" PRId64 " bytes of scratch are not to be had",
+               r->scratch_peak);
+  r->scratch_failed = true;
+  return NULL;
+}
+
+static void CL_CALLBACK free_copy(cl_event event, cl_int status, void *copy) {
+  (void)event, (void)status;
+  free(copy);
+}
+
+/* The driver may read the source at any time until the write is complete, so it gets a copy. */
+static void write_upload(routine *r, cl_mem scratch) {
+  const upload *u = &r->upload;
+  void *copy = routine_allocate(r, 1, u->bytes);
+  if (!copy)
+    return;
+  memcpy(copy, u->data, u->bytes);
+  cl_event event;
+  cl_int error = clEnqueueWriteBuffer(r->queue.queue, scratch, CL_FALSE, u->scratch_offset, u->bytes, copy,
+                                      r->wait_count, r->wait_list, &event);
+  if (!routine_check(r, error, "clEnqueueWriteBuffer")) {
+    free(copy);
+    return;
+  }
+  follow_command(r, event);
+  /* Should this fail, the copy is better lost than freed while it is being read. */
+  routine_check(r, clSetEventCallback(event, CL_COMPLETE, free_copy, copy), "clSetEventCallback");
+}
+
+static void enqueue(routine *r, const launch *l, const scratch_block *scratch, bool needs_event) {
+  for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
+    if (l->scratch_arguments >> index & 1)
+      set_buffer_argument(r, l->kernel, index, scratch->buffer);
+  if (!routine_ok(r))
+    return;
+  bool is_first = !has_launched(l->program);
+  cl_event event = NULL;
+  cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, NULL, &l->global_size, &l->group_size,
+                                        r->wait_count, r->wait_list, needs_event || is_first ? &event : NULL);
+  if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
+    r->failed_feature = l->relies_on;
+    return;
+  }
+  if (is_first)
+    note_first_launch(l->program, event);
+  follow_command(r, event);
+  r->output_touched |= l->touches_output;
+  statistics.launches++;
+}
+
+void submit_launches(routine *r) {
+  scratch_block *scratch = routine_ok(r) && r->launch_count > 0 && r->scratch_peak > 0 ? borrow_scratch(r) : NULL;
+  if (scratch && r->upload.data)
+    write_upload(r, scratch->buffer);
+  bool last_needs_event = r->done || (scratch && scratch->needs_event);
+  /* Any launch may turn out to be the last, and images must outlive that one. */
+  bool all_need_events = !r->queue.in_order || r->image_count > 0;
+  for (int i = 0; i < r->launch_count; i++) {
+    const launch *l = &r->launches[i];
+    enqueue(r, l, scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
+    if (l->kernel)
+      return_kernel(l->program, l->kernel);
+  }
+  if (scratch && routine_ok(r))
+    scratch_return(scratch, r->last_event);
+  else if (scratch)
+    scratch_discard(scratch);
+  r->launch_count = 0;
+}

@@ -1,0 +1,151 @@
+/* A product on a CPU, with a work-item for each core. The cores share nothing, so none ever waits for another.
+ *
+ * A core keeps a block of A in its L2 cache while it passes over the columns of B. Between blocks along the depth, the
+ * sums wait in scratch, unrounded and in the order in which they are needed. So C is written once, by the epilogue. */
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DLANES=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1 -DCOUNTERPART=2
+#include "kernels/gemm/cpu/epilogue.h"
+#include "kernels/gemm/cpu/pack.h"
+#include "kernels/gemm/cpu/partitions.h"
+
+/* One batch member's operands, and the scratch of the core that works on it. */
+typedef struct {
+  operand a, b;
+  destination d;
+  global number *packed_a, *packed_b;
+  global tile *sums;
+} job;
+
+INLINE panel panel_in_place(operand o, long row, long depth) {
+  global const number *start = (global const number *)(o.start + row * o.row_stride + depth * o.depth_stride);
+  return (panel){start, o.row_stride, o.depth_stride, is_conjugated(o)};
+}
+
+INLINE panel packed_panel(global const number *panels, int index, int width, int depths) {
+  return (panel){panels + index * panel_length(width, depths), 1, width, false};
+}
+
+/* Fetches what a tile will be added to or stored over, while it is being multiplied. */
+INLINE void prefetch_sums(global const tile *sums) {
+  UNROLL
+  for (int v = 0; v < TILE_COLUMNS * TILE_VECTORS; v += LINE_VECTORS)
+    PREFETCH((global const lanes *)sums + v);
+}
+
+INLINE void prefetch_output(destination d, long row, long column) {
+  global const output_element *address = address_in(d, row, column);
+  UNROLL
+  for (int j = 0; j < TILE_COLUMNS; j++, address += d.column_stride) {
+    UNROLL
+    for (int v = 0; v < TILE_VECTORS; v += LINE_VECTORS)
+      PREFETCH(address + v * LANE_ELEMENTS);
+    PREFETCH(address + TILE_ROWS - 1);
+  }
+}
+
+/* The adjacent runs that make up the next block of A. Each tile prefetches one, so that memory and the multipliers
+ * are busy at the same time. */
+typedef struct {
+  stream run;
+  long runs, run_stride;
+} upcoming;
+
+INLINE upcoming upcoming_block(operand a, span rows, long depth, long depths, int steps) {
+  a = side_of(a, rows.first, depth);
+  global const char *start = (global const char *)(a.start + rows.first * a.row_stride + depth * a.depth_stride);
+  long height = rows.end - rows.first, size = sizeof(element);
+  if (depths <= 0)
+    return (upcoming){{start, 0}, 0, 0};
+  if (a.row_stride == 1)
+    return (upcoming){{start, (height * size + steps - 1) / steps}, depths, a.depth_stride * size};
+  return (upcoming){{start, size}, a.depth_stride == 1 ? height : 0, a.row_stride * size};
+}
+
+/* Multiplies a block of A by the B of its sweep. Returns where the sums of the next block lie. */
+SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, span rows, span columns, long depth, int depths,
+                                   bool is_first, bool is_last, global tile *sums, upcoming next) {
+  /* Even in place, a last tile that ends within a vector is packed, since loading it could overrun the buffer. */
+  int height = length_of(rows), width = length_of(columns);
+  bool is_ragged = rows.first + (height + LANE_ELEMENTS - 1) / LANE_ELEMENTS * LANE_ELEMENTS > w->a.rows;
+  int in_place = plan->packs_a ? 0 : is_ragged ? (height - 1) / TILE_ROWS * TILE_ROWS : height;
+  if (in_place < height)
+    pack(&w->a, &w->b, rows.first + in_place, height - in_place, depth, depths, w->packed_a, TILE_ROWS);
+
+  for (int j = 0; j < width; j += TILE_COLUMNS) {
+    long column = columns.first + j;
+    int tile_columns = min(width - j, TILE_COLUMNS);
+    panel b = plan->packs_b ? packed_panel(w->packed_b, j / TILE_COLUMNS, TILE_COLUMNS, depths)
+                            : panel_in_place(w->b, column, depth);
+    for (int i = 0; i < height; i += TILE_ROWS) {
+      long row = rows.first + i;
+      if (TRIANGULAR && !block_is_wanted(w->d, row, TILE_ROWS, column, TILE_COLUMNS))
+        continue;
+      panel a = i < in_place ? panel_in_place(w->a, row, depth)
+                             : packed_panel(w->packed_a, (i - in_place) / TILE_ROWS, TILE_ROWS, depths);
+      if (!is_first || !is_last)
+        prefetch_sums(sums);
+      if (is_last)
+        prefetch_output(w->d, row, column);
+      int vectors = (min(height - i, TILE_ROWS) + LANE_ELEMENTS - 1) / LANE_ELEMENTS;
+      stream ahead = next.runs > 0 ? next.run : (stream){(global const char *)a.start, 0};
+      next.run.start += next.run_stride;
+      next.runs--;
+      tile t = multiply_tile(vectors, a, b, tile_columns, TERMS * depths, ahead);
+      if (!is_first)
+        FOR_EACH_VECTOR(x, v) t.at[x][v] += sums->at[x][v];
+      if (is_last)
+        finish_tile(&w->d, row, column, tile_columns, t);
+      else
+        *sums = t;
+      sums += !is_first || !is_last;
+    }
+  }
+  return sums;
+}
+
+INLINE void multiply_sweep(const job *w, const cpu_plan *plan, span rows, span columns, span whole_depth) {
+  long depth = whole_depth.first;
+  do {
+    int depths = min(plan->block_depth, whole_depth.end - depth);
+    if (plan->packs_b)
+      pack(&w->b, &w->a, columns.first, length_of(columns), depth, depths, w->packed_b, TILE_COLUMNS);
+    global tile *sums = w->sums;
+    for (long row = rows.first; row < rows.end; row += plan->block_rows) {
+      bool wraps = row + plan->block_rows >= rows.end;
+      long next_depth = wraps ? depth + depths : depth;
+      upcoming next =
+          upcoming_block(w->a, span_from(wraps ? rows.first : row + plan->block_rows, plan->block_rows, rows.end),
+                         next_depth, min(plan->block_depth, whole_depth.end - next_depth), max(TERMS * depths, 1));
+      sums = multiply_block(w, plan, span_from(row, plan->block_rows, rows.end), columns, depth, depths,
+                            depth == whole_depth.first, depth + depths == whole_depth.end, sums, next);
+    }
+    depth += depths;
+  } while (depth < whole_depth.end);
+}
+
+SHARED void multiply_piece(const job *w, const cpu_plan *plan, long piece, span depth) {
+  bool is_lower = w->d.flags & LAYOUT_LOWER;
+  span all_columns = piece_of_rows(!is_lower, w->d.columns, (span){0, w->d.rows}, piece / plan->row_pieces,
+                                   plan->column_pieces, TILE_COLUMNS);
+  span all_rows =
+      piece_of_rows(is_lower, w->d.rows, all_columns, piece % plan->row_pieces, plan->row_pieces, TILE_ROWS);
+  for (long column = all_columns.first; column < all_columns.end; column += plan->sweep_columns) {
+    span columns = span_from(column, plan->sweep_columns, all_columns.end);
+    span rows = wanted_rows(w->d, all_rows, columns, TILE_ROWS);
+    for (long row = rows.first; row < rows.end; row += plan->sweep_rows)
+      multiply_sweep(w, plan, span_from(row, plan->sweep_rows, rows.end), columns, depth);
+  }
+}
+
+kernel GROUP_OF(1) void KERNEL(PRODUCT_PARAMETERS, global number *scratch, cpu_plan plan) {
+  long core = get_group_id(0), cores = get_num_groups(0);
+  long pieces = plan.row_pieces * plan.column_pieces, jobs = layout.members * layout.slices * pieces;
+  scratch += plan.scratch_offset + core * plan.scratch_stride;
+  for (long index = jobs * core / cores; index < jobs * (core + 1) / cores; index++) {
+    long member = index / pieces / layout.slices, slice = index / pieces % layout.slices;
+    job w = {OPERAND_A(member), OPERAND_B(member),       DESTINATION(member, slice),
+             scratch,           scratch + plan.b_offset, (global tile *)(scratch + plan.sums_offset)};
+    long depths = is_zero(w.d.alpha) ? 0 : layout.slice_depth;
+    multiply_piece(&w, &plan, index % pieces, span_from(slice * layout.slice_depth, depths, w.a.depth));
+  }
+}

@@ -1,0 +1,110 @@
+/* Packing, which leaves the micro-kernel plain numbers whatever an operand's type, strides and structure.
+ *
+ * A panel holds `width` rows: their numbers at the first depth, then those at the next, and so on, and then the same
+ * for a second term. Only whole vectors are stored, so a panel that is narrower than one spills into the next depth,
+ * and ends with a vector to spare. */
+#pragma once
+#include "kernels/gemm/cpu/micro_kernel.h"
+#include "kernels/gemm/problem.h"
+
+/* Depths that are packed together when they do not lie together: few enough for the CPU to prefetch each as a stream.
+ */
+#define PACKING_RUN 16
+
+INLINE long panel_length(int width, int depths) {
+  return (long)width * depths * TERMS + (width % LANE_ELEMENTS ? LANE_ELEMENTS : 0);
+}
+
+/* Each of these packs the rows that fill one vector, of an operand that starts there and is plain for these depths.
+ * Places past its last row get harmless values. */
+INLINE void pack_vectors(operand o, int depths, global number *to, int width) {
+  NO_UNROLL
+  for (int p = 0; p < depths; p++)
+    store_numbers(to + p * width, conjugate_lanes_if(is_conjugated(o), load_lanes(o.start + p * o.depth_stride)));
+}
+
+/* The last square overlaps the one before it. */
+INLINE void pack_squares(operand o, int rows, int depths, global number *to, int width) {
+  NO_UNROLL
+  for (int next = 0; next < depths; next += LANE_ELEMENTS) {
+    int p = min(next, depths - LANE_ELEMENTS);
+    lanes square[LANE_ELEMENTS];
+    UNROLL
+    for (int i = 0; i < LANE_ELEMENTS; i++)
+      square[i] = load_lanes(o.start + min(i, rows - 1) * o.row_stride + p);
+    transpose_square(square);
+    UNROLL
+    for (int i = 0; i < LANE_ELEMENTS; i++)
+      store_numbers(to + (p + i) * width, conjugate_lanes_if(is_conjugated(o), square[i]));
+  }
+}
+
+INLINE void pack_elements(operand o, int rows, int depths, global number *to, int width) {
+  NO_UNROLL
+  for (int p = 0; p < depths; p++) {
+    lane_parts gathered;
+    UNROLL
+    for (int i = 0; i < LANE_ELEMENTS; i++)
+      gathered.numbers[i] = load(o.start + min(i, rows - 1) * o.row_stride + p * o.depth_stride);
+    store_numbers(to + p * width, conjugate_lanes_if(is_conjugated(o), gathered.whole));
+  }
+}
+
+INLINE void pack_strip(operand o, long row, long depth, int depths, global number *to, int width) {
+  int rows = min(o.rows - row, (long)LANE_ELEMENTS);
+  if (meets_diagonal(o, row, LANE_ELEMENTS, depth, depths)) {
+    PLAIN_LOOP
+    for (int x = 0; x < depths * LANE_ELEMENTS; x++) {
+      int p = x / LANE_ELEMENTS, i = x % LANE_ELEMENTS;
+      WRITE(to + p * width + i, operand_at(o, row + min(i, rows - 1), depth + p));
+    }
+    return;
+  }
+  o = side_of(o, row, depth);
+  o.start += row * o.row_stride + depth * o.depth_stride;
+  if (o.row_stride == 1 && rows == LANE_ELEMENTS)
+    pack_vectors(o, depths, to, width);
+  else if (o.depth_stride == 1 && depths >= LANE_ELEMENTS)
+    pack_squares(o, rows, depths, to, width);
+  else
+    pack_elements(o, rows, depths, to, width);
+}
+
+/* The common case, a whole panel of A whose rows are adjacent, takes each cache line in one go. */
+INLINE bool copy_panel(operand o, long row, long depth, int depths, global number *to) {
+  operand side = side_of(o, row, depth);
+  if (side.row_stride != 1 || row + TILE_ROWS > o.rows || meets_diagonal(o, row, TILE_ROWS, depth, depths))
+    return false;
+  global const element *from = side.start + row + depth * side.depth_stride;
+  NO_UNROLL
+  for (int p = 0; p < depths; p++, from += side.depth_stride, to += TILE_ROWS) {
+    UNROLL
+    for (int i = 0; i < TILE_ROWS; i += LANE_ELEMENTS)
+      store_numbers(to + i, conjugate_lanes_if(is_conjugated(side), load_lanes(from + i)));
+  }
+  return true;
+}
+
+INLINE void pack_term(operand o, long row, int rows, long depth, int depths, global number *panels, int width) {
+  int run = o.depth_stride == 1 && !is_mirrored(o) ? depths : PACKING_RUN;
+  for (int p = 0; p < depths; p += run) {
+    global number *panel = panels + p * width;
+    for (int i = 0; i < rows; i += width, panel += panel_length(width, depths)) {
+      if (width == TILE_ROWS && copy_panel(o, row + i, depth + p, min(run, depths - p), panel))
+        continue;
+      for (int filled = 0; filled < min(width, rows - i); filled += LANE_ELEMENTS) {
+        /* A last strip that would stick out of the panel overlaps the one before it instead. */
+        int place = max(min(filled, width - LANE_ELEMENTS), 0);
+        pack_strip(o, row + i + place, depth + p, min(run, depths - p), panel + place, width);
+      }
+    }
+  }
+}
+
+/* Packs a block of one side's operand as consecutive panels. */
+SHARED void pack(const operand *own, const operand *other, long row, int rows, long depth, int depths,
+                 global number *panels, int width) {
+  NO_UNROLL
+  for (int term = 0; term < TERMS; term++)
+    pack_term(operand_of_term(*own, *other, term), row, rows, depth, depths, panels + term * depths * width, width);
+}

@@ -1,0 +1,158 @@
+/* The sm_90 engine. The options are those of stages.h.
+ *
+ * A group stays on its compute unit and takes tile after tile. One work-item, the producer, has the copy engine fill
+ * the ring of stages, and the consumer warps multiply straight from them. So the next tile's operands arrive while this
+ * tile's sums are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps take.
+ */
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DBIASED=2 -DACTIVATION=2 -DNVIDIA_SM=90
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DSTEPPED=2 -DNVIDIA_SM=90
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=32 -DWARP_N=64 -DSTAGES=6 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
+/* The copy engine stores rows of 512 bytes well, and shorter ones worse than warps do. */
+#define ASYNC_STORES (OUTPUT_IS_16_BIT && WARP_N == 256)
+#include "kernels/gemm/nvidia/consumers.h"
+
+#define GROUP_SIZE (WARPS * WARP_SIZE + WARPGROUP_SIZE)
+
+/* Three warpgroups start with 168 registers each. The producer's needs few, and the widest tiles need more. */
+#define TRADES_REGISTERS (WARPS == 8 && STEP_SUMS * (IS_16_BIT ? 1 : 2) >= 128)
+
+#if IS_SPLIT
+INLINE void copy_slabs(uint target, split_operand o, long row, int rows, long depth, uint barrier_address) {
+  UNROLL
+  for (int slab = 0; slab < SLABS; slab++)
+    copy_bytes(target + slab * rows * SLAB_ROW_BYTES, piece_address(o, row, depth) + slab * o.slab_bytes,
+               rows * SLAB_ROW_BYTES, barrier_address);
+}
+
+#else
+/* Tensor maps count 16-bit values, whatever the type. */
+#define MAP_VALUES (ELEMENT_BYTES / 2)
+
+/* A batch axis with a stride of 0 is one member long. */
+INLINE void map_operand(global uint *map, local uint *draft, global const element *buffer, matrix_layout m,
+                        uint members, int rows, bool deep) {
+  batch_layout batch = m.batch;
+  uint4 sizes =
+      (uint4)((deep ? m.columns : m.rows) * MAP_VALUES, deep ? m.rows : m.columns,
+              batch.inner_stride ? batch.inner_count : 1, batch.outer_stride ? members / (uint)batch.inner_count : 1);
+  long3 strides = (long3)(deep ? m.row_stride : m.column_stride, batch.inner_stride, batch.outer_stride);
+  make_tensor_map(map, draft, buffer + m.offset, sizes, strides * ELEMENT_BYTES, deep ? rows : TILE_K);
+}
+
+INLINE int2 member_coordinates(batch_layout batch, uint member) {
+  uint inner_count = batch.inner_count;
+  return (int2)(batch.inner_stride ? member % inner_count : 0, batch.outer_stride ? member / inner_count : 0);
+}
+
+INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, int depth, int2 member, bool deep,
+                       uint barrier_address) {
+  UNROLL
+  for (int along = 0; along < (deep ? TILE_K : rows); along += LINE) {
+    int2 corner = deep ? (int2)(depth + along, row) : (int2)(row + along, depth);
+    copy_box(target + along * (deep ? rows : TILE_K) * ELEMENT_BYTES, map,
+             (int4)(corner.x * MAP_VALUES, corner.y, member), barrier_address);
+  }
+}
+#endif
+
+/* The epilogue reads a tile of wide elements in many strips, one after another, so it should find them in the cache. */
+INLINE void expect_output(destination d, tile t) {
+  enum { PIECE = 128 / OUTPUT_BYTES, PIECES_ACROSS = TILE_N / PIECE };
+  if (OUTPUT_IS_16_BIT || is_zero(d.beta))
+    return;
+  NO_UNROLL
+  for (uint index = get_local_id(0); index < TILE_M * PIECES_ACROSS; index += WARPS * WARP_SIZE) {
+    long row = t.row + index / PIECES_ACROSS, column = t.column + index % PIECES_ACROSS * PIECE;
+    if (block_is_wanted(d, row, 1, column, PIECE))
+      bring_to_cache(address_in(d, row, column));
+  }
+}
+
+/* The groups go to and fro, which evens out their work where tiles differ in depth. */
+INLINE uint tile_in_round(uint round) {
+  uint groups = get_num_groups(0), own = get_group_id(0);
+  return round * groups + (STEPPED && round % 2 ? groups - 1 - own : own);
+}
+
+/* `maps` is scratch for two tensor maps of each group. A map holds an address, so it cannot outlive the launch. */
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, global uint *maps, long maps_offset) {
+  /* The swizzle repeats every 1024 bytes of the address. */
+  local shared_memory memory __attribute__((aligned(1024)));
+  exit_unless_retargeted();
+  cursor c = {&memory, 0, 0};
+  int warp = warp_id();
+  if (get_local_id(0) < STAGES) {
+    cursor own = {&memory, get_local_id(0), 0};
+    init_barrier(filled_barrier(own), 1);
+    init_barrier(emptied_barrier(own), WARPS);
+    publish_to_copy_engine();
+  }
+#if !IS_SPLIT
+  global uint *a_map = maps + maps_offset + get_group_id(0) * 2 * TENSOR_MAP_WORDS, *b_map = a_map + TENSOR_MAP_WORDS;
+  if (warp == 1)
+    map_operand(a_map, memory.map_drafts[0], a_buffer, layout.a, layout.members, TILE_M, A_DEEP);
+  if (warp == 2)
+    map_operand(b_map, memory.map_drafts[1], b_buffer, layout.b, layout.members, TILE_N, B_DEEP);
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  if (warp >= WARPS) {
+#if TRADES_REGISTERS
+    SHRINK_REGISTERS(40);
+#endif
+    if (get_local_id(0) != WARPS * WARP_SIZE)
+      return;
+#if !IS_SPLIT
+    acquire_tensor_map(a_map);
+    acquire_tensor_map(b_map);
+#endif
+    for (uint round = 0, index; (index = tile_in_round(round)) < grid.tiles; round++) {
+      tile t = tile_at(layout, grid, index);
+#if IS_SPLIT
+      split_operand a = as_split(OPERAND_A(t.member)), b = as_split(OPERAND_B(t.member));
+#else
+      int2 a_member = member_coordinates(layout.a.batch, t.member),
+           b_member = member_coordinates(layout.b.batch, t.member);
+#endif
+      int depth = t.first_depth;
+      for (int steps = steps_of(t); steps > 0; steps--, depth += TILE_K, c = advanced(c)) {
+        uint stage = shared_address(stage_of(c)), filled = filled_barrier(c);
+        await_phase(emptied_barrier(c), c.lap ^ 1);
+        arrive_expecting(filled, STAGE_BYTES);
+#if IS_SPLIT
+        copy_slabs(stage, a, t.row, TILE_M, depth, filled);
+        copy_slabs(stage + A_BYTES, b, t.column, TILE_N, depth, filled);
+#else
+        copy_boxes(stage, a_map, t.row, TILE_M, depth, a_member, A_DEEP, filled);
+        copy_boxes(stage + A_BYTES, b_map, t.column, TILE_N, depth, b_member, B_DEEP, filled);
+#endif
+      }
+    }
+    return;
+  }
+
+#if TRADES_REGISTERS
+  GROW_REGISTERS(232);
+#endif
+  if (TAKES_TURNS && warp / 4 == 1)
+    pass_turn(1);
+  for (uint round = 0, index; (index = tile_in_round(round)) < grid.tiles; round++) {
+    tile t = tile_at(layout, grid, index);
+    if (t.depth == 0)
+      continue;
+    destination d = DESTINATION(t.member, t.slice);
+    expect_output(d, t);
+    real sums[SUMS] = {0};
+    c = consume(sums, c, t, warp, OPERAND_A(t.member), OPERAND_B(t.member));
+    /* F64's loop has no registers to spare for where its sums go. The shuffle has that found anew. */
+    if (IS_DOUBLE) {
+      t = tile_at(layout, grid, uniform_word(index));
+      d = DESTINATION(t.member, t.slice);
+    }
+    int2 place = warp_place(warp);
+    finish_fragments(d, memory.strips[warp], t.row + place.x, t.column + place.y, sums);
+  }
+#if ASYNC_STORES
+  await_store_sources();
+#endif
+}

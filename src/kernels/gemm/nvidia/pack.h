@@ -1,0 +1,48 @@
+/* What the two packing kernels share. One launch packs a window of each operand, a block of 64 by 64 to a group. */
+#pragma once
+#include "kernels/gemm/nvidia/split_layout.h"
+#include "kernels/gemm/problem.h"
+
+#define PACK_PARAMETERS                                                                                                \
+  global const element *a_buffer, pack_window a, global const element *b_buffer, pack_window b, global element *scratch
+
+typedef struct {
+  operand source, target;
+  long first_row, first_depth; /* of the window in the source */
+  long row, depth;             /* of the block in the target */
+} pack_job;
+
+INLINE pack_job make_job(global const element *buffer, pack_window w, global element *scratch, uint index) {
+  uint blocks_deep = w.blocks_deep, blocks = w.blocks_down * blocks_deep, member = index / blocks;
+  index -= member * blocks;
+  return (pack_job){
+      make_operand(buffer, w.source, member),   make_operand(scratch, w.target, member), w.first_row, w.first_depth,
+      (long)(index / blocks_deep) * PACK_BLOCK, (long)(index % blocks_deep) * PACK_BLOCK};
+}
+
+#define THIS_JOB()                                                                                                     \
+  (get_group_id(0) < a.groups ? make_job(a_buffer, a, scratch, get_group_id(0))                                        \
+                              : make_job(b_buffer, b, scratch, get_group_id(0) - a.groups))
+
+/* Whether the block is never used. A stepped operand's window is all of it. */
+INLINE bool is_left_out(pack_job job) {
+  long2 stair = stair_of(job.source.flags, job.row, job.source.depth);
+  return is_stepped(job.source.flags) && (job.depth < stair.x || job.depth >= stair.y);
+}
+
+/* `count` elements along a row of the window, with zeros outside it. */
+INLINE void read_window(number *numbers, int count, pack_job job, long row, long depth) {
+  operand o = job.source;
+  int inside = row < job.target.rows ? min(job.target.depth - depth, (long)count) : 0;
+  row += job.first_row;
+  depth += job.first_depth;
+  global const element *first = o.start + row * o.row_stride + depth * o.depth_stride;
+  UNROLL
+  for (int e = 0; e < count; e++, first += o.depth_stride) {
+    numbers[e] = 0;
+    if (e < inside && is_implied(o.flags, row, depth + e))
+      numbers[e] = make_number(row == depth + e, 0);
+    else if (e < inside)
+      numbers[e] = MIRRORED ? operand_at(o, row, depth + e) : conjugate_if(is_conjugated(o), load(first));
+  }
+}

@@ -1,0 +1,144 @@
+/* PTX for one warp, from sm_80: shuffles, asynchronous copies, and matrix fragments.
+ *
+ * In a 16 by 8 fragment of sums, lane 4 g + q holds columns 2 q and 2 q + 1 of row g, and then of row g + 8. */
+#pragma once
+#include "kernels/common/types.h"
+
+#if NVIDIA_SM >= 80
+#define WARP_SIZE 32
+
+#if TYPE == F16
+#define PTX_NARROW "f16"
+#else
+#define PTX_NARROW "bf16"
+#endif
+
+INLINE int lane_id(void) { return get_local_id(0) % WARP_SIZE; }
+INLINE uint shared_address(local const void *pointer) { return (uint)(size_t)pointer; }
+INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
+
+INLINE uint word_from_lane(uint value, int lane) {
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
+  return value;
+}
+
+INLINE ulong long_from_lane(ulong value, int lane) {
+  return upsample(word_from_lane(value >> 32, lane), word_from_lane(value, lane));
+}
+
+INLINE float from_lane(float value, int lane) { return as_float(word_from_lane(as_uint(value), lane)); }
+
+/* The shuffle tells the compiler that a warp agrees on this, so what follows from it can stay in uniform registers. */
+INLINE uint uniform_word(uint value) { return word_from_lane(value, 0); }
+
+INLINE int warp_id(void) { return uniform_word(get_local_id(0) / WARP_SIZE); }
+
+/* The compiler cannot tell that this is get_group_id(0), so it keeps nothing that it has worked out from that. */
+INLINE uint reread_group_id(void) {
+  uint id;
+  __asm__ volatile("mov.u32 %0, %%ctaid.x;" : "=r"(id));
+  return id;
+}
+
+/* Whether a condition holds in every lane. The compiler then knows that a branch on it keeps the warp together. */
+INLINE bool warp_agrees(bool condition) {
+  uint all = condition;
+  __asm__ volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.all.pred p, p, -1; selp.u32 %0, 1, 0, p;}"
+                   : "+r"(all));
+  return all;
+}
+
+INLINE uint warp_maximum(uint value) {
+  __asm__ volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(value));
+  return value;
+}
+
+/* A predicated addition, where the compiler would branch or select. */
+INLINE void add_if(bool condition, float *sum, float term) {
+  __asm__("{.reg .pred p; setp.ne.u32 p, %2, 0; @p add.rn.f32 %0, %0, %1;}"
+          : "+f"(*sum)
+          : "f"(term), "r"((uint)condition));
+}
+
+/* Two floats rounded to the nearest F16 if that is the type, else BF16, the first in the low half. */
+INLINE uint to_narrow_pair(float first, float second) {
+  uint pair;
+  __asm__("cvt.rn." PTX_NARROW "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
+  return pair;
+}
+
+INLINE void bring_to_cache(global const void *address) { __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+/* Starts to copy 16 bytes to shared memory. It is predicated, so that it can sit between products. */
+INLINE void start_copy_if(bool condition, uint target, global const void *source) {
+  __asm__ volatile(
+      "{.reg .pred p; setp.ne.u32 p, %2, 0; @p cp.async.cg.shared.global.L2::128B [%0], [%1], 16;}" ::"r"(target),
+      "l"(source), "r"((uint)condition)
+      : "memory");
+}
+
+/* Starts to fill 16 bytes of shared memory with the first `bytes` of the source, and then zeros. */
+INLINE void start_partial_copy(uint target, global const void *source, int bytes) {
+  __asm__ volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(target), "l"(source), "r"(bytes)
+                   : "memory");
+}
+
+INLINE void end_copy_group(void) { __asm__ volatile("cp.async.commit_group;" ::: "memory"); }
+#define AWAIT_COPY_GROUPS_BUT(pending) __asm__ volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+
+/* Loads four 8 by 8 matrices of 16-bit values. Lane 8 m + r gives the address of row r of matrix m. */
+INLINE uint4 load_matrices(uint address, bool transposed) {
+  uint x, y, z, w;
+  if (transposed)
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "r"(address)
+                     : "memory");
+  else
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "r"(address)
+                     : "memory");
+  return (uint4)(x, y, z, w);
+}
+
+/* sums += a b, for 16 rows, 8 columns and a depth of 16. */
+INLINE void mma_narrow(float *sums, uint4 a, uint2 b) {
+  __asm__("mma.sync.aligned.m16n8k16.row.col.f32." PTX_NARROW "." PTX_NARROW ".f32 "
+          "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+          : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+          : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+}
+
+#if IS_DOUBLE
+/* An operand takes adjacent registers. If a value is in it twice, the assembler lays it out anew for each instruction.
+ */
+INLINE double distinct_copy(double x) {
+  __asm__("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(x));
+  return x;
+}
+
+INLINE void mma_8x8x4(double *sums, double a, double b) {
+  __asm__("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+          : "+d"(sums[0]), "+d"(sums[1])
+          : "d"(a), "d"(b));
+}
+
+/* sums += a b.x + next_a b.y, each for 16 rows, 8 columns and a depth of 4. Lane 4 g + q gives depth q of rows g and
+ * g + 8 of a and next_a, and of column g of b. As one instruction, it passes the sums through the registers only once.
+ */
+INLINE void mma_double(double *sums, double2 a, double2 next_a, double2 b) {
+#if NVIDIA_SM >= 90
+  __asm__("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+          "{%0, %1, %2, %3};"
+          : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+          : "d"(a.x), "d"(a.y), "d"(next_a.x), "d"(next_a.y), "d"(b.x), "d"(b.y));
+#else
+  mma_8x8x4(sums, a.x, b.x);
+  mma_8x8x4(sums + 2, a.y, b.x);
+  mma_8x8x4(sums, next_a.x, b.y);
+  mma_8x8x4(sums + 2, next_a.y, b.y);
+#endif
+}
+#endif
+#endif

@@ -1,0 +1,229 @@
+/* The loader and the epilogue that every GEMM engine shares. An engine adds the multiply step between them:
+ *
+ *   C[i, j] = finish(the sum over p of A[i, p] * B[j, p])
+ *
+ * Options, all 0 unless given:
+ *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
+ *   TRIANGULAR  only a triangle of C is computed
+ *   STEPPED     A or B is stepped, with these STAIRS of product_layout.h
+ *   COUNTERPART what is added to A B, as product_layout.h says
+ *   CONJUGATES  a bit for A and one for B, if the multiply step has to conjugate it
+ *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
+ *   BIASED      a bias is added: 1 if it has a value for each row, and 2 for each column
+ *   ACTIVATION  kiln.h's code for what is applied last */
+#pragma once
+#include "kernels/common/views.h"
+#include "kernels/gemm/activation.h"
+#include "kernels/gemm/problem_layout.h"
+
+#ifndef MIRRORED
+#define MIRRORED 0
+#endif
+#ifndef TRIANGULAR
+#define TRIANGULAR 0
+#endif
+#ifndef STEPPED
+#define STEPPED 0
+#endif
+#ifndef COUNTERPART
+#define COUNTERPART 0
+#endif
+#ifndef CONJUGATES
+#define CONJUGATES 0
+#endif
+#ifndef LISTED
+#define LISTED 0
+#endif
+#ifndef BIASED
+#define BIASED 0
+#endif
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* Sizes that the preprocessor can test. */
+#define NUMBER_BYTES (PARTS * (IS_DOUBLE ? 8 : 4))
+#define WIDEST (16 / NUMBER_BYTES) /* the numbers in the widest access to memory */
+#define ELEMENT_BYTES (IS_16_BIT ? 2 : NUMBER_BYTES)
+#define OUTPUT_BYTES (OUTPUT_IS_16_BIT ? 2 : NUMBER_BYTES)
+
+/* A launch takes longer for each argument, so a kernel has a bias and items only if it uses them. */
+#if BIASED
+#define BIAS_PARAMETERS global const output_element *restrict bias_buffer, matrix_layout bias_layout,
+#define BIAS(member) make_bias(bias_buffer, bias_layout, member)
+#else
+#define BIAS_PARAMETERS
+#define BIAS(member) ((bias_view){0})
+#endif
+
+#if LISTED
+#define ITEM_PARAMETERS global const char *items,
+#define ITEM(member) ((global const product_item *)(items + layout.items_offset))[member]
+#else
+#define ITEM_PARAMETERS
+#define ITEM(member) ((product_item){0})
+#endif
+
+#define PRODUCT_PARAMETERS                                                                                             \
+  global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
+      BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), product_layout layout
+
+/* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
+#define OPERAND_A(member) make_operand(a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
+#define OPERAND_B(member) make_operand(b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
+#define ALPHA(member) (LISTED ? from_host(ITEM(member).alpha) : SCALAR_VALUE(alpha, member))
+#define BETA(member) (LISTED ? from_host(ITEM(member).beta) : SCALAR_VALUE(beta, member))
+#define DESTINATION(member, slice)                                                                                     \
+  make_destination(c_buffer + (LISTED ? ITEM(member).c_offset : 0) + (slice)*layout.slice_stride, layout.c,            \
+                   BIAS(member), ALPHA(member), BETA(member), member)
+
+/* ---- The loader ---- */
+
+typedef struct {
+  global const element *start;
+  long rows, depth, row_stride, depth_stride;
+  int flags;
+  int unused; /* Mesa keeps a padded struct in memory if it is copied, and then takes minutes to compile SYMM. */
+} operand;
+
+INLINE operand make_operand(global const element *buffer, matrix_layout m, long member) {
+  return (operand){buffer + matrix_start(m, member), m.rows, m.columns, m.row_stride, m.column_stride, (int)m.flags};
+}
+
+INLINE long item_offset(product_item item, bool of_b) { return of_b == (LISTED == 2) ? item.a_offset : item.b_offset; }
+
+INLINE bool is_mirrored(operand o) { return MIRRORED && o.flags & (LAYOUT_SYMMETRIC | LAYOUT_HERMITIAN); }
+INLINE bool is_conjugated(operand o) { return IS_COMPLEX && o.flags & LAYOUT_CONJUGATE; }
+
+#define TERMS (COUNTERPART ? 2 : 1)
+
+/* One side's operand in a term of the sum. The second term has the other side's. */
+INLINE operand operand_of_term(operand own, operand other, int term) {
+  other.flags ^= COUNTERPART == COUNTERPART_ADJOINT ? LAYOUT_CONJUGATE : 0;
+  return term == 0 ? own : other;
+}
+
+/* The operand as a plain strided matrix that is right on the side of the diagonal where (row, depth) lies. */
+INLINE operand side_of(operand o, long row, long depth) {
+  if (is_mirrored(o) && (o.flags & LAYOUT_LOWER ? row < depth : row > depth)) {
+    long row_stride = o.row_stride;
+    o.row_stride = o.depth_stride;
+    o.depth_stride = row_stride;
+    o.flags ^= o.flags & LAYOUT_HERMITIAN ? LAYOUT_CONJUGATE : 0;
+  }
+  return o;
+}
+
+/* Whether a block needs operand_at(), because no one side_of() is right for all of it. */
+INLINE bool meets_diagonal(operand o, long row, long rows, long depth, long depths) {
+  return is_mirrored(o) && row < depth + depths && depth < row + rows;
+}
+
+/* The first and the end of the depths that count in a row of a stepped operand. */
+INLINE long2 stair_of(long flags, long row, long depths) {
+  long top = row / STAIR * STAIR, bottom = min(top + STAIR, depths);
+  bool with_diagonal = STEPPED == STAIRS_WITH_DIAGONAL;
+  return flags & LAYOUT_LOWER ? (long2)(0, with_diagonal ? bottom : top)
+                              : (long2)(with_diagonal ? top : bottom, depths);
+}
+
+INLINE bool is_stepped(long flags) { return STEPPED && flags & (LAYOUT_LOWER | LAYOUT_UPPER); }
+
+/* Whether an element on the stairs is not stored, but is a zero beyond the diagonal or a one on it. */
+INLINE bool is_implied(int flags, int row, int depth) {
+  int beyond = (flags & LAYOUT_LOWER ? depth - row : row - depth) + (flags & LAYOUT_UNIT_DIAGONAL ? 1 : 0);
+  return STEPPED == STAIRS_WITH_DIAGONAL && is_stepped(flags) && beyond > 0;
+}
+
+/* Any element within the operand, whatever its structure. */
+INLINE number operand_at(operand o, long row, long depth) {
+  o = side_of(o, row, depth);
+  number n = conjugate_if(is_conjugated(o), load(o.start + row * o.row_stride + depth * o.depth_stride));
+  return is_mirrored(o) && o.flags & LAYOUT_HERMITIAN && row == depth ? make_number(real_part(n), 0) : n;
+}
+
+/* ---- The epilogue ---- */
+
+typedef struct {
+  global const output_element *start;
+  long row_stride, column_stride, flags;
+} bias_view;
+
+INLINE bias_view make_bias(global const output_element *buffer, matrix_layout bias, long member) {
+  return (bias_view){buffer + matrix_start(bias, member), BIASED == 1 ? bias.row_stride : 0,
+                     BIASED == 2 ? bias.column_stride : 0, bias.flags};
+}
+
+typedef struct {
+  global output_element *start;
+  long rows, columns, row_stride, column_stride;
+  int flags;
+  number alpha, beta;
+  bias_view bias;
+} destination;
+
+INLINE destination make_destination(global output_element *buffer, matrix_layout c, bias_view bias, number alpha,
+                                    number beta, long member) {
+  return (destination){buffer + matrix_start(c, member),
+                       c.rows,
+                       c.columns,
+                       c.row_stride,
+                       c.column_stride,
+                       (int)c.flags,
+                       alpha,
+                       beta,
+                       bias};
+}
+
+INLINE global output_element *address_in(destination d, long row, long column) {
+  return d.start + row * d.row_stride + column * d.column_stride;
+}
+
+/* Whether any element of a block is computed. */
+INLINE bool block_is_wanted(destination d, long row, long rows, long column, long columns) {
+  bool in_triangle = !TRIANGULAR || (d.flags & LAYOUT_LOWER ? column < row + rows : row < column + columns);
+  return row < d.rows && column < d.columns && in_triangle;
+}
+
+/* Whether all of a block is computed, and none of it is on a triangle's diagonal. */
+INLINE bool block_is_interior(destination d, long row, long rows, long column, long columns) {
+  bool in_triangle = !TRIANGULAR || (d.flags & LAYOUT_LOWER ? column + columns <= row : row + rows <= column);
+  return row + rows <= d.rows && column + columns <= d.columns && in_triangle;
+}
+
+ACTIVATION_FUNCTION(activate, number)
+
+INLINE global const output_element *bias_address(destination d, long row, long column) {
+  return d.bias.start + row * d.bias.row_stride + column * d.bias.column_stride;
+}
+
+/* What an element becomes. `old` is its present value, which counts only if beta is not zero. */
+INLINE number biased_value(destination d, number sum, number old, number bias) {
+  number n = is_zero(d.alpha) ? make_number(-(real)0, -(real)0) : scale(d.alpha, sum);
+  if (!is_zero(d.beta))
+    n = scale_add(d.beta, old, n);
+  else if (is_zero(d.alpha))
+    n = 0;
+  return activate(BIASED ? n + conjugate_if(d.bias.flags & LAYOUT_CONJUGATE, bias) : n);
+}
+
+/* The same for an interior element, with its own bias. */
+INLINE number finished_value(destination d, long row, long column, number sum, number old) {
+  return biased_value(d, sum, old, BIASED ? load_output(bias_address(d, row, column)) : 0);
+}
+
+/* The same for any element. A Hermitian diagonal is real, before and after. */
+INLINE number finished_element(destination d, long row, long column, bool on_diagonal, number sum, number old) {
+  bool is_real = TRIANGULAR && d.flags & LAYOUT_HERMITIAN && on_diagonal;
+  number n = finished_value(d, row, column, sum, is_real ? make_number(real_part(old), 0) : old);
+  return is_real ? make_number(real_part(n), 0) : n;
+}
+
+/* Stores any element, if it is within C and its triangle. */
+INLINE void finish(destination d, long row, long column, number sum) {
+  if (!block_is_wanted(d, row, 1, column, 1))
+    return;
+  global output_element *address = address_in(d, row, column);
+  store_output(address,
+               finished_element(d, row, column, row == column, sum, is_zero(d.beta) ? 0 : load_output(address)));
+}

@@ -1,0 +1,187 @@
+#include "scratch.h"
+#include "os/integer.h"
+#include "statistics.h"
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { SMALLEST_BLOCK = 1 << 20, LARGEST_SMALL_BLOCK = 16 << 20 };
+
+static bool is_small(const device *d, int64_t bytes) {
+  return bytes <= (d->scratch_limit >= 64 * LARGEST_SMALL_BLOCK ? LARGEST_SMALL_BLOCK : SMALLEST_BLOCK);
+}
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static scratch_block *blocks;
+
+/* CL_COMPLETE, a positive status while there is work to come, or a negative one if the work was abandoned. */
+static cl_int work_status(scratch_block *block) {
+  cl_int status = CL_QUEUED;
+  if (!block->last_use && clEnqueueMarkerWithWaitList(block->user.queue, 0, NULL, &block->last_use) == CL_SUCCESS)
+    clFlush(block->user.queue);
+  if (block->last_use)
+    clGetEventInfo(block->last_use, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  return status;
+}
+
+/* The driver keeps the memory until the work that uses it is complete. */
+static void release_block(scratch_block **link) {
+  scratch_block *block = *link;
+  *link = block->next;
+  statistics.scratch_bytes -= (uint64_t)block->bytes;
+  if (block->last_use)
+    clReleaseEvent(block->last_use);
+  if (block->user.queue)
+    clReleaseCommandQueue(block->user.queue);
+  clReleaseMemObject(block->buffer);
+  free(block);
+}
+
+/* Abandoned work may never have zeroed the counters, so its block is not lent again. */
+static bool can_lend(scratch_block *block, const queue_facts *q) {
+  if (block->borrowed || block->user.context != q->context || block->user.id != q->id)
+    return false;
+  bool follows_user = q->in_order && block->user.queue == q->queue;
+  if (follows_user && block->is_zeroed)
+    return true;
+  cl_int status = work_status(block);
+  block->is_zeroed |= status == CL_COMPLETE;
+  if (follows_user)
+    return status >= CL_COMPLETE;
+  /* Reading a status is no synchronisation point, so it would not show the last writes to other commands. */
+  return status == CL_COMPLETE && clWaitForEvents(1, &block->last_use) == CL_SUCCESS;
+}
+
+static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes, bool only_small) {
+  scratch_block *best = NULL;
+  for (scratch_block *block = blocks; block; block = block->next)
+    if (block->bytes >= bytes && (block->is_small || !only_small) && (!best || block->bytes < best->bytes) &&
+        can_lend(block, q))
+      best = block;
+  return best;
+}
+
+/* A block without an event is small, so it can go at once: the driver keeps it for as long as any work needs it. */
+static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
+
+/* An idle block of the same context and kind that was not lent is too small, and the new one will serve in its place.
+ */
+static bool is_superseded(scratch_block *block, const queue_facts *q, bool by_small) {
+  return block->user.context == q->context && block->is_small == by_small && work_status(block) <= CL_COMPLETE;
+}
+
+static int64_t free_room(const queue_facts *q, const device *d) {
+  int64_t room = d->scratch_limit;
+  for (const scratch_block *block = blocks; block; block = block->next)
+    room -= block->user.id == q->id ? block->bytes : 0;
+  return room;
+}
+
+/* Releases what a new block supersedes, and any other finished block until it fits. Returns the bytes that are left. */
+static int64_t make_room(const queue_facts *q, const device *d, int64_t bytes) {
+  int64_t room = free_room(q, d);
+  for (scratch_block **link = &blocks; *link;) {
+    scratch_block *block = *link;
+    if (block->user.id == q->id && !block->borrowed &&
+        (room < bytes ? can_trim(block) : is_superseded(block, q, is_small(d, bytes)))) {
+      room += block->bytes;
+      release_block(link);
+    } else {
+      link = &(*link)->next;
+    }
+  }
+  return room;
+}
+
+/* Sizes are rounded up by at most a quarter, so that a run of growing problems does not allocate on every call. */
+static int64_t generous_size(int64_t bytes) {
+  int64_t step = SMALLEST_BLOCK;
+  while (step * 8 <= bytes)
+    step *= 2;
+  return round_up(bytes, step);
+}
+
+static scratch_block *add_block(const queue_facts *q, const device *d, int64_t bytes) {
+  int64_t room = min64(make_room(q, d, bytes), d->max_allocation);
+  scratch_block *block = room >= bytes ? calloc(1, sizeof *block) : NULL;
+  if (!block)
+    return NULL;
+  block->bytes = min64(generous_size(bytes), room);
+  block->buffer = clCreateBuffer(q->context, CL_MEM_READ_WRITE, (size_t)block->bytes, NULL, NULL);
+  if (!block->buffer) {
+    free(block);
+    return NULL;
+  }
+  statistics.scratch_bytes += (uint64_t)block->bytes;
+  block->is_small = is_small(d, bytes);
+  block->is_new = true;
+  block->user = (queue_facts){.context = q->context, .id = q->id};
+  block->next = blocks;
+  blocks = block;
+  return block;
+}
+
+static bool hand_over(scratch_block *block, const queue_facts *q) {
+  if (block->user.queue != q->queue) {
+    if (clRetainCommandQueue(q->queue) != CL_SUCCESS)
+      return false;
+    if (block->user.queue)
+      clReleaseCommandQueue(block->user.queue);
+    block->user = *q;
+  }
+  return true;
+}
+
+scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes) {
+  pthread_mutex_lock(&lock);
+  bool wants_small = is_small(d, bytes) && free_room(queue, d) >= generous_size(bytes);
+  scratch_block *block = smallest_fit(queue, bytes, wants_small);
+  if (!block)
+    block = add_block(queue, d, bytes);
+  if (block) {
+    block->borrowed = true;
+    block->needs_event = !queue->in_order || !block->is_zeroed || !block->is_small || block->user.queue != queue->queue;
+  }
+  bool handed_over = block && hand_over(block, queue);
+  pthread_mutex_unlock(&lock);
+  if (block && !handed_over)
+    scratch_discard(block);
+  return handed_over ? block : NULL;
+}
+
+void scratch_discard(scratch_block *block) {
+  pthread_mutex_lock(&lock);
+  scratch_block **link = &blocks;
+  while (*link != block)
+    link = &(*link)->next;
+  release_block(link);
+  pthread_mutex_unlock(&lock);
+}
+
+void scratch_return(scratch_block *block, cl_event last_use) {
+  if (last_use && clRetainEvent(last_use) != CL_SUCCESS) {
+    scratch_discard(block);
+    return;
+  }
+  pthread_mutex_lock(&lock);
+  if (block->last_use)
+    clReleaseEvent(block->last_use);
+  block->last_use = last_use;
+  block->borrowed = block->is_new = false;
+  pthread_mutex_unlock(&lock);
+}
+
+/* Releases the blocks that are not borrowed: those of one target, or with no context all whose work is over. */
+static void release_idle(cl_context context, cl_device_id id) {
+  pthread_mutex_lock(&lock);
+  for (scratch_block **link = &blocks; *link;) {
+    scratch_block *block = *link;
+    if (!block->borrowed && (context ? block->user.context == context && block->user.id == id : can_trim(block)))
+      release_block(link);
+    else
+      link = &(*link)->next;
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+void scratch_forget(cl_context context, cl_device_id id) { release_idle(context, id); }
+void scratch_trim(void) { release_idle(NULL, NULL); }

@@ -1,7 +1,0 @@
-# The tensor-core kernels cannot run without a GPU, but they can be compiled and assembled.
-foreach(check IN ITEMS "wgmma;90a" "mma;80;86" "gather;80;86" "split;80")
-  list(POP_FRONT check kernel)
-  add_test(NAME ptx_${kernel} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/assemble.sh ${PROJECT_SOURCE_DIR}/src/kernels
-                                      level3/gemm_${kernel}.cl ${check})
-  set_tests_properties(ptx_${kernel} PROPERTIES SKIP_RETURN_CODE 77)
-endforeach()

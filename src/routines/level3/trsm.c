@@ -5,6 +5,7 @@
 #include "routines/level2/matrix_vector.h"
 #include "routines/level2/solve.h"
 #include "side.h"
+#include "triangular.h"
 
 typedef struct {
   diagonal_plan diagonal;
@@ -181,6 +182,19 @@ static bool apply_to_vectors(routine *r, bool solves, kiln_scalar alpha, const k
   return true;
 }
 
+static void apply_triangle(routine *r, bool solves, kiln_scalar alpha, kiln_matrix a, kiln_matrix b) {
+  if (!is_empty(&b) && !apply_to_vectors(r, solves, alpha, &a, &b))
+    apply(r, &(triangular){plan_diagonal(r, solves, &b), alpha, a, b, b});
+}
+
+void solve_triangle(routine *r, kiln_scalar alpha, kiln_matrix a, kiln_matrix b) {
+  apply_triangle(r, true, alpha, a, b);
+}
+
+void multiply_by_triangle(routine *r, kiln_scalar alpha, kiln_matrix a, kiln_matrix b) {
+  apply_triangle(r, false, alpha, a, b);
+}
+
 static kiln_status run_triangular(routine *r, bool solves, kiln_side side, kiln_scalar alpha, kiln_matrix a,
                                   kiln_matrix b) {
   int64_t order = order_on_side(r, side, &b);
@@ -192,8 +206,7 @@ static kiln_status run_triangular(routine *r, bool solves, kiln_side side, kiln_
     b = kiln_transpose(b);
   }
   while (routine_attempt(r))
-    if (!apply_to_vectors(r, solves, alpha, &a, &b))
-      apply(r, &(triangular){plan_diagonal(r, solves, &b), alpha, a, b, b});
+    apply_triangle(r, solves, alpha, a, b);
   return routine_end(r);
 }
 

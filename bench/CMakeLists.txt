@@ -2,6 +2,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(kiln-bench ${sources} ${PROJECT_SOURCE_DIR}/test/support/number.c)
 target_include_directories(kiln-bench PRIVATE ${PROJECT_SOURCE_DIR}/test/support ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(kiln-bench PRIVATE kiln ${CMAKE_DL_LIBS} m)
+target_link_libraries(kiln-bench PRIVATE kiln kiln_os m)
 add_dependencies(kiln-bench kiln_clblast kiln_blas)
 add_subdirectory(tune)

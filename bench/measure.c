@@ -1,5 +1,5 @@
 #include "measure.h"
-#include "os/clock.h"
+#include "os/os.h"
 #include "routines.h"
 #include <math.h>
 #include <stdio.h>

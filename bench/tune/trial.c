@@ -1,6 +1,6 @@
 #include "trial.h"
-#include "os/clock.h"
 #include "os/integer.h"
+#include "os/os.h"
 #include "runtime/settings.h"
 #include "runtime/type.h"
 #include "store.h"

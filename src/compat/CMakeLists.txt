@@ -1,7 +1,7 @@
 # The drop-in libraries. They lie beside libkiln.so, in the build folder as when installed.
 add_library(kiln_compat OBJECT translate.c enqueue.c)
 target_include_directories(kiln_compat PUBLIC ..)
-target_link_libraries(kiln_compat PUBLIC kiln m)
+target_link_libraries(kiln_compat PUBLIC kiln kiln_os m)
 target_link_options(kiln_compat INTERFACE LINKER:--no-undefined)
 
 file(GLOB sources CONFIGURE_DEPENDS clblast/*.c)

@@ -1,9 +1,9 @@
 /* KILN_DEVICE: the device for programs that make their own context. */
+#include "os/text.h"
 #include "runtime/settings.h"
 #include "status.h"
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_PLATFORMS = 16 };
 
@@ -34,11 +34,11 @@ static int list_devices(candidate devices[MAX_DEVICES]) {
 static bool matches(const device_setting *wanted, const candidate *c, int index) {
   if (wanted->index >= 0)
     return wanted->index == index;
-  if (!*wanted->text || strcasecmp(wanted->text, "gpu") == 0)
+  if (!*wanted->text || equals_any_case(wanted->text, "gpu"))
     return c->type & CL_DEVICE_TYPE_GPU;
-  if (strcasecmp(wanted->text, "cpu") == 0)
+  if (equals_any_case(wanted->text, "cpu"))
     return c->type & CL_DEVICE_TYPE_CPU;
-  return strcasestr(c->name, wanted->text) != NULL;
+  return contains_any_case(c->name, wanted->text);
 }
 
 kiln_status kiln_default_device(cl_device_id *device) {

@@ -7,14 +7,14 @@ enum { VIEW_AXES = 4 };
 /* The elements of a packed triangle, or -1 if their number overflows. */
 static int64_t packed_size(int64_t order) {
   int64_t size;
-  bool overflowed = order % 2 ? __builtin_mul_overflow(order, order / 2 + 1, &size)
-                              : __builtin_mul_overflow(order / 2, order + 1, &size);
+  bool overflowed =
+      order % 2 ? multiply_overflows(order, order / 2 + 1, &size) : multiply_overflows(order / 2, order + 1, &size);
   return overflowed ? -1 : size;
 }
 
 static bool add_product(int64_t *sum, int64_t steps, int64_t stride) {
   int64_t distance;
-  return !__builtin_mul_overflow(steps, stride, &distance) && !__builtin_add_overflow(*sum, distance, sum);
+  return !multiply_overflows(steps, stride, &distance) && !add_overflows(*sum, distance, sum);
 }
 
 /* An offset is linear in (i, j), so its extremes lie at the corners of the band: a hexagon, or less. */

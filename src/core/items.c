@@ -17,7 +17,7 @@ static int64_t offset_in(const item_list *list, int64_t index, listed_offset whe
   return offset;
 }
 
-typedef uint64_t word_pair __attribute__((vector_size(16)));
+typedef uint64_t word_pair SIMD_VECTOR(16);
 
 /* An item is covered by this many pairs of words. Those that would pass its end are its last pair again. */
 enum { PAIRS = MOST_ITEM_BYTES / sizeof(word_pair) };
@@ -43,8 +43,8 @@ static bool advances_evenly(const item_list *list, const listed_offset *offsets,
   bool overflows = false;
   for (size_t n = 0; n < offset_count && list->count > 1; n++) {
     int64_t step, distance;
-    overflows |= __builtin_sub_overflow(offset_in(list, 1, offsets[n]), offset_in(list, 0, offsets[n]), &step) ||
-                 __builtin_mul_overflow(step, list->count, &distance);
+    overflows |= subtract_overflows(offset_in(list, 1, offsets[n]), offset_in(list, 0, offsets[n]), &step) ||
+                 multiply_overflows(step, list->count, &distance);
   }
   return !(bends[0] | bends[1]) && !overflows;
 }
@@ -57,8 +57,8 @@ static operand moved(operand o, int64_t distance) {
 static void check_bounds(routine *r, const operand *o, const item_list *list, listed_offset where) {
   for (int64_t i = 0; i < list->count; i += list->is_even ? max64(list->count - 1, 1) : 1) {
     int64_t distance = offset_in(list, i, where), first, last;
-    if (__builtin_add_overflow(o->reach.first, distance, &first) || first < 0 ||
-        __builtin_add_overflow(o->reach.last, distance, &last) || last >= o->capacity) {
+    if (add_overflows(o->reach.first, distance, &first) || first < 0 || add_overflows(o->reach.last, distance, &last) ||
+        last >= o->capacity) {
       routine_fail(r, KILN_OUT_OF_BOUNDS, o->name,
                    "lies outside its buffer of %" PRId64 " elements at the offset %" PRId64 " of item %" PRId64,
                    o->capacity, distance, i);

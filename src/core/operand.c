@@ -68,7 +68,7 @@ static void adopt_batch(routine *r, kiln_operand name, const kiln_matrix *output
   r->compiles_only = output->buffer == kiln_placeholder();
   r->batch_counts[0] = output->batch[0].count;
   r->batch_counts[1] = output->batch[1].count;
-  if (__builtin_mul_overflow(r->batch_counts[0], r->batch_counts[1], &r->batches))
+  if (multiply_overflows(r->batch_counts[0], r->batch_counts[1], &r->batches))
     routine_fail(r, KILN_SIZE_OVERFLOW, name, "has batch counts whose product overflows");
 }
 

@@ -1,6 +1,7 @@
 #include "launch.h"
 #include "operand.h"
 #include "runtime/log.h"
+#include "runtime/statistics.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +93,7 @@ static bool fall_back(routine *r) {
   } else {
     return false;
   }
+  statistics.fallbacks++;
   r->failure.status = KILN_SUCCESS;
   return true;
 }

@@ -119,8 +119,7 @@ kiln_status routine_end(routine *r);
 static inline bool routine_ok(const routine *r) { return r->failure.status == KILN_SUCCESS; }
 
 /* Fails the call, unless it has failed already. The text follows the operand's name. */
-void routine_fail(routine *r, kiln_reason reason, kiln_operand name, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+void routine_fail(routine *r, kiln_reason reason, kiln_operand name, const char *format, ...) PRINTF_LIKE(4, 5);
 
 /* Zeroed host memory for the caller to free. Fails the call and returns null if there is none. */
 void *routine_allocate(routine *r, int64_t count, size_t size);

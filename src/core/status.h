@@ -1,6 +1,7 @@
 /* Statuses, and the sentence that explains this thread's last one. */
 #pragma once
 #include "kiln.h"
+#include "os/compiler.h"
 #include <stdarg.h>
 
 typedef struct {
@@ -10,14 +11,13 @@ typedef struct {
 
 /* Describes a failure as "<subject>: <operand's name> <formatted text>". */
 void failure_describe(failure *f, const char *subject, kiln_reason reason, kiln_operand operand, const char *format,
-                      va_list arguments) __attribute__((format(printf, 5, 0)));
+                      va_list arguments) PRINTF_LIKE(5, 0);
 
 /* Makes a failure this thread's last error, logs it, and returns its status. */
 kiln_status failure_report(const failure *f);
 
 /* Describes and reports a failure of a call that is not a routine. */
-kiln_status fail(const char *subject, kiln_reason reason, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+kiln_status fail(const char *subject, kiln_reason reason, const char *format, ...) PRINTF_LIKE(3, 4);
 
 const char *operand_name(kiln_operand operand);
 

@@ -80,6 +80,8 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
   follow_command(r, event);
   r->output_touched |= l->touches_output;
   statistics.launches++;
+  if (launch_observer)
+    launch_observer(description_of(l->program)->name, description_of(l->program)->options);
 }
 
 void submit_launches(routine *r) {

@@ -13,8 +13,7 @@ static kiln_matrix require(kiln_matrix a, bool condition, view_fault fault) {
 
 static kiln_matrix advance(kiln_matrix a, int64_t steps, int64_t stride) {
   int64_t distance;
-  bool overflowed =
-      __builtin_mul_overflow(steps, stride, &distance) || __builtin_add_overflow(a.offset, distance, &a.offset);
+  bool overflowed = multiply_overflows(steps, stride, &distance) || add_overflows(a.offset, distance, &a.offset);
   return require(a, !overflowed, FAULT_OVERFLOW);
 }
 
@@ -133,7 +132,7 @@ kiln_vector kiln_diagonal(kiln_matrix a) {
   a = require(a, !(a.flags & (KILN_PACKED | KILN_UNIT_DIAGONAL)), FAULT_STRUCTURE);
   a.flags &= ~(uint32_t)VIEW_STRUCTURE;
   a.rows = min64(a.rows, a.columns);
-  bool overflowed = __builtin_add_overflow(a.row_stride, a.column_stride, &a.row_stride);
+  bool overflowed = add_overflows(a.row_stride, a.column_stride, &a.row_stride);
   return first_column(require(a, !overflowed, FAULT_OVERFLOW));
 }
 
@@ -169,7 +168,7 @@ kiln_vector kiln_slice(kiln_vector x, int64_t first, int64_t length) {
 
 kiln_vector kiln_reverse(kiln_vector x) {
   kiln_matrix a = advance(kiln_as_column(x), max64(x.length, 1) - 1, x.stride);
-  bool overflowed = __builtin_sub_overflow(0, x.stride, &a.row_stride);
+  bool overflowed = subtract_overflows(0, x.stride, &a.row_stride);
   return first_column(require(a, !overflowed, FAULT_OVERFLOW));
 }
 

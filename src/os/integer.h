@@ -1,6 +1,6 @@
 /* Small integer helpers. */
 #pragma once
-#include <stdint.h>
+#include "compiler.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -11,7 +11,7 @@ static inline int64_t abs64(int64_t value) { return value < 0 ? -value : value; 
 static inline int64_t divide_up(int64_t value, int64_t divisor) { return value / divisor + (value % divisor != 0); }
 static inline int64_t round_up(int64_t value, int64_t multiple) { return divide_up(value, multiple) * multiple; }
 
-static inline int log2_floor(int64_t value) { return 63 - __builtin_clzll((uint64_t)max64(value, 1)); }
+static inline int log2_floor(int64_t value) { return 63 - leading_zero_bits((uint64_t)max64(value, 1)); }
 static inline int log2_ceiling(int64_t value) { return value <= 1 ? 0 : log2_floor(value - 1) + 1; }
 
 static inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
@@ -21,5 +21,5 @@ static inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
 /* For sizes that are only compared with a limit: a product that overflows is past every limit. */
 static inline int64_t saturating_product(int64_t a, int64_t b) {
   int64_t product;
-  return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
+  return multiply_overflows(a, b, &product) ? INT64_MAX : product;
 }

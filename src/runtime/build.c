@@ -1,7 +1,7 @@
 #include "build.h"
 #include "disk_cache.h"
 #include "log.h"
-#include "os/clock.h"
+#include "os/os.h"
 #include "retarget.h"
 #include "statistics.h"
 #include <stdio.h>

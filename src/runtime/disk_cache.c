@@ -1,105 +1,81 @@
 #include "disk_cache.h"
 #include "log.h"
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
 #include <time.h>
-#include <unistd.h>
 
 #define ENTRY_ENDING ".kiln"
-#define DRAFT_ENDING ".kiln-draft-XXXXXX"
+#define DRAFT_MARK ".kiln-draft-"
 
-enum { HASH_DIGITS = 16, RANDOM_LETTERS = 6, ABANDONED_AFTER_SECONDS = 600 };
+enum { HASH_DIGITS = 16, DRAFT_DIGITS = 6, ABANDONED_AFTER_SECONDS = 600 };
 
-static bool make_path(char path[PATH_MAX], const char *folder, const char *key, const char *ending) {
-  return snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%s", folder, hash_key(key), ending) < PATH_MAX;
+static bool make_path(char path[OS_PATH_SIZE], const char *folder, const char *key, const char *ending) {
+  return snprintf(path, OS_PATH_SIZE, "%s/%016" PRIx64 "%s", folder, hash_key(key), ending) < OS_PATH_SIZE;
 }
-
-static bool is_own_file(const struct stat *facts) { return S_ISREG(facts->st_mode) && facts->st_uid == geteuid(); }
 
 /* A binary is code, so nobody else may have had a hand in it. */
-static bool is_trusted(const struct stat *facts) {
-  return is_own_file(facts) && !(facts->st_mode & (S_IWGRP | S_IWOTH)) && facts->st_size <= DISK_CACHE_LIMIT;
-}
-
 void *disk_cache_load(const char *folder, const char *key, byte_span *binary) {
-  char path[PATH_MAX];
-  int file =
-      make_path(path, folder, key, ENTRY_ENDING) ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
-  if (file < 0)
+  char path[OS_PATH_SIZE];
+  if (!make_path(path, folder, key, ENTRY_ENDING))
     return NULL;
-  struct stat facts;
-  bool trusted = fstat(file, &facts) == 0 && is_trusted(&facts);
-  unsigned char *contents = trusted ? malloc((size_t)facts.st_size + 1) : NULL;
-  if (contents && read(file, contents, (size_t)facts.st_size) == facts.st_size &&
-      parse_entry((byte_span){contents, (size_t)facts.st_size}, key, binary)) {
-    futimens(file, NULL);
-  } else {
-    log_line(LOG_BUILDS, "ignoring %s, which is %s", path, trusted ? "damaged or stale" : "not this user's alone");
-    free(contents);
-    contents = NULL;
+  size_t size;
+  char *contents = os_read_file(path, OS_READ_PRIVATE, DISK_CACHE_LIMIT, &size);
+  if (contents && parse_entry((byte_span){(unsigned char *)contents, size}, key, binary)) {
+    os_touch_file(path);
+    return contents;
   }
-  close(file);
-  return contents;
-}
-
-void make_folders(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    mkdir(path, S_IRWXU);
-    *slash = '/';
-  }
+  if (contents || errno == EPERM)
+    log_line(LOG_BUILDS, "ignoring %s, which is %s", path, contents ? "damaged or stale" : "not this user's alone");
+  free(contents);
+  return NULL;
 }
 
 /* No fsync: what a crash leaves behind fails its checksum. */
-static int write_entry(int file, const char *key, byte_span binary) {
+static int write_and_close(FILE *file, const char *key, byte_span binary) {
   entry_header header = header_for(key, binary);
-  struct iovec parts[] = {{&header, sizeof header}, {(void *)key, header.key_size}, {(void *)binary.data, binary.size}};
-  ssize_t written = writev(file, parts, 3);
-  if (written < 0)
-    return errno;
-  return (size_t)written == sizeof header + header.key_size + binary.size ? 0 : ENOSPC;
+  bool is_written = fwrite(&header, sizeof header, 1, file) && fputs(key, file) != EOF &&
+                    fwrite(binary.data, binary.size, 1, file) && fflush(file) == 0;
+  int error = is_written ? 0 : errno;
+  return fclose(file) == 0 ? error : errno;
 }
 
+/* Drafts are told apart by the clock. Should two writers agree on a name, the second fails and leaves it to the first.
+ */
 int disk_cache_store(const char *folder, const char *key, byte_span binary) {
-  char path[PATH_MAX], draft[PATH_MAX];
-  if (!make_path(path, folder, key, ENTRY_ENDING) || !make_path(draft, folder, key, DRAFT_ENDING))
+  char path[OS_PATH_SIZE], draft[OS_PATH_SIZE], ending[sizeof DRAFT_MARK + DRAFT_DIGITS];
+  snprintf(ending, sizeof ending, DRAFT_MARK "%06" PRIx64, (uint64_t)(seconds_now() * 1e9) & 0xffffff);
+  if (!make_path(path, folder, key, ENTRY_ENDING) || !make_path(draft, folder, key, ending))
     return ENAMETOOLONG;
   make_folders(path);
-  int file = mkostemp(draft, O_CLOEXEC);
-  if (file < 0)
+  FILE *file = os_open_file(draft, OS_CREATE_PRIVATE);
+  if (!file)
     return errno;
-  int error = write_entry(file, key, binary);
-  if (close(file) != 0 || (!error && rename(draft, path) != 0))
-    error = errno;
+  int error = write_and_close(file, key, binary);
+  if (!error)
+    error = os_replace_file(draft, path);
   if (error)
-    unlink(draft);
+    os_remove_file(draft);
   return error;
 }
 
 typedef struct {
-  char name[HASH_DIGITS + sizeof DRAFT_ENDING];
+  char name[HASH_DIGITS + sizeof DRAFT_MARK + DRAFT_DIGITS];
   int64_t size;
-  struct timespec used;
+  double used;
 } listed_file;
 
 typedef struct {
+  const char *folder;
   listed_file *files;
   size_t count, capacity;
   int64_t total_size;
 } listing;
 
 static bool is_draft(const char *name) {
-  size_t length = strlen(DRAFT_ENDING);
-  return strlen(name) == HASH_DIGITS + length &&
-         strncmp(name + HASH_DIGITS, DRAFT_ENDING, length - RANDOM_LETTERS) == 0;
+  return strlen(name) == HASH_DIGITS + strlen(DRAFT_MARK) + DRAFT_DIGITS &&
+         strncmp(name + HASH_DIGITS, DRAFT_MARK, strlen(DRAFT_MARK)) == 0;
 }
 
 static bool is_own_name(const char *name) {
@@ -107,57 +83,51 @@ static bool is_own_name(const char *name) {
          (strcmp(name + HASH_DIGITS, ENTRY_ENDING) == 0 || is_draft(name));
 }
 
-static bool add_to_listing(listing *l, const char *name, const struct stat *facts) {
+/* Another process may have deleted the file first. */
+static int remove_from(const char *folder, const char *name) {
+  char path[OS_PATH_SIZE];
+  int error = snprintf(path, sizeof path, "%s/%s", folder, name) < OS_PATH_SIZE ? os_remove_file(path) : ENAMETOOLONG;
+  return error == ENOENT ? 0 : error;
+}
+
+/* Also deletes the drafts of writers that were killed. */
+static int add_to_listing(const os_listed_file *found, void *list) {
+  listing *l = list;
+  if (!is_own_name(found->name))
+    return 0;
+  if (is_draft(found->name) && (double)time(NULL) - found->modified > ABANDONED_AFTER_SECONDS) {
+    remove_from(l->folder, found->name);
+    return 0;
+  }
   if (l->count == l->capacity) {
     listed_file *larger = realloc(l->files, (2 * l->capacity + 64) * sizeof *larger);
     if (!larger)
-      return false;
+      return ENOMEM;
     l->files = larger;
     l->capacity = 2 * l->capacity + 64;
   }
   listed_file *file = &l->files[l->count++];
-  *file = (listed_file){.size = facts->st_size, .used = facts->st_mtim};
-  memcpy(file->name, name, strlen(name));
+  *file = (listed_file){.size = found->size, .used = found->modified};
+  memcpy(file->name, found->name, strlen(found->name));
   l->total_size += file->size;
-  return true;
-}
-
-/* Also deletes the drafts of writers that were killed. */
-static int list_own_files(DIR *folder, listing *l) {
-  for (const struct dirent *found; (found = readdir(folder));) {
-    struct stat facts;
-    if (!is_own_name(found->d_name) || fstatat(dirfd(folder), found->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0 ||
-        !is_own_file(&facts))
-      continue;
-    if (is_draft(found->d_name) && time(NULL) - facts.st_mtime > ABANDONED_AFTER_SECONDS)
-      unlinkat(dirfd(folder), found->d_name, 0);
-    else if (!add_to_listing(l, found->d_name, &facts))
-      return ENOMEM;
-  }
   return 0;
 }
 
 static int compare_use(const void *a, const void *b) {
-  struct timespec first = ((const listed_file *)a)->used, second = ((const listed_file *)b)->used;
-  if (first.tv_sec != second.tv_sec)
-    return first.tv_sec < second.tv_sec ? -1 : 1;
-  return (int)(first.tv_nsec - second.tv_nsec);
+  double first = ((const listed_file *)a)->used, second = ((const listed_file *)b)->used;
+  return (first > second) - (first < second);
 }
 
 int disk_cache_shrink(const char *folder, int64_t limit) {
-  DIR *opened = opendir(folder);
-  if (!opened)
-    return errno == ENOENT ? 0 : errno;
-  listing l = {0};
-  int error = list_own_files(opened, &l);
+  listing l = {.folder = folder};
+  int error = os_list_own_files(folder, add_to_listing, &l);
   if (l.files && l.total_size > limit)
     qsort(l.files, l.count, sizeof *l.files, compare_use);
   for (size_t i = 0; l.files && i < l.count && (l.total_size > limit || limit == 0); i++) {
-    if (unlinkat(dirfd(opened), l.files[i].name, 0) != 0 && errno != ENOENT)
-      error = errno;
+    int refusal = remove_from(folder, l.files[i].name);
+    error = refusal ? refusal : error;
     l.total_size -= l.files[i].size;
   }
   free(l.files);
-  closedir(opened);
-  return error;
+  return error == ENOENT ? 0 : error;
 }

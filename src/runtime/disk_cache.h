@@ -4,6 +4,7 @@
  * whole entry or none. Every failure here costs only a build. */
 #pragma once
 #include "cache_entry.h"
+#include "os/os.h"
 
 enum { DISK_CACHE_LIMIT = 256 << 20 };
 
@@ -15,6 +16,3 @@ int disk_cache_store(const char *folder, const char *key, byte_span binary);
 
 /* Deletes this user's entries, the least recently used first, until they fit the limit. Returns 0 or an errno. */
 int disk_cache_shrink(const char *folder, int64_t limit);
-
-/* Creates the folders above a file, private to this user. Any failure shows when the file is made. */
-void make_folders(char *path);

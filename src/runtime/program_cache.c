@@ -18,9 +18,8 @@ struct cached_program {
 };
 
 void program_cache_init(program_cache *cache, cl_context context, cl_device_id id, const device *d) {
-  *cache = (program_cache){.context = context, .id = id, .device = d};
-  pthread_mutex_init(&cache->lock, NULL);
-  pthread_cond_init(&cache->build_ended, NULL);
+  *cache = (program_cache){
+      .context = context, .id = id, .device = d, .lock = OS_MUTEX_INIT, .build_ended = OS_CONDITION_INIT};
 }
 
 static void destroy_kernel(kernel_object *kernel) {
@@ -40,8 +39,6 @@ void program_cache_destroy(program_cache *cache) {
       free(entry->result.log);
       free(entry);
     }
-  pthread_cond_destroy(&cache->build_ended);
-  pthread_mutex_destroy(&cache->lock);
 }
 
 /* A word at a time, since every launch pays for it. The options are padded with zeros. */
@@ -76,7 +73,7 @@ static cached_program *find_or_add(cached_program **bucket, const program *p) {
  * it on every call. Any other error may pass, and the next call tries again. */
 static void build_entry(program_cache *cache, cached_program *entry, const program *p) {
   entry->state = BUILDING;
-  pthread_mutex_unlock(&cache->lock);
+  os_unlock(&cache->lock);
   char *unsaved_key;
   build_result result = build_program(cache->context, cache->id, cache->device, p, &unsaved_key);
   if (result.handle && (unsaved_key || cache->device->compiles_at_launch))
@@ -86,30 +83,32 @@ static void build_entry(program_cache *cache, cached_program *entry, const progr
     free(result.log);
     result.log = NULL;
   }
-  pthread_mutex_lock(&cache->lock);
+  os_lock(&cache->lock);
   entry->result = result;
   entry->state = settled ? SETTLED : UNBUILT;
-  pthread_cond_broadcast(&cache->build_ended);
+  os_wake_all(&cache->build_ended);
 }
 
 cached_program *program_cache_get(program_cache *cache, const program *p, build_result *failure) {
   build_result result = {.error = CL_OUT_OF_HOST_MEMORY};
   cached_program **bucket = &cache->buckets[bucket_of(p)];
-  pthread_mutex_lock(&cache->lock);
+  os_lock(&cache->lock);
   cached_program *entry = find_or_add(bucket, p);
   if (entry) {
     while (entry->state == BUILDING)
-      pthread_cond_wait(&cache->build_ended, &cache->lock);
+      os_wait(&cache->build_ended, &cache->lock);
     if (entry->state == UNBUILT)
       build_entry(cache, entry, p);
     else if (entry->result.handle)
       statistics.memory_hits++;
     result = entry->result;
   }
-  pthread_mutex_unlock(&cache->lock);
+  os_unlock(&cache->lock);
   *failure = result;
   return result.handle ? entry : NULL;
 }
+
+const program *description_of(const cached_program *entry) { return &entry->description; }
 
 static kernel_object *create_kernel(const cached_program *entry, cl_int *error) {
   kernel_object *kernel = calloc(1, sizeof *kernel);

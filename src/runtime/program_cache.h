@@ -4,7 +4,6 @@
  * for it. Entries stay until the cache is destroyed, so a caller may use one without the lock. */
 #pragma once
 #include "build.h"
-#include <pthread.h>
 
 enum { PROGRAM_BUCKETS = 256 };
 
@@ -14,8 +13,8 @@ typedef struct {
   cl_context context;
   cl_device_id id;
   const device *device;
-  pthread_mutex_t lock;
-  pthread_cond_t build_ended;
+  os_mutex lock;
+  os_condition build_ended;
   cached_program *buckets[PROGRAM_BUCKETS];
 } program_cache;
 
@@ -24,6 +23,8 @@ void program_cache_destroy(program_cache *cache);
 
 /* Finds or builds a program. Returns null after a failure, which it describes. The log stays the cache's. */
 cached_program *program_cache_get(program_cache *cache, const program *p, build_result *failure);
+
+const program *description_of(const cached_program *entry);
 
 typedef struct {
   cl_kernel handle;

@@ -2,7 +2,7 @@
 #include "build.h"
 #include "disk_cache.h"
 #include "log.h"
-#include "os/clock.h"
+#include "os/os.h"
 #include "statistics.h"
 #include <pthread.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "scratch.h"
 #include "os/integer.h"
+#include "os/os.h"
 #include "statistics.h"
-#include <pthread.h>
 #include <stdlib.h>
 
 enum { SMALLEST_BLOCK = 1 << 20, LARGEST_SMALL_BLOCK = 16 << 20 };
@@ -10,7 +10,7 @@ static bool is_small(const device *d, int64_t bytes) {
   return bytes <= (d->scratch_limit >= 64 * LARGEST_SMALL_BLOCK ? LARGEST_SMALL_BLOCK : SMALLEST_BLOCK);
 }
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex lock = OS_MUTEX_INIT;
 static scratch_block *blocks;
 
 /* CL_COMPLETE, a positive status while there is work to come, or a negative one if the work was abandoned. */
@@ -132,7 +132,7 @@ static bool hand_over(scratch_block *block, const queue_facts *q) {
 }
 
 scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes) {
-  pthread_mutex_lock(&lock);
+  os_lock(&lock);
   bool wants_small = is_small(d, bytes) && free_room(queue, d) >= generous_size(bytes);
   scratch_block *block = smallest_fit(queue, bytes, wants_small);
   if (!block)
@@ -142,19 +142,19 @@ scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t
     block->needs_event = !queue->in_order || !block->is_zeroed || !block->is_small || block->user.queue != queue->queue;
   }
   bool handed_over = block && hand_over(block, queue);
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
   if (block && !handed_over)
     scratch_discard(block);
   return handed_over ? block : NULL;
 }
 
 void scratch_discard(scratch_block *block) {
-  pthread_mutex_lock(&lock);
+  os_lock(&lock);
   scratch_block **link = &blocks;
   while (*link != block)
     link = &(*link)->next;
   release_block(link);
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
 }
 
 void scratch_return(scratch_block *block, cl_event last_use) {
@@ -162,17 +162,17 @@ void scratch_return(scratch_block *block, cl_event last_use) {
     scratch_discard(block);
     return;
   }
-  pthread_mutex_lock(&lock);
+  os_lock(&lock);
   if (block->last_use)
     clReleaseEvent(block->last_use);
   block->last_use = last_use;
   block->borrowed = block->is_new = false;
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
 }
 
 /* Releases the blocks that are not borrowed: those of one target, or with no context all whose work is over. */
 static void release_idle(cl_context context, cl_device_id id) {
-  pthread_mutex_lock(&lock);
+  os_lock(&lock);
   for (scratch_block **link = &blocks; *link;) {
     scratch_block *block = *link;
     if (!block->borrowed && (context ? block->user.context == context && block->user.id == id : can_trim(block)))
@@ -180,7 +180,7 @@ static void release_idle(cl_context context, cl_device_id id) {
     else
       link = &(*link)->next;
   }
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
 }
 
 void scratch_forget(cl_context context, cl_device_id id) { release_idle(context, id); }

@@ -1,14 +1,12 @@
 #include "settings.h"
 #include "os/integer.h"
-#include <ctype.h>
-#include <pthread.h>
+#include "os/text.h"
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
-#define SEPARATORS ", \t\r\n"
+#define SEPARATORS "," WHITE_SPACE
 
 enum { LONGEST_VALUE = 1024 };
 
@@ -23,7 +21,7 @@ static const choice switches[] = {
     {"split", FEATURE_SPLIT},
     {"wgmma", FEATURE_WGMMA},
     {"mma", FEATURE_MMA},
-    {"all", FEATURE_DISK_CACHE | FEATURE_IMAGES | FEATURE_SPLIT | FEATURE_WGMMA | FEATURE_MMA},
+    {"all", ~(unsigned)FEATURE_LARGE_TILES},
     {NULL, 0},
 };
 
@@ -36,29 +34,29 @@ const char *feature_name(feature f) {
   return "large tiles";
 }
 
-const char *trimmed_variable(const char *name, char *buffer, size_t size) {
-  const char *value = secure_getenv(name);
-  snprintf(buffer, size, "%s", value ? value + strspn(value, " \t\r\n") : "");
-  for (size_t end = strlen(buffer); end > 0 && isspace((unsigned char)buffer[end - 1]); end--)
-    buffer[end - 1] = '\0';
-  return buffer;
-}
-
 static void complain(settings *s, const char *name, const char *value, const char *expected) {
   snprintf(s->complaint, sizeof s->complaint, "%s has \"%.100s\"; it takes %s", name, value, expected);
 }
 
+static void complain_of_word(settings *s, const char *name, const char *word, const choice *choices, const char *kind) {
+  char expected[256];
+  size_t used = (size_t)snprintf(expected, sizeof expected, "%s%s", kind, choices->word);
+  for (const choice *c = choices + 1; c->word && used < sizeof expected; c++)
+    used += (size_t)snprintf(expected + used, sizeof expected - used, "%s%s", c[1].word ? ", " : " or ", c->word);
+  complain(s, name, word, expected);
+}
+
 /* The union of the choices that a variable lists. */
-static unsigned read_list(settings *s, const char *name, const choice *choices, const char *expected) {
+static unsigned read_list(settings *s, const char *name, const choice *choices, const char *kind) {
   char text[LONGEST_VALUE], *rest;
   trimmed_variable(name, text, sizeof text);
   unsigned chosen = 0;
   for (char *word = strtok_r(text, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest)) {
     const choice *c = choices;
-    while (c->word && strcasecmp(c->word, word) != 0)
+    while (c->word && !equals_any_case(c->word, word))
       c++;
     if (!c->word)
-      complain(s, name, word, expected);
+      complain_of_word(s, name, word, choices, kind);
     chosen |= c->value;
   }
   return chosen;
@@ -66,51 +64,47 @@ static unsigned read_list(settings *s, const char *name, const choice *choices, 
 
 /* A whole number of bytes, with an optional binary unit as in 256M, 256 MB or 256MiB; -1 if there is none. */
 static int64_t read_size(settings *s, const char *name) {
-  static const char prefixes[] = "KMGT";
+  static const char prefixes[] = "kmgt";
   char text[LONGEST_VALUE], *unit;
   if (!*trimmed_variable(name, text, sizeof text))
     return -1;
   int64_t size = strtoll(text, &unit, 10);
   unit += strspn(unit, " \t");
-  const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+  const char *prefix = *unit ? strchr(prefixes, lower_case(*unit)) : NULL;
   if (prefix) {
     size = saturating_product(size, INT64_C(1024) << (10 * (prefix - prefixes)));
-    unit += 1 + (toupper((unsigned char)unit[1]) == 'I');
+    unit += 1 + (lower_case(unit[1]) == 'i');
   }
-  if (isdigit((unsigned char)text[0]) && (!*unit || strcasecmp(unit, "B") == 0))
+  if (*text >= '0' && *text <= '9' && (!*unit || equals_any_case(unit, "B")))
     return size;
   complain(s, name, text, "a whole number of bytes with an optional unit, such as 256M");
   return -1;
 }
 
-/* A variable's folder, or else kiln under one of the XDG folders. It is made absolute, so that it stays put. */
-static void read_folder(settings *s, char folder[PATH_MAX], const char *name, const char *xdg_name,
-                        const char *in_home) {
-  char given[PATH_MAX], home[PATH_MAX], base[PATH_MAX];
+/* A variable's folder, or else kiln in one of the user's. It is made absolute, in case the program changes folder. */
+static void read_folder(settings *s, char folder[OS_PATH_SIZE], const char *name, os_folder_kind usual) {
+  char given[OS_PATH_SIZE], base[OS_PATH_SIZE], joined[2 * OS_PATH_SIZE];
   trimmed_variable(name, given, sizeof given);
-  trimmed_variable("HOME", home, sizeof home);
-  int length = 0;
-  if (*given == '/')
-    length = snprintf(folder, PATH_MAX, "%s", given);
-  else if (*home && *given == '~' && (given[1] == '/' || !given[1]))
-    length = snprintf(folder, PATH_MAX, "%s%s", home, given + 1);
+  os_user_folder(*given ? OS_HOME : usual, base);
+  if (*base && *given == '~' && (given[1] == '/' || !given[1]))
+    snprintf(joined, sizeof joined, "%s%s", base, given + 1);
   else if (*given)
-    length = getcwd(base, sizeof base) ? snprintf(folder, PATH_MAX, "%s/%s", base, given) : 0;
-  else if (*trimmed_variable(xdg_name, base, sizeof base) == '/')
-    length = snprintf(folder, PATH_MAX, "%s/kiln", base);
-  else if (*home == '/')
-    length = snprintf(folder, PATH_MAX, "%s/%s/kiln", home, in_home);
-  if (length >= PATH_MAX - 1)
-    complain(s, name, folder, "a shorter path");
+    snprintf(joined, sizeof joined, "%s", given);
+  else if (*base)
+    snprintf(joined, sizeof joined, "%s/kiln", base);
+  else
+    return;
+  if (os_absolute_path(joined, folder) == ENAMETOOLONG || strlen(folder) == OS_PATH_SIZE - 1)
+    complain(s, name, joined, "a shorter path");
 }
 
 settings read_settings(void) {
   settings s = {0};
-  s.disabled = read_list(&s, "KILN_DISABLE", switches, "a comma list of disk-cache, images, split, wgmma, mma or all");
+  s.disabled = read_list(&s, "KILN_DISABLE", switches, "a comma list of ");
   s.scratch_limit = read_size(&s, "KILN_SCRATCH_LIMIT");
-  read_folder(&s, s.cache_folder, "KILN_CACHE_DIR", "XDG_CACHE_HOME", ".cache");
-  read_folder(&s, s.profile_folder, "KILN_PROFILE_DIR", "XDG_CONFIG_HOME", ".config");
-  unsigned topics = read_list(&s, "KILN_LOG", log_topics, "builds or calls");
+  read_folder(&s, s.cache_folder, "KILN_CACHE_DIR", OS_CACHES);
+  read_folder(&s, s.profile_folder, "KILN_PROFILE_DIR", OS_CONFIGURATION);
+  unsigned topics = read_list(&s, "KILN_LOG", log_topics, "");
   /* Whoever set KILN_LOG to something else wants a log too, and reads there what is wrong. */
   char given[LONGEST_VALUE];
   if (*trimmed_variable("KILN_LOG", given, sizeof given))
@@ -130,7 +124,7 @@ static settings process_settings;
 static void read_process_settings(void) { process_settings = read_settings(); }
 
 const settings *current_settings(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, read_process_settings);
+  static os_once once = OS_ONCE_INIT;
+  os_call_once(&once, read_process_settings);
   return &process_settings;
 }

@@ -1,9 +1,6 @@
 /* The KILN_ environment variables, read once per process. */
 #pragma once
-#include <limits.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "os/os.h"
 
 /* The optional paths. Each has a fallback that meets the same contract. */
 typedef enum {
@@ -22,9 +19,9 @@ typedef struct {
   unsigned disabled;     /* features */
   int64_t scratch_limit; /* in bytes, or -1 for the device's default */
   log_level log;
-  char cache_folder[PATH_MAX];   /* absolute, or "" if the user has no home */
-  char profile_folder[PATH_MAX]; /* likewise */
-  char complaint[256];           /* names a setting that could not be understood; every call then fails with it */
+  char cache_folder[OS_PATH_SIZE];   /* absolute, or "" if the user has no home */
+  char profile_folder[OS_PATH_SIZE]; /* likewise */
+  char complaint[512];               /* names a setting that could not be understood; every call then fails with it */
 } settings;
 
 const settings *current_settings(void);
@@ -42,6 +39,3 @@ typedef struct {
 device_setting read_device_setting(void);
 
 const char *feature_name(feature f);
-
-/* A variable's value without the white space around it, or "" if it is not set. It is cut to fit the buffer. */
-const char *trimmed_variable(const char *name, char *buffer, size_t size);

@@ -2,6 +2,7 @@
 #include "kiln.h"
 
 live_statistics statistics;
+void (*launch_observer)(const char *kernel, const char *options);
 
 kiln_statistics kiln_get_statistics(void) {
   return (kiln_statistics){.builds = statistics.builds,

@@ -5,7 +5,7 @@
 
 enum { MAX_IDLE_CONTEXTS = 8 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static os_mutex lock = OS_MUTEX_INIT;
 static target *targets; /* the most recently used first */
 
 static cl_int create_target(cl_context context, cl_device_id id, target **result) {
@@ -66,7 +66,7 @@ static target *unlink_surplus(void) {
 
 cl_int target_acquire(cl_context context, cl_device_id id, target **result) {
   cl_int error = CL_SUCCESS;
-  pthread_mutex_lock(&lock);
+  os_lock(&lock);
   target **link = &targets;
   while (*link && ((*link)->context != context || (*link)->id != id))
     link = &(*link)->next;
@@ -79,24 +79,24 @@ cl_int target_acquire(cl_context context, cl_device_id id, target **result) {
     t->users++;
     push(&targets, t);
   }
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
   *result = t;
   return error;
 }
 
 void target_release(target *t) {
-  pthread_mutex_lock(&lock);
+  os_lock(&lock);
   bool is_orphan = --t->users == 0 && t->forgotten;
   target *surplus = unlink_surplus();
   if (is_orphan)
     push(&surplus, t);
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
   destroy_targets(surplus);
 }
 
 void target_forget(cl_context context) {
   target *idle = NULL;
-  pthread_mutex_lock(&lock);
+  os_lock(&lock);
   for (target **link = &targets; *link;) {
     target *t = *link;
     if (context && t->context != context) {
@@ -108,7 +108,7 @@ void target_forget(cl_context context) {
     if (t->users == 0)
       push(&idle, t);
   }
-  pthread_mutex_unlock(&lock);
+  os_unlock(&lock);
   destroy_targets(idle);
   /* The saver may hold programs of targets that are long gone. */
   saver_flush(context);

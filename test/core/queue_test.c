@@ -189,6 +189,7 @@ static void calls_go_on_when_held_work_has_all_the_scratch(void **state) {
   enum { CALLS = 6 };
   kiln_trim_scratch();
   use_fixture(with_little_scratch);
+  allow_fallbacks();
   cl_event gate = clCreateUserEvent(here.context, NULL);
   workload w[CALLS];
   for (int i = 0; i < CALLS; i++) {

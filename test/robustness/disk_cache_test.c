@@ -145,7 +145,7 @@ static void a_full_disk_leaves_nothing_behind(void **state) {
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){sizeof(entry_header), before.rlim_max});
   int error = disk_cache_store(folder.text, "key", some_binary);
   setrlimit(RLIMIT_FSIZE, &before);
-  assert_int_equal(error, ENOSPC);
+  assert_int_equal(error, EFBIG);
   assert_int_equal(find_files(folder.text, "*", NULL), 0);
 }
 

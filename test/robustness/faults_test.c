@@ -43,6 +43,7 @@ static bool survives_fault(workload_kind kind, starting_point start, int n, cl_e
 }
 
 static void survives_every_fault(workload_kind kind, starting_point start) {
+  allow_fallbacks();
   cl_event ready = clCreateUserEvent(here.context, NULL);
   clSetUserEventStatus(ready, CL_COMPLETE);
   forget_programs(FROM_DISK);

@@ -103,6 +103,13 @@ static int start_test(void **state) {
   case_description[0] = '\0';
   skipped_types = 0;
   use_fixture(NULL);
+  watch_launches();
+  return 0;
+}
+
+static int end_test(void **state) {
+  (void)state;
+  assert_no_unasked_fallback();
   return 0;
 }
 
@@ -120,6 +127,7 @@ int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char *
   for (size_t i = 0; i < count; i++) {
     prepared[i] = tests[i];
     prepared[i].setup_func = start_test;
+    prepared[i].teardown_func = end_test;
   }
   int failures = _cmocka_run_group_tests(argv[0], prepared, count, NULL, NULL);
   for (int i = 0; i < made_count; i++) {
@@ -157,6 +165,7 @@ const char *current_case(void) { return case_description; }
 void assert_succeeds(kiln_status status) {
   if (status != KILN_SUCCESS)
     fail_msg("%s: %s", current_case(), kiln_last_error());
+  assert_no_unasked_fallback();
 }
 
 void assert_refused(kiln_status status, kiln_reason reason, kiln_operand operand, const char *text) {

@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "kiln.h"
+#include "launches.h"
 #include "os/integer.h"
 #include "runtime/device.h"
 #include "runtime/type.h"

@@ -8,14 +8,14 @@
  * while there is room for those beside the large ones.
  *
  * Every block starts with SCRATCH_COUNTERS 32-bit counters, which are zero between launches: a kernel that counts with
- * one sets it back. The seating words after them start as zeros, and then keep what kernels leave there. */
+ * one sets it back. The task ranges after them start as zeros, and then keep what kernels leave there. */
 #pragma once
 #include "device.h"
 
 enum {
   SCRATCH_COUNTERS = 4096,
-  SCRATCH_SEATING_WORDS = 256,
-  SCRATCH_HEADER_BYTES = (SCRATCH_COUNTERS + SCRATCH_SEATING_WORDS) * sizeof(cl_uint),
+  SCRATCH_TASK_RANGE_WORDS = 256,
+  SCRATCH_HEADER_BYTES = (SCRATCH_COUNTERS + SCRATCH_TASK_RANGE_WORDS) * sizeof(cl_uint),
 };
 
 typedef struct {

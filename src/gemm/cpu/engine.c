@@ -80,7 +80,7 @@ static division divide_work(const routine *r, const cpu_tile *t, const product *
 static void multiply_without_scratch(routine *r, const product *p, int64_t cores) {
   enum { TILE_COLUMNS = 8 };
   program kernel = product_program(r, p, gemm_cpu_bare_source, "cpu_bare");
-  define(&kernel, "LANES", vector_width(r->device, r->type));
+  define(&kernel, "VECTOR_WIDTH", vector_width(r->device, r->type));
   define(&kernel, "TILE_COLUMNS", TILE_COLUMNS);
   launch_product(r, &kernel, (grid){cores, 1}, p, NULL, 0);
 }
@@ -95,7 +95,7 @@ static bool multiply_in_blocks(routine *r, cpu_tile t, const product *p, divisio
     scratch = routine_scratch(r, type_arithmetic(r->type), shares.cores * plan.scratch_stride);
   plan.scratch_offset = scratch.offset;
   program kernel = product_program(r, p, gemm_cpu_source, "cpu");
-  define(&kernel, "LANES", vector_width(r->device, r->type));
+  define(&kernel, "VECTOR_WIDTH", vector_width(r->device, r->type));
   define(&kernel, "TILE_VECTORS", t.vectors);
   launch_product(r, &kernel, (grid){shares.cores, 1}, p, (argument[]){buffer_arg(scratch.buffer), STRUCT_ARG(plan)}, 2);
   return true;

@@ -20,6 +20,6 @@
 #else
 #define IMAGE_PARAMETER(name)
 #define IMAGE_ARGUMENT(name)
-#define LOAD_16_BYTES(image, start, address) (*(global const uint4 *)(address))
-#define LOAD_8_BYTES(image, start, address) (*(global const uint2 *)(address))
+#define LOAD_16_BYTES(image, start, address) (*(global const bytes_16 *)(address))
+#define LOAD_8_BYTES(image, start, address) (*(global const bytes_8 *)(address))
 #endif

@@ -5,6 +5,7 @@
 #ifdef __OPENCL_VERSION__
 typedef long int64_t;
 typedef int int32_t;
+typedef uint uint32_t;
 #else
 #include <stdint.h>
 #endif

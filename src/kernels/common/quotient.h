@@ -1,4 +1,4 @@
-/* Division of sizes, which are not negative. GPUs do it in software, and far sooner in 32 bits. */
+/* Division of sizes, which are not negative. GPUs divide integers in software, and much faster in 32 bits. */
 #pragma once
 #include "kernels/common/types.h"
 

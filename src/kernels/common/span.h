@@ -1,4 +1,4 @@
-/* Runs of consecutive indices. */
+/* Ranges of consecutive indices. */
 #pragma once
 #include "kernels/common/types.h"
 

@@ -1,10 +1,10 @@
-/* What seats.h keeps in the scratch's header, from word SEATING_OFFSET. Both compilers read this file. */
+/* What task_ranges.h keeps in the scratch's header, from word TASK_RANGES_OFFSET. Both compilers read this file. */
 #pragma once
 #include "kernels/common/layouts.h"
 
-enum { SEATING_OFFSET = 4096, MAX_SEATS = 127 };
+enum { TASK_RANGES_OFFSET = 4096, MAX_TASK_RANGES = 127 };
 
 typedef struct {
-  int32_t threads[MAX_SEATS];        /* these outlast a launch */
-  int32_t taken[MAX_SEATS], arrived; /* and these are zero again after it */
-} seating;
+  uint32_t threads[MAX_TASK_RANGES];        /* these outlast a launch */
+  uint32_t taken[MAX_TASK_RANGES], arrived; /* and these are zero again after it */
+} task_range_state;

@@ -24,6 +24,12 @@
 #define PARTS (IS_COMPLEX ? 2 : 1)
 
 #define INLINE static inline __attribute__((always_inline))
+/* For large code that seldom runs. A CPU's compiler is slow over many copies, and on a GPU a call costs registers. */
+#if IS_CPU
+#define OUT_OF_LINE_ON_CPU static inline __attribute__((noinline))
+#else
+#define OUT_OF_LINE_ON_CPU INLINE
+#endif
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #define RARELY(condition) __builtin_expect(condition, 0)
@@ -49,6 +55,31 @@
 #endif
 typedef REAL real;
 
+/* A device without FMA hardware emulates fma() at great cost. FP64 always has it. */
+#if defined(NO_FMA) && !IS_DOUBLE
+#define HAS_FMA 0
+#undef fma
+#define fma(a, b, c) ((a) * (b) + (c))
+#else
+#define HAS_FMA 1
+#endif
+
+/* A buffer over the application's own memory is only as aligned as the parts of its numbers. A CPU's kernels always
+ * allow for that, and a GPU's when the core defines MISALIGNED. Every type that is read from or written to an operand's
+ * buffer, and is wider than a real, must be declared with IN_BUFFER_OF. */
+#ifndef MISALIGNED
+#define MISALIGNED IS_CPU
+#endif
+#if MISALIGNED
+#define IN_BUFFER_OF(part) __attribute__((aligned(sizeof(part))))
+#else
+#define IN_BUFFER_OF(part)
+#endif
+
+typedef uint bytes_4 IN_BUFFER_OF(ushort);
+typedef uint2 bytes_8 IN_BUFFER_OF(ushort);
+typedef uint4 bytes_16 IN_BUFFER_OF(ushort);
+
 #if IS_COMPLEX
 typedef JOIN(REAL, 2) number;
 #else
@@ -58,26 +89,27 @@ typedef real number;
 #if IS_16_BIT
 typedef ushort element;
 #else
-typedef number element;
+typedef number element IN_BUFFER_OF(real);
 #endif
 
 #if OUTPUT_IS_16_BIT
 typedef ushort output_element;
 #else
-typedef number output_element;
+typedef number output_element IN_BUFFER_OF(real);
 #endif
 
-/* A kernel that only moves elements defines KEEPS_BITS as 1. F16 and BF16 then ride in the high half of a float. */
+/* A kernel that only moves elements defines KEEPS_BITS as 1. F16 and BF16 then pass through the high half of a float
+ * unchanged. */
 #ifndef KEEPS_BITS
 #define KEEPS_BITS 0
 #endif
 
-INLINE float widen(ushort bits, int type) {
+INLINE float from_16_bits(ushort bits, int type) {
   return type == BF16 || KEEPS_BITS ? as_float((uint)bits << 16) : vload_half(0, (const private half *)&bits);
 }
 
 /* Rounds to the nearest F16 or BF16, ties to even. */
-INLINE ushort narrow(float value, int type) {
+INLINE ushort to_16_bits(float value, int type) {
   ushort bits;
   if (KEEPS_BITS)
     return as_uint(value) >> 16;
@@ -91,35 +123,26 @@ INLINE ushort narrow(float value, int type) {
 }
 
 #if IS_16_BIT
-INLINE number from_element(element e) { return widen(e, TYPE); }
-INLINE element to_element(number n) { return narrow(n, TYPE); }
+INLINE number from_element(element e) { return from_16_bits(e, TYPE); }
+INLINE element to_element(number n) { return to_16_bits(n, TYPE); }
 #else
 INLINE number from_element(element e) { return e; }
 INLINE element to_element(number n) { return n; }
 #endif
 
 #if OUTPUT_IS_16_BIT
-INLINE number from_output(output_element e) { return widen(e, OUTPUT_TYPE); }
-INLINE output_element to_output(number n) { return narrow(n, OUTPUT_TYPE); }
+INLINE number from_output(output_element e) { return from_16_bits(e, OUTPUT_TYPE); }
+INLINE output_element to_output(number n) { return to_16_bits(n, OUTPUT_TYPE); }
 INLINE uint to_output_pair(number first, number second) { return to_output(first) | (uint)to_output(second) << 16; }
 #else
 INLINE number from_output(output_element e) { return e; }
 INLINE output_element to_output(number n) { return n; }
 #endif
 
-/* A CPU works on the application's own memory, where a complex number is only as aligned as its parts. */
-#if IS_COMPLEX && IS_CPU
-#define READ(address) vload2(0, (global const real *)(address))
-#define WRITE(address, value) vstore2(value, 0, (global real *)(address))
-#else
-#define READ(address) (*(address))
-#define WRITE(address, value) (*(address) = (value))
-#endif
-
-INLINE number load(global const element *address) { return from_element(READ(address)); }
-INLINE void store(global element *address, number n) { WRITE(address, to_element(n)); }
-INLINE number load_output(global const output_element *address) { return from_output(READ(address)); }
-INLINE void store_output(global output_element *address, number n) { WRITE(address, to_output(n)); }
+INLINE number load(global const element *address) { return from_element(*address); }
+INLINE void store(global element *address, number n) { *address = to_element(n); }
+INLINE number load_output(global const output_element *address) { return from_output(*address); }
+INLINE void store_output(global output_element *address, number n) { *address = to_output(n); }
 
 #if IS_COMPLEX
 INLINE number make_number(real re, real im) { return (number)(re, im); }
@@ -130,25 +153,12 @@ INLINE number multiply(number a, number b) { return (number)(fma(a.x, b.x, -a.y 
 INLINE number multiply_add(number a, number b, number sum) {
   return (number)(fma(-a.y, b.y, fma(a.x, b.x, sum.x)), fma(a.y, b.x, fma(a.x, b.y, sum.y)));
 }
-
-/* Smith's method, which keeps the square of the divisor from overflowing. */
-INLINE number divide(number a, number b) {
-  if (b.y == 0)
-    return a / b.x;
-  if (fabs(b.x) < fabs(b.y)) {
-    a = (number)(a.y, -a.x);
-    b = (number)(b.y, -b.x);
-  }
-  real ratio = b.y / b.x;
-  return (number)(fma(a.y, ratio, a.x), fma(-a.x, ratio, a.y)) / fma(b.y, ratio, b.x);
-}
 #else
 INLINE number make_number(real re, real im) { return re; }
 INLINE real real_part(number n) { return n; }
 INLINE real imaginary_part(number n) { return 0; }
 INLINE number multiply(number a, number b) { return a * b; }
 INLINE number multiply_add(number a, number b, number sum) { return fma(a, b, sum); }
-INLINE number divide(number a, number b) { return a / b; }
 #endif
 
 INLINE bool is_zero(number n) { return real_part(n) == 0 && imaginary_part(n) == 0; }

@@ -1,5 +1,6 @@
 /* Finds elements through the layouts of views, and reads scalars. */
 #pragma once
+#include "kernels/common/division.h"
 #include "kernels/common/layouts.h"
 #include "kernels/common/quotient.h"
 #include "kernels/common/types.h"

@@ -32,7 +32,7 @@ INLINE void gather(window_layout w, segment s, plane from, global element *to, m
         store(to + --finish * patches.column_stride, 0);
       long first = (y * w.x.pixels + pixel_under(w.x, 0, cell_x)) * from.stride, step = w.x.stride * from.stride;
       for (long x = begin; x < finish; x++)
-        WRITE(to + x * patches.column_stride, conjugated_if(from.conjugates, READ(from.start + first + x * step)));
+        to[x * patches.column_stride] = conjugated_if(from.conjugates, from.start[first + x * step]);
     }
 }
 

@@ -16,10 +16,10 @@
 INLINE int padded(uint index) { return index + index / GAP_EVERY * RUN; }
 
 #if RUN == 2
-typedef uint run;
+typedef bytes_4 run;
 INLINE element element_of(run r, int e) { return r >> 16 * e; }
 INLINE void store_run(global target_element *address, const number *n) {
-  *(global uint *)address = to_output_pair(n[0], n[1]);
+  *(global bytes_4 *)address = to_output_pair(n[0], n[1]);
 }
 #else
 typedef element run;

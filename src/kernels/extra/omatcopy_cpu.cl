@@ -1,6 +1,6 @@
 /* B = alpha A on a CPU. Each core takes a run of tiles. */
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=1 -DLANES=8
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=5 -DLANES=8
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=1 -DVECTOR_WIDTH=8
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=8
 #include "kernels/common/views.h"
 #include "kernels/gemm/cpu/move.h"
 

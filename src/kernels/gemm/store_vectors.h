@@ -23,7 +23,7 @@ typedef union {
 } output_run;
 
 INLINE void load_run(number numbers[BLOCK_COLUMNS], global const output_element *address) {
-  output_run run = {*(global const uint4 *)address};
+  output_run run = {*(global const bytes_16 *)address};
   UNROLL
   for (int j = 0; j < BLOCK_COLUMNS; j++)
 #if OUTPUT_IS_16_BIT
@@ -52,7 +52,7 @@ INLINE void store_run(global output_element *address, const number numbers[BLOCK
 #else
     run.numbers[j] = numbers[j];
 #endif
-  *(global uint4 *)address = run.word;
+  *(global bytes_16 *)address = run.word;
 }
 
 INLINE void finish_block(destination d, long row, int row_step, long column, block b) {

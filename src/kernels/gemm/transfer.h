@@ -31,7 +31,7 @@ INLINE void store_target(global target_element *address, number n) {
   uint bits = as_uint(nearest);
   if (nearest != n)
     bits = (bits - (fabs((double)nearest) > fabs(n))) | 1;
-  *address = narrow(as_float(bits), OUTPUT_TYPE);
+  *address = to_16_bits(as_float(bits), OUTPUT_TYPE);
 }
 #else
 #if IS_DOUBLE

@@ -1,5 +1,5 @@
 /* y = alpha x + beta y. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256
 #include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
@@ -8,5 +8,5 @@ INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
 }
 
 INLINE values apply(recipe k, values v) {
-  return (values){.y = scale_add_lanes(k.alpha, v.x, scale_lanes(k.beta, v.y))};
+  return (values){.y = scale_add_vector(k.alpha, v.x, scale_vector(k.beta, v.y))};
 }

@@ -1,5 +1,5 @@
 /* y = x. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256
 #define KEEPS_BITS 1
 #include "kernels/level1/map.h"
 

@@ -1,5 +1,5 @@
 /* y = alpha x w + beta y, element by element. */
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256
 #include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
@@ -7,15 +7,15 @@ INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
   return (recipe){reads, .writes = Y, .idle = is_zero(alpha) && is_one(beta), .alpha = alpha, .beta = beta};
 }
 
-INLINE lanes multiply_lanes(lanes a, lanes b) {
+INLINE vec multiply_vector(vec a, vec b) {
   if (!IS_COMPLEX)
     return a * b;
-  lanes reals = a, imaginaries = a;
+  vec reals = a, imaginaries = a;
   reals.odd = a.even;
   imaginaries.even = -a.odd;
   return fma(reals, b, imaginaries * swap_parts(b));
 }
 
 INLINE values apply(recipe k, values v) {
-  return (values){.y = scale_add_lanes(k.alpha, multiply_lanes(v.x, v.w), scale_lanes(k.beta, v.y))};
+  return (values){.y = scale_add_vector(k.alpha, multiply_vector(v.x, v.w), scale_vector(k.beta, v.y))};
 }

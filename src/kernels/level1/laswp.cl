@@ -12,9 +12,9 @@ typedef long pivot_index;
 
 INLINE void exchange_rows(global element *one, global element *other, long columns, long stride) {
   for (long j = 0; j < columns; j++) {
-    element kept = READ(one + j * stride);
-    WRITE(one + j * stride, READ(other + j * stride));
-    WRITE(other + j * stride, kept);
+    element kept = one[j * stride];
+    one[j * stride] = other[j * stride];
+    other[j * stride] = kept;
   }
 }
 

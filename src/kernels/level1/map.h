@@ -19,7 +19,7 @@ typedef struct {
 
 /* An operand that is not read is -0, which adds nothing to any sum. */
 typedef struct {
-  lanes x, w, y;
+  vec x, w, y;
 } values;
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters);
@@ -28,7 +28,7 @@ INLINE values apply(recipe k, values v);
 /* Maps `count` steps from element `first`, on a GPU as far as they lie before `end`. A step beyond it loads the first
  * again, since a GPU's compiler waits for each load that is under a condition. */
 INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long end, int step, int count, bool wide) {
-  const lanes unread = -(real)0;
+  const vec unread = -(real)0;
   int left = IS_CPU ? INT_MAX : end - first;
   values v[LONGEST_ROUND];
   UNROLL
@@ -41,7 +41,8 @@ INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long e
   UNROLL
   for (int d = 0; d < LONGEST_ROUND; d++) {
     bool inside = d < count && d * step < left;
-    v[d] = apply(k, (values){conjugate_lanes_if(x.conjugate, v[d].x), conjugate_lanes_if(w.conjugate, v[d].w), v[d].y});
+    v[d] =
+        apply(k, (values){conjugate_vector_if(x.conjugate, v[d].x), conjugate_vector_if(w.conjugate, v[d].w), v[d].y});
     if (inside && k.writes & Y)
       write_output(y, first + d * step, wide, v[d].y);
     if (inside && k.writes & X && !IS_CPU)
@@ -56,7 +57,7 @@ INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long e
 
 /* On a GPU a body in lanes is a single round. A loop there would cost more registers than all the rest. */
 INLINE void map_body(recipe k, cursor x, cursor w, cursor y, piece_bounds b, post p, bool wide) {
-  int width = wide ? LANE_ELEMENTS : 1, count = wide ? LANES_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
+  int width = wide ? VECTOR_ELEMENTS : 1, count = wide ? VECTORS_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
   long i = b.body + p.rank * width;
   NO_UNROLL
   for (; IS_CPU && i + LONGEST_ROUND * width <= b.tail; i += LONGEST_ROUND * width)
@@ -64,21 +65,21 @@ INLINE void map_body(recipe k, cursor x, cursor w, cursor y, piece_bounds b, pos
   NO_UNROLL
   for (; i < b.tail; i += count * p.team * width) {
     map_round(k, x, w, y, i, b.tail, p.team * width, count, wide);
-    if (!IS_CPU && count * width == DEPTH * LANE_ELEMENTS)
+    if (!IS_CPU && count * width == DEPTH * VECTOR_ELEMENTS)
       break;
   }
 }
 
 INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p) {
   int head = head_of(y, d);
-  bool in_step = (!(k.reads & X) || loads_in_lanes(x, head)) && (!(k.reads & W) || loads_in_lanes(w, head));
+  bool in_step = (!(k.reads & X) || loads_in_vectors(x, head)) && (!(k.reads & W) || loads_in_vectors(w, head));
   /* Wider types are as fast by elements. */
-  bool can_fill_lanes = ALIGNED && IS_16_BIT && !(k.writes & X) && x.stride == 1 && (!(k.reads & W) || w.stride == 1);
-  bool in_lanes = loads_in_lanes(y, head) && (in_step || can_fill_lanes);
-  piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
-  if (in_lanes && in_step)
+  bool can_fill_vectors = ALIGNED && IS_16_BIT && !(k.writes & X) && x.stride == 1 && (!(k.reads & W) || w.stride == 1);
+  bool in_vectors = loads_in_vectors(y, head) && (in_step || can_fill_vectors);
+  piece_bounds b = bounds_of(d, p.piece, head, in_vectors);
+  if (in_vectors && in_step)
     map_body(k, x, w, y, b, p, true);
-  else if (in_lanes)
+  else if (in_vectors)
     map_body(k, out_of_step(x), out_of_step(w), y, b, p, true);
   else
     map_body(k, x, w, y, b, p, false);

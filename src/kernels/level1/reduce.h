@@ -20,13 +20,13 @@
 
 #define MOST_IN_FLIGHT 8
 
-INLINE tally add_read(tally t, cursor x, cursor y, lanes of_x, lanes of_y, int position) {
-  return add(t, conjugate_lanes_if(x.conjugate, of_x), conjugate_lanes_if(y.conjugate, of_y), position);
+INLINE tally add_read(tally t, cursor x, cursor y, vec of_x, vec of_y, int position) {
+  return add(t, conjugate_vector_if(x.conjugate, of_x), conjugate_vector_if(y.conjugate, of_y), position);
 }
 
 /* Enough independent chains of arithmetic to hide its latency. Returns where they stopped. */
 INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long end, bool wide) {
-  int step = wide ? LANE_ELEMENTS : 1;
+  int step = wide ? VECTOR_ELEMENTS : 1;
   int length = (int)min(end - first, (long)CHAINS * BLOCK_STEPS * step) / (CHAINS * step) * (CHAINS * step);
   tally chains[CHAINS];
   UNROLL
@@ -37,7 +37,7 @@ INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long 
     UNROLL
     for (int c = 0; c < CHAINS; c++) {
       long position = base + c * step;
-      lanes of_y = INPUTS > 1 ? read_input(y, first + position, wide) : 0;
+      vec of_y = INPUTS > 1 ? read_input(y, first + position, wide) : 0;
       chains[c] = add_read(chains[c], x, y, read_input(x, first + position, wide), of_y, position);
     }
   }
@@ -50,12 +50,12 @@ INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long 
 /* One block, with the loads of several steps issued together. A GPU's compiler would wait for each one that was loaded
  * or used under a condition, so steps beyond the end are padded. Returns where it stopped. */
 INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end, int step, bool wide) {
-  int count = wide ? LANES_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
+  int count = wide ? VECTORS_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
   int length = min(end - first, (long)(BRIEF ? count : BLOCK_STEPS) * step);
   tally t = new_tally();
   NO_UNROLL
   for (int base = 0; base < length; base += count * step) {
-    lanes of_x[ELEMENTS_IN_FLIGHT], of_y[ELEMENTS_IN_FLIGHT];
+    vec of_x[ELEMENTS_IN_FLIGHT], of_y[ELEMENTS_IN_FLIGHT];
     UNROLL
     for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
       long i = first + (base + d * step < length ? base + d * step : base);
@@ -64,7 +64,7 @@ INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end,
     }
     UNROLL
     for (int d = 0; d < ELEMENTS_IN_FLIGHT; d++) {
-      lanes in_x = base + d * step < length ? of_x[d] : PADDING, in_y = base + d * step < length ? of_y[d] : PADDING;
+      vec in_x = base + d * step < length ? of_x[d] : PADDING, in_y = base + d * step < length ? of_y[d] : PADDING;
       t = d < count ? add_read(t, x, y, in_x, in_y, base + d * step) : t;
     }
   }
@@ -73,7 +73,7 @@ INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end,
 }
 
 INLINE void scan_body(partial *total, cursor x, cursor y, piece_bounds b, post p, bool wide) {
-  int width = wide ? LANE_ELEMENTS : 1;
+  int width = wide ? VECTOR_ELEMENTS : 1;
   long first = b.body + p.rank * width;
   while (IS_CPU && b.tail - first >= 8 * CHAINS * width)
     first = scan_in_chains(total, x, y, first, b.tail, wide);
@@ -88,17 +88,17 @@ INLINE partial scan_piece(cursor x, cursor y, division d, post p) {
     return total;
   }
   int head = head_of(x, d);
-  bool is_contiguous = loads_in_lanes(x, head) && (INPUTS < 2 || y.stride == 1), in_lanes = IS_CPU || is_contiguous;
-  piece_bounds b = bounds_of(d, p.piece, head, in_lanes);
+  bool is_contiguous = loads_in_vectors(x, head) && (INPUTS < 2 || y.stride == 1), in_vectors = IS_CPU || is_contiguous;
+  piece_bounds b = bounds_of(d, p.piece, head, in_vectors);
   NO_UNROLL
   for (int n = p.rank; n < edge_count(b); n += p.team) {
     long i = edge_element(b, n);
     tally t = add_read(new_tally(), x, y, read_input(x, i, false), INPUTS > 1 ? read_input(y, i, false) : 0, 0);
     total = merge(total, partial_of(t, i, false));
   }
-  if (is_contiguous && (INPUTS < 2 || loads_in_lanes(y, head)))
+  if (is_contiguous && (INPUTS < 2 || loads_in_vectors(y, head)))
     scan_body(&total, x, y, b, p, true);
-  else if (in_lanes)
+  else if (in_vectors)
     scan_body(&total, IS_CPU ? out_of_step(x) : x, out_of_step(y), b, p, true);
   else
     scan_body(&total, x, y, b, p, false);

@@ -1,5 +1,5 @@
 /* (x, y) = (cosine x + sine y, cosine y - conj(sine) x), with the cosine in alpha and the sine in beta. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256
 #include "kernels/level1/map.h"
 
 INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
@@ -8,6 +8,6 @@ INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
 
 INLINE values apply(recipe k, values v) {
   real cosine = real_part(k.alpha);
-  return (values){.x = scale_add_lanes(k.beta, v.y, cosine * v.x),
-                  .y = scale_add_lanes(-conjugate_if(true, k.beta), v.x, cosine * v.y)};
+  return (values){.x = scale_add_vector(k.beta, v.y, cosine * v.x),
+                  .y = scale_add_vector(-conjugate_if(true, k.beta), v.x, cosine * v.y)};
 }

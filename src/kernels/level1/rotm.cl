@@ -1,5 +1,5 @@
 /* (x, y) = (alpha x + beta y, gamma x + delta y), for the matrix of a modified Givens rotation. */
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256
 #include "kernels/level1/map.h"
 #include "kernels/level1/modified_givens.h"
 
@@ -20,5 +20,6 @@ INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
 }
 
 INLINE values apply(recipe k, values v) {
-  return (values){.x = scale_add_lanes(k.alpha, v.x, k.beta * v.y), .y = scale_add_lanes(k.gamma, v.x, k.delta * v.y)};
+  return (values){.x = scale_add_vector(k.alpha, v.x, k.beta * v.y),
+                  .y = scale_add_vector(k.gamma, v.x, k.delta * v.y)};
 }

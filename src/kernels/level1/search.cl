@@ -2,12 +2,12 @@
  * the real part, times SIGN.
  *
  * A search starts from index 0 with a key of minus infinity, which is also the answer if nothing beats it. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=7 -DBY_MAGNITUDE=1 -DSIGN=1 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=7 -DBY_MAGNITUDE=1 -DSIGN=1 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
 #include "kernels/level1/walk.h"
 
 #define INPUTS 1
 #define CHAINS 4
-#define PADDING ((lanes)(SIGN < 0 ? INFINITY : BY_MAGNITUDE ? 0 : -INFINITY))
+#define PADDING ((vec)(SIGN < 0 ? INFINITY : BY_MAGNITUDE ? 0 : -INFINITY))
 #define BLOCK_STEPS (1 << 16)
 
 #if IS_DOUBLE
@@ -15,12 +15,12 @@
 #else
 #define POSITION int
 #endif
-typedef JOIN(POSITION, LANES) position_lanes;
+typedef JOIN(POSITION, VECTOR_WIDTH) position_vec;
 
 /* For complex numbers only the even lanes count. */
 typedef struct {
-  lanes keys;
-  position_lanes positions;
+  vec keys;
+  position_vec positions;
 } tally;
 
 typedef struct {
@@ -31,14 +31,14 @@ typedef struct {
 #endif
 } partial;
 
-INLINE tally new_tally(void) { return (tally){(lanes)(-INFINITY), (position_lanes)0}; }
+INLINE tally new_tally(void) { return (tally){(vec)(-INFINITY), (position_vec)0}; }
 INLINE partial no_partial(void) { return (partial){0, -INFINITY}; }
 
-INLINE tally add(tally t, lanes x, lanes y, int position) {
-  lanes keys = BY_MAGNITUDE ? fabs(x) : x;
+INLINE tally add(tally t, vec x, vec y, int position) {
+  vec keys = BY_MAGNITUDE ? fabs(x) : x;
   keys = SIGN * (BY_MAGNITUDE && IS_COMPLEX ? keys + swap_parts(keys) : keys);
-  position_lanes wins = !(keys <= t.keys) & (t.keys == t.keys);
-  return (tally){wins ? keys : t.keys, wins ? (position_lanes)position : t.positions};
+  position_vec wins = !(keys <= t.keys) & (t.keys == t.keys);
+  return (tally){wins ? keys : t.keys, wins ? (position_vec)position : t.positions};
 }
 
 /* Bitwise operators, since a GPU's compiler would branch on each logical one. */
@@ -49,10 +49,10 @@ INLINE partial merge(partial a, partial b) {
 }
 
 INLINE partial partial_of(tally t, long first, bool wide) {
-  lane_parts keys = {t.keys};
+  vec_parts keys = {t.keys};
   union {
-    position_lanes whole;
-    POSITION parts[LANES];
+    position_vec whole;
+    POSITION parts[VECTOR_WIDTH];
   } positions = {t.positions};
   partial best = no_partial();
 #if IS_CPU
@@ -60,7 +60,7 @@ INLINE partial partial_of(tally t, long first, bool wide) {
 #else
   UNROLL
 #endif
-  for (int e = 0; e < (wide ? LANE_ELEMENTS : 1); e++)
+  for (int e = 0; e < (wide ? VECTOR_ELEMENTS : 1); e++)
     best = merge(best, (partial){first + positions.parts[e * PARTS] + e, keys.reals[e * PARTS]});
   return best;
 }

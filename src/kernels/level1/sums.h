@@ -8,7 +8,7 @@
 
 #define CHAINS (SUMS == 1 ? 4 : 2)
 #define BLOCK_STEPS 64
-#define PADDING ((lanes)0)
+#define PADDING ((vec)0)
 
 #ifdef SUMS_IN_F64
 #define SUM double
@@ -16,11 +16,11 @@
 #define SUM REAL
 #endif
 typedef SUM sum;
-typedef JOIN(SUM, LANES) sum_lanes;
-#define TO_SUM_LANES JOIN(JOIN(convert_, SUM), LANES)
+typedef JOIN(SUM, VECTOR_WIDTH) sum_vec;
+#define TO_SUM_VECTOR JOIN(JOIN(convert_, SUM), VECTOR_WIDTH)
 
 typedef struct {
-  sum_lanes sums[SUMS];
+  sum_vec sums[SUMS];
 } tally;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
   sum re, im;
 } outcome;
 
-INLINE tally add(tally t, lanes x, lanes y, int position);
+INLINE tally add(tally t, vec x, vec y, int position);
 INLINE outcome conclude(const sum *sums, number alpha);
 
 /* A loop, because an initializer of zeros crashes Mesa's compiler. */
@@ -46,8 +46,8 @@ INLINE tally new_tally(void) {
 
 INLINE partial no_partial(void) { return (partial){{0}, {0}}; }
 
-INLINE sum add_lanes(sum_lanes v) {
-  FOLD_LANES(v);
+INLINE sum add_vector(sum_vec v) {
+  FOLD_VECTOR(v);
   return v.s0 + v.s1;
 }
 
@@ -55,7 +55,7 @@ INLINE partial partial_of(tally t, long first, bool wide) {
   partial p = no_partial();
   UNROLL
   for (int s = 0; s < SUMS; s++)
-    p.sums[s] = wide ? add_lanes(t.sums[s]) : IS_COMPLEX ? t.sums[s].s0 + t.sums[s].s1 : t.sums[s].s0;
+    p.sums[s] = wide ? add_vector(t.sums[s]) : IS_COMPLEX ? t.sums[s].s0 + t.sums[s].s1 : t.sums[s].s0;
   return p;
 }
 

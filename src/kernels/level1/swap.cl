@@ -1,5 +1,5 @@
 /* Exchanges x and y. */
-// lint-options: -DTYPE=2 -DOUTPUT_TYPE=2 -DLANES=4 -DDEPTH=2 -DGROUP_SIZE=256
+// lint-options: -DTYPE=2 -DOUTPUT_TYPE=2 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256
 #define KEEPS_BITS 1
 #include "kernels/level1/map.h"
 

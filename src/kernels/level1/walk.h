@@ -8,8 +8,8 @@
  * A routine's arithmetic is written once, on lanes: a single element is repeated across them. */
 #pragma once
 #define ALIGNED (!IS_CPU)
-#include "kernels/common/lanes.h"
 #include "kernels/common/task_ranges.h"
+#include "kernels/common/vectors.h"
 #include "kernels/common/views.h"
 #include "kernels/level1/walk_layout.h"
 
@@ -22,7 +22,7 @@ typedef struct {
 } post;
 
 INLINE post post_of(division d, uint pieces, global void *scratch) {
-  uint group = take_task(scratch, d.seats);
+  uint group = take_task(scratch, d.task_ranges);
   uint block = pieces == 1 ? group : d.members <= d.members_per_group ? 0 : group / pieces;
   int item = IS_CPU ? 0 : get_local_id(0), team = IS_CPU ? 1 : 1 << d.team_log2;
   long member = (long)block * d.members_per_group + (item >> d.team_log2);
@@ -48,12 +48,12 @@ INLINE cursor out_of_step(cursor c) {
 
 /* A head costs a round of loads, which a short vector does not repay. In a batch, other members hide much of it. */
 INLINE int head_of(cursor c, division d) {
-  int unit = d.length >= 4096 ? LINE_ELEMENTS : d.length >= 256 && d.members > 1 ? LANE_ELEMENTS : 1;
+  int unit = d.length >= 4096 ? LINE_ELEMENTS : d.length >= 256 && d.members > 1 ? VECTOR_ELEMENTS : 1;
   return c.stride == 1 ? -c.start & (unit - 1) : 0;
 }
 
-INLINE bool loads_in_lanes(cursor c, int head) {
-  return c.stride == 1 && (!ALIGNED || ((c.start + head) & (LANE_ELEMENTS - 1)) == 0);
+INLINE bool loads_in_vectors(cursor c, int head) {
+  return c.stride == 1 && (!ALIGNED || ((c.start + head) & (VECTOR_ELEMENTS - 1)) == 0);
 }
 
 /* The head is from `first` to `body`, and the tail from `tail` to `end`. */
@@ -61,9 +61,9 @@ typedef struct {
   long first, body, tail, end;
 } piece_bounds;
 
-INLINE piece_bounds bounds_of(division d, int piece, int head, bool in_lanes) {
+INLINE piece_bounds bounds_of(division d, int piece, int head, bool in_vectors) {
   long body = min(head + piece * d.span, d.length), end = min(body + d.span, d.length);
-  return (piece_bounds){piece ? body : 0, body, in_lanes ? body + ((end - body) & -LANE_ELEMENTS) : end, end};
+  return (piece_bounds){piece ? body : 0, body, in_vectors ? body + ((end - body) & -VECTOR_ELEMENTS) : end, end};
 }
 
 /* The elements of the head and then of the tail. */
@@ -72,30 +72,30 @@ INLINE long edge_element(piece_bounds b, int n) {
   return b.first + n < b.body ? b.first + n : b.first + n + (b.tail - b.body);
 }
 
-INLINE number first_number(lanes v) { return make_number(v.s0, v.s1); }
+INLINE number first_number(vec v) { return make_number(v.s0, v.s1); }
 
 /* Each of these takes the lanes that start at element i if `wide`, and else element i alone. */
-INLINE lanes read_input(cursor c, long i, bool wide) {
+INLINE vec read_input(cursor c, long i, bool wide) {
   global const element *start = (global const element *)c.buffer + c.start;
   if (wide && c.out_of_step)
-    return IS_CPU ? gather_lanes(start + i * c.stride, c.stride) : gather_lanes(start + i, 1);
-  return wide ? load_lanes(start + i) : repeat(load(start + i * c.stride));
+    return IS_CPU ? gather_vector(start + i * c.stride, c.stride) : gather_vector(start + i, 1);
+  return wide ? load_vector(start + i) : repeat(load(start + i * c.stride));
 }
 
-INLINE lanes read_output(cursor c, long i, bool wide) {
+INLINE vec read_output(cursor c, long i, bool wide) {
   global const output_element *start = (global const output_element *)c.buffer + c.start;
-  return wide ? load_output_lanes(start + i) : repeat(load_output(start + i * c.stride));
+  return wide ? load_output_vector(start + i) : repeat(load_output(start + i * c.stride));
 }
 
-INLINE void write_output(cursor c, long i, bool wide, lanes v) {
+INLINE void write_output(cursor c, long i, bool wide, vec v) {
   global output_element *start = (global output_element *)c.buffer + c.start;
   if (wide)
-    store_output_lanes(start + i, v);
+    store_output_vector(start + i, v);
   else
     store_output(start + i * c.stride, first_number(v));
 }
 
 /* A GPU work-item issues this many loads of each operand before it uses one, to keep the memory busy. */
-#define LANES_IN_FLIGHT (IS_CPU ? 1 : DEPTH)
+#define VECTORS_IN_FLIGHT (IS_CPU ? 1 : DEPTH)
 #define ELEMENTS_IN_FLIGHT                                                                                             \
-  (IS_CPU ? 1 : DEPTH * LANE_ELEMENTS < MOST_IN_FLIGHT ? DEPTH * LANE_ELEMENTS : MOST_IN_FLIGHT)
+  (IS_CPU ? 1 : DEPTH * VECTOR_ELEMENTS < MOST_IN_FLIGHT ? DEPTH * VECTOR_ELEMENTS : MOST_IN_FLIGHT)

@@ -7,7 +7,7 @@
 typedef struct {
   int64_t members, length, span;
   int32_t pieces, members_per_group;
-  int32_t team_log2, seats; /* the seats of common/seats.h */
+  int32_t team_log2, task_ranges; /* for common/task_ranges.h */
 } division;
 
 typedef struct {

@@ -29,7 +29,7 @@ enum {
 typedef struct {
   int64_t block, blocks, slices;
   int64_t slice_depth; /* 0 if each block of a band cuts up its own terms */
-  int64_t ending, seats;
+  int64_t ending, task_ranges;
   int64_t slots_offset, slots; /* in scratch, each member has `slots` vectors as long as y */
 
   /* Not 0 if a mirrored matrix is read once. Outputs then form strips of this length, and each strip has a slot for
@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
   lines_layout a;
   vector_layout place_factors, line_factors;
-  int64_t tile_places, tile_lines, seats;
+  int64_t tile_places, tile_lines, task_ranges;
   int64_t strips;      /* of tile_lines lines */
   int64_t runs, tiles; /* a member has `runs` of at most `tiles` tiles: a strip each, or two strips of a triangle */
 } update_layout;

@@ -55,7 +55,7 @@ typedef struct {
 
 /* Neighbouring groups take neighbouring blocks, which share their part of x and often their pages of A. */
 INLINE task own_task(product_plan plan, global uint *scratch) {
-  long group = take_task(scratch, plan.seats), blocks = plan.ending == WRITE_IN_TURN ? 1 : plan.blocks;
+  long group = take_task(scratch, plan.task_ranges), blocks = plan.ending == WRITE_IN_TURN ? 1 : plan.blocks;
   long sweep = quotient(group, blocks), member = quotient(sweep, plan.slices);
   return (task){member, sweep - member * plan.slices, group - sweep * blocks};
 }
@@ -121,7 +121,7 @@ INLINE long filled_slots(operands p, product_plan plan, long i) {
 /* Called by a whole group once it has filled its slots. Returns the outputs that it must now add up, if any. */
 INLINE span outputs_to_collect(operands p, product_plan plan, task t, span own, global uint *counters,
                                local int *verdict) {
-#if NVIDIA_SM || __OPENCL_C_VERSION__ >= 200
+#if CAN_FENCE
   if (plan.ending != LEAVE_IN_SLOTS) {
     bool by_block = plan.ending == LAST_OF_BLOCK;
     if (arrives_last(counters + (by_block ? t.member * plan.blocks + t.block : t.member),

@@ -1,7 +1,7 @@
 /* y = alpha A x + beta y on a CPU, for any structure. A lone work-item holds the sums of a block of outputs, and takes
  * their terms a chunk of x at a time. */
-// lint-options: -DIS_CPU=1 -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DLANES=8 -DCHUNK=64 -DPANEL=4
-// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DLANES=16 -DCHUNK=64 -DPANEL=4
+// lint-options: -DIS_CPU=1 -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DVECTOR_WIDTH=8 -DCHUNK=64 -DPANEL=4
+// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DVECTOR_WIDTH=16 -DCHUNK=64 -DPANEL=4
 #include "kernels/level2/matrix_vector.h"
 #include "kernels/level2/sweep.h"
 
@@ -59,10 +59,10 @@ INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, p
 INLINE void write_outputs(operands p, span outputs, const private number *sums) {
   int i = 0, length = length_of(outputs);
   global output_element *y = p.y + outputs.first;
-  for (; p.y_stride == 1 && !is_zero(p.alpha) && i + LANE_ELEMENTS <= length; i += LANE_ELEMENTS) {
-    lanes old = is_zero(p.beta) ? (lanes)(-(real)0) : scale_lanes(p.beta, load_output_lanes(y + i));
-    lanes sum = conjugate_lanes_if(p.lines.flags & LAYOUT_CONJUGATE, held_lanes(sums + i));
-    store_output_lanes(y + i, scale_add_lanes(p.alpha, sum, old));
+  for (; p.y_stride == 1 && !is_zero(p.alpha) && i + VECTOR_ELEMENTS <= length; i += VECTOR_ELEMENTS) {
+    vec old = is_zero(p.beta) ? (vec)(-(real)0) : scale_vector(p.beta, load_output_vector(y + i));
+    vec sum = conjugate_vector_if(p.lines.flags & LAYOUT_CONJUGATE, load_private_vector(sums + i));
+    store_output_vector(y + i, scale_add_vector(p.alpha, sum, old));
   }
   NO_UNROLL
   for (; i < length; i++)

@@ -7,7 +7,7 @@
 typedef element piece;
 INLINE number piece_number(piece p, int e) { return from_element(p); }
 #else
-typedef uint4 piece;
+typedef bytes_16 piece;
 
 INLINE number piece_number(piece p, int e) {
 #if IS_16_BIT

@@ -15,7 +15,7 @@ typedef struct {
 
 /* A triangle's strips go in pairs, a long one with a short one, so that few groups are left without a tile. */
 INLINE tile own_tile(update_layout layout, global uint *scratch) {
-  long group = take_task(scratch, layout.seats), all_runs = quotient(group, layout.tiles),
+  long group = take_task(scratch, layout.task_ranges), all_runs = quotient(group, layout.tiles),
        member = quotient(all_runs, layout.runs);
   long strip = all_runs - member * layout.runs, index = group - all_runs * layout.tiles;
   span lines = block_of(strip, layout.tile_lines, layout.a.count), places = places_in(layout.a, lines);

@@ -1,5 +1,5 @@
 /* A rank update on a CPU. A lone work-item holds the factors of a chunk of places, and takes a line at a time. */
-// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DBANDED=1 -DPACKED=1 -DRANK=2 -DLANES=8 -DCHUNK=64
+// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DBANDED=1 -DPACKED=1 -DRANK=2 -DVECTOR_WIDTH=8 -DCHUNK=64
 #include "kernels/level2/rank_update.h"
 #include "kernels/level2/stretch.h"
 
@@ -9,27 +9,27 @@ typedef struct {
   const private number *of_places[RANK];
 } line_terms;
 
-INLINE lanes updated_lanes(global const element *a, line_terms t, long i) {
-  lanes sum = load_lanes(a + i);
+INLINE vec updated_vector(global const element *a, line_terms t, long i) {
+  vec sum = load_vector(a + i);
   UNROLL
   for (int r = 0; r < RANK; r++)
-    sum = multiply_add_lanes(t.of_line[r], held_lanes(t.of_places[r] + i), sum);
+    sum = multiply_add_vector(t.of_line[r], load_private_vector(t.of_places[r] + i), sum);
   return sum;
 }
 
 /* The first and the last vector overlap the aligned ones between them, so they are worked out first and stored last. */
 INLINE void update_line(global element *a, long step, long length, line_terms t, long ahead) {
-  long last = length - LANE_ELEMENTS;
+  long last = length - VECTOR_ELEMENTS;
   if (step == 1 && last >= 0) {
-    lanes head = updated_lanes(a, t, 0), tail = updated_lanes(a, t, last);
+    vec head = updated_vector(a, t, 0), tail = updated_vector(a, t, last);
 #pragma unroll 4
-    for (long i = LANE_ELEMENTS - (size_t)a / sizeof *a % LANE_ELEMENTS; i < last; i += LANE_ELEMENTS) {
+    for (long i = VECTOR_ELEMENTS - (size_t)a / sizeof *a % VECTOR_ELEMENTS; i < last; i += VECTOR_ELEMENTS) {
       if (FETCHES_AHEAD)
         PREFETCH(a + i + ahead);
-      store_lanes(a + i, updated_lanes(a, t, i));
+      store_vector(a + i, updated_vector(a, t, i));
     }
-    store_lanes(a, head);
-    store_lanes(a + last, tail);
+    store_vector(a, head);
+    store_vector(a + last, tail);
     return;
   }
   NO_UNROLL

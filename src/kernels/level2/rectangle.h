@@ -22,9 +22,9 @@ typedef struct {
 INLINE bool conjugates_along(lines_layout layout) { return MIRRORED && layout.flags & LAYOUT_HERMITIAN; }
 
 /* A line's sum, from the lane-wise products of its elements with x, and with x's parts exchanged. */
-INLINE number line_sum(lanes straight, lanes crossed, bool conjugates_a) {
-  FOLD_LANES(straight);
-  FOLD_LANES(crossed);
+INLINE number line_sum(vec straight, vec crossed, bool conjugates_a) {
+  FOLD_VECTOR(straight);
+  FOLD_VECTOR(crossed);
   JOIN(REAL, 2) s = straight.s01, c = crossed.s01;
   if (!IS_COMPLEX)
     return make_number(s.x + s.y, 0);

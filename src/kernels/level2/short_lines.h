@@ -36,16 +36,17 @@ INLINE void sweep_diagonals(rectangle r, span stored) {
 INLINE void sweep_place(rectangle r, span lines, long place) {
   global const element *a = r.a + place_offset(r.layout, place, lines.first);
   long i = place - r.places.indices.first, first = lines.first - r.lines.indices.first;
-  lanes straight = 0, crossed = 0;
+  vec straight = 0, crossed = 0;
   NO_UNROLL
-  for (long j = first; j < first + length_of(lines); j += LANE_ELEMENTS, a += LANE_ELEMENTS * r.layout.stride) {
-    lanes v = gather_lanes(a, r.layout.stride);
+  for (long j = first; j < first + length_of(lines); j += VECTOR_ELEMENTS, a += VECTOR_ELEMENTS * r.layout.stride) {
+    vec v = gather_vector(a, r.layout.stride);
     if (ALONG) {
       // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a stretch of x is filled for each of its indices
-      hold_lanes(r.lines.sums + j, multiply_add_lanes(r.places.x[i], v, held_lanes(r.lines.sums + j)));
+      store_private_vector(r.lines.sums + j,
+                           multiply_add_vector(r.places.x[i], v, load_private_vector(r.lines.sums + j)));
     } else {
-      straight = fma(v, held_lanes(r.lines.x + j), straight);
-      crossed = fma(v, swap_parts(held_lanes(r.lines.x + j)), crossed);
+      straight = fma(v, load_private_vector(r.lines.x + j), straight);
+      crossed = fma(v, swap_parts(load_private_vector(r.lines.x + j)), crossed);
     }
   }
   if (ACROSS)

@@ -49,12 +49,12 @@ INLINE long reach_of(lines_layout a) { return max(a.before, a.after); }
 INLINE long next_turn(system s, solve_layout layout, long previous) {
 #if TICKETS
   device_fence();
-  uint ticket = atomic_inc(s.tickets);
+  uint ticket = counter_increment(s.tickets);
   /* Each group ends on a ticket past the last turn, so whoever draws the last of those is alone. */
   if (ticket == layout.blocks + layout.groups - 1) {
     device_fence();
-    atomic_xchg(s.solved, 0);
-    atomic_xchg(s.tickets, 0);
+    counter_store(s.solved, 0);
+    counter_store(s.tickets, 0);
   }
   return ticket;
 #else
@@ -79,13 +79,13 @@ INLINE void announce_turn(system s, long turn) {
 }
 #else
 INLINE void await_turn(system s, long turn) {
-  while ((IS_CPU ? *s.solved : atomic_or(s.solved, 0)) <= turn) {
+  while (counter_load(s.solved) <= turn) {
   }
   device_fence();
 }
 
 INLINE void announce_turn(system s, long turn) {
   device_fence();
-  atomic_xchg(s.solved, (uint)turn + 1);
+  counter_store(s.solved, (uint)turn + 1);
 }
 #endif

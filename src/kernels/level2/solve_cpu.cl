@@ -1,6 +1,6 @@
 /* A triangular solve on a CPU. A lone work-item holds a block of unknowns. It sums their terms from the blocks before,
  * and then substitutes a panel at a time. */
-// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=0 -DBANDED=1 -DPACKED=1 -DTICKETS=1 -DLANES=8 -DCHUNK=64 -DPANEL=4
+// lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=0 -DBANDED=1 -DPACKED=1 -DTICKETS=1 -DVECTOR_WIDTH=8 -DCHUNK=64 -DPANEL=4
 #include "kernels/level2/solve.h"
 #include "kernels/level2/sweep.h"
 

@@ -5,7 +5,7 @@
  * The solves of all blocks form one chain, so whatever can be done before a wait is. Within a block, each work-item
  * works out STEP unknowns for itself between two barriers, which is quicker than passing each one on. */
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=0 -DBANDED=1 -DPACKED=1 -DTICKETS=1 -DSOLVES=1 -DBLOCK=32
-#include "kernels/common/divisor.h"
+#include "kernels/common/division.h"
 #include "kernels/level2/solve.h"
 
 #define WORKERS 4
@@ -65,17 +65,16 @@ INLINE void load_triangle(system s, solve_layout layout, span block, local trian
 
 /* Works out STEP unknowns from `first`, and says whether quick division was good enough. */
 INLINE bool solve_step_quickly(const local triangle *t, int first, number *values) {
-  bool is_right = true;
+  bool underflows = false;
   UNROLL
   for (int k = 0; k < STEP; k++) {
     number rest = t->rests[first + k];
     UNROLL
     for (int j = 0; j < k; j++)
       rest = multiply_add(-t->coefficients[first + j][first + k], values[j], rest);
-    values[k] = divide_quickly(rest, t->divisors[first + k]);
-    is_right &= is_zero(rest) || is_moderate(rest);
+    values[k] = divide_quickly(rest, t->divisors[first + k], &underflows);
   }
-  return is_right && !isnan(real_part(values[STEP - 1]));
+  return !underflows && is_finite(values[STEP - 1]);
 }
 
 /* The same for any numbers, an unknown at a time, for one equation: returns its unknown, or else what is left of it. */

@@ -1,7 +1,7 @@
 /* A CPU works on stretches of vectors that it holds in its own caches, contiguous and in the arithmetic type. */
 #pragma once
 #include "kernels/common/cpu.h"
-#include "kernels/common/lanes.h"
+#include "kernels/common/vectors.h"
 #include "kernels/level2/lines.h"
 
 /* Declares room for CHUNK numbers. */
@@ -20,8 +20,8 @@ INLINE void clear_stretch(private number *held, int length) {
 INLINE void fill_stretch(private number *held, global const element *x, long stride, bool conjugate, span part) {
   int i = 0, length = length_of(part);
   x += part.first * stride;
-  for (; stride == 1 && i + LANE_ELEMENTS <= length; i += LANE_ELEMENTS)
-    hold_lanes(held + i, conjugate_lanes_if(conjugate, load_lanes(x + i)));
+  for (; stride == 1 && i + VECTOR_ELEMENTS <= length; i += VECTOR_ELEMENTS)
+    store_private_vector(held + i, conjugate_vector_if(conjugate, load_vector(x + i)));
   NO_UNROLL
   for (; i < length; i++)
     held[i] = conjugate_if(conjugate, load(x + i * stride));

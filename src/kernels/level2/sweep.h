@@ -5,12 +5,12 @@
 /* The fewest vectors that the lines of a panel must share to be worth their ragged ends. */
 #define RAGGED 24
 
-INLINE lanes without_first(lanes v, int numbers) {
-  lane_parts indices;
+INLINE vec without_first(vec v, int numbers) {
+  vec_parts indices;
   UNROLL
-  for (int lane = 0; lane < LANES; lane++)
+  for (int lane = 0; lane < VECTOR_WIDTH; lane++)
     indices.reals[lane] = lane;
-  return indices.whole < (lanes)(numbers * PARTS) ? (lanes)0 : v;
+  return indices.whole < (vec)(numbers * PARTS) ? (vec)0 : v;
 }
 
 /* Up to PANEL lines that are taken together, from one place on. */
@@ -19,7 +19,7 @@ typedef struct {
   long ahead;
   global const element *starts[PANEL];
   number factors[PANEL];
-  lanes straight[PANEL], crossed[PANEL];
+  vec straight[PANEL], crossed[PANEL];
 } panel;
 
 /* A loop must have a constant bound where it is written, or it is unrolled as if it were long. */
@@ -40,17 +40,17 @@ INLINE void start_panel(panel *p, rectangle r, long place, long j, int count) {
 }
 
 /* Takes one vector of places from i, and returns their new sums. The lines' sums leave out the first `repeated`. */
-INLINE lanes sweep_lanes(panel *p, const private number *x, const private number *sums, long i, int repeated) {
-  lanes own_x = ALONG ? without_first(held_lanes(x + i), repeated) : 0;
-  lanes by_real = ACROSS ? held_lanes(sums + i) : 0, by_imaginary = 0;
+INLINE vec sweep_vector(panel *p, const private number *x, const private number *sums, long i, int repeated) {
+  vec own_x = ALONG ? without_first(load_private_vector(x + i), repeated) : 0;
+  vec by_real = ACROSS ? load_private_vector(sums + i) : 0, by_imaginary = 0;
   EACH_LINE(u, p->count) {
-    lanes v = load_lanes(p->starts[u] + i);
+    vec v = load_vector(p->starts[u] + i);
     /* A line that goes alone is too short for the processor to fetch ahead by itself. */
     if (FETCHES_AHEAD || (BANDED && p->count == 1))
       PREFETCH(p->starts[u] + i + p->ahead);
     if (ACROSS) {
-      by_real = fma(v, (lanes)real_part(p->factors[u]), by_real);
-      by_imaginary = fma(v, (lanes)imaginary_part(p->factors[u]), by_imaginary);
+      by_real = fma(v, (vec)real_part(p->factors[u]), by_real);
+      by_imaginary = fma(v, (vec)imaginary_part(p->factors[u]), by_imaginary);
     }
     if (ALONG)
       p->straight[u] = fma(without_first(v, repeated), own_x, p->straight[u]);
@@ -63,21 +63,21 @@ INLINE lanes sweep_lanes(panel *p, const private number *x, const private number
 /* Takes at least a vector of adjacent places of `count` lines from j. The last vector overlaps the one before it. It is
  * taken first and put back last, so that what the two share is added once. */
 INLINE void sweep_vectors(rectangle r, span part, long j, int count) {
-  long place = part.first - r.places.indices.first, last = part.end - part.first - LANE_ELEMENTS;
+  long place = part.first - r.places.indices.first, last = part.end - part.first - VECTOR_ELEMENTS;
   const private number *x = r.places.x + place;
 private
   number *sums = r.places.sums + place;
   panel p;
   start_panel(&p, r, part.first, j, count);
-  lanes last_sums = sweep_lanes(&p, x, sums, last, -last & (LANE_ELEMENTS - 1));
+  vec last_sums = sweep_vector(&p, x, sums, last, -last & (VECTOR_ELEMENTS - 1));
   NO_UNROLL
-  for (long i = 0; i < last; i += LANE_ELEMENTS) {
-    lanes new_sums = sweep_lanes(&p, x, sums, i, 0);
+  for (long i = 0; i < last; i += VECTOR_ELEMENTS) {
+    vec new_sums = sweep_vector(&p, x, sums, i, 0);
     if (ACROSS)
-      hold_lanes(sums + i, new_sums);
+      store_private_vector(sums + i, new_sums);
   }
   if (ACROSS)
-    hold_lanes(sums + last, last_sums);
+    store_private_vector(sums + last, last_sums);
   EACH_LINE(u, count) {
     if (ALONG)
       r.lines.sums[j + u - r.lines.indices.first] += line_sum(p.straight[u], p.crossed[u], conjugates_along(r.layout));
@@ -108,7 +108,7 @@ INLINE void sweep_elements(rectangle r, span part, long j, int count) {
 }
 
 INLINE void sweep_panel(rectangle r, span part, long j, int count) {
-  if (r.layout.step == 1 && part.end - part.first >= LANE_ELEMENTS)
+  if (r.layout.step == 1 && part.end - part.first >= VECTOR_ELEMENTS)
     sweep_vectors(r, part, j, count);
   else
     sweep_elements(r, part, j, count);
@@ -135,7 +135,7 @@ INLINE void sweep_band(rectangle r, span lines) {
        common = overlap(all, places_in_all(r.layout, lines));
   int corners = (all.first < common.first) + (common.end < all.end);
   bool together = length_of(lines) == PANEL && r.layout.step == 1 &&
-                  length_of(common) >= (corners > (ALONG ? 0 : 1) ? RAGGED : 1) * LANE_ELEMENTS;
+                  length_of(common) >= (corners > (ALONG ? 0 : 1) ? RAGGED : 1) * VECTOR_ELEMENTS;
   if (together)
     sweep_vectors(r, common, lines.first, PANEL);
   if (together && !ALONG) {
@@ -161,7 +161,7 @@ INLINE void sweep(rectangle r) {
     sweep_diagonals(r, stored);
     return;
   }
-  for (; !BANDED && length_of(r.places.indices) < LANE_ELEMENTS && length_of(stored) >= LINES_AT_ONCE;
+  for (; !BANDED && length_of(r.places.indices) < VECTOR_ELEMENTS && length_of(stored) >= LINES_AT_ONCE;
        stored.first += LINES_AT_ONCE)
     for (long place = r.places.indices.first; place < r.places.indices.end; place++)
       sweep_place(r, make_span(stored.first, stored.first + LINES_AT_ONCE), place);

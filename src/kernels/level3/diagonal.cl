@@ -6,7 +6,7 @@
  * With ADDS_STAIRS, a product's sums start from a matrix in scratch, which has the terms outside the blocks. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DORDER=128 -DBAND=8 -DCOLUMNS=32 -DSOLVES=1
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0 -DADDS_STAIRS=1
-#include "kernels/common/divisor.h"
+#include "kernels/common/division.h"
 #include "kernels/level3/diagonal.h"
 
 #define GROUP_SIZE (ORDER / BAND * COLUMNS)
@@ -43,37 +43,48 @@ INLINE void fill_panel(local workspace *w, tile_walk at, const number *held, boo
 /* x holds right-hand sides if the kernel solves, and else sums. */
 INLINE number add_term(number a, number b, number x) { return multiply_add(SOLVES ? -a : a, b, x); }
 
-/* Each division waits for the one before, so they are first tried as a product with a reciprocal and a correction.
- * Unless something is out of range, which makes the last row Inf or NaN, that is as accurate. */
-INLINE void substitute(number *x, const number *sides, local const workspace *w, uint first, bool quickly) {
+/* Column p of the triangle of the band that starts at row `first`. */
+INLINE local const number *own_column(local const workspace *w, uint first, int p) {
+  return &w->panel[first % COLUMNS + p][first];
+}
+
+/* Substitutes from the right-hand sides in x to the unknowns in b. Returns whether they are right. */
+INLINE bool solve_quickly(const number *x, number *b, local const workspace *w, uint first) {
+  bool underflows = false;
   UNROLL
   for (int i = 0; i < BAND; i++) {
-    number rest = sides[i];
+    number rest = x[i];
     UNROLL
     for (int p = 0; p < BAND; p++)
       if (p < i)
-        rest = add_term(w->panel[first % COLUMNS + p][first + i], x[p], rest);
-    x[i] =
-        quickly ? divide_quickly(rest, w->divisors[first + i]) : divide(rest, w->panel[first % COLUMNS + i][first + i]);
+        rest = add_term(own_column(w, first, p)[i], b[p], rest);
+    b[i] = divide_quickly(rest, w->divisors[first + i], &underflows);
   }
+  return !underflows & is_finite(b[BAND - 1]);
 }
 
-/* Turns the band's right-hand sides into its solution, in both x and b. */
-INLINE void solve_own_triangle(number *x, number *b, local const workspace *w, uint first) {
-  substitute(b, x, w, first, true);
-  if (!isfinite(real_part(b[BAND - 1]) + imaginary_part(b[BAND - 1]))) {
-    mem_fence(CLK_LOCAL_MEM_FENCE); /* or the compiler keeps the whole triangle in registers for this rare case */
-    substitute(b, x, w, first, false);
+/* The same for any numbers. It works in local memory, so that its loops need not be unrolled. */
+INLINE void solve_carefully(const number *x, number *b, local const workspace *w, uint first, local number *unknowns) {
+  UNROLL
+  for (int i = 0; i < BAND; i++)
+    unknowns[i * COLUMNS] = x[i];
+  NO_UNROLL
+  for (int i = 0; i < BAND; i++) {
+    number rest = unknowns[i * COLUMNS];
+    NO_UNROLL
+    for (int p = 0; p < i; p++)
+      rest = add_term(own_column(w, first, p)[i], unknowns[p * COLUMNS], rest);
+    unknowns[i * COLUMNS] = divide(rest, own_column(w, first, i)[i]);
   }
   UNROLL
   for (int i = 0; i < BAND; i++)
-    x[i] = b[i];
+    b[i] = unknowns[i * COLUMNS];
 }
 
 INLINE void multiply_own_triangle(number *x, const number *b, local const workspace *w, uint first) {
   UNROLL
   for (int p = 0; p < BAND; p++) {
-    local const number *factors = &w->panel[first % COLUMNS + p][first];
+    local const number *factors = own_column(w, first, p);
     x[p] = scale_add(factors[p], b[p], x[p]);
     UNROLL
     for (int i = 0; i < BAND; i++)
@@ -85,13 +96,15 @@ INLINE void multiply_own_triangle(number *x, const number *b, local const worksp
 INLINE void take_turn(number *x, number *b, local workspace *w, uint turn, uint first, uint column, bool is_active) {
   local number(*published)[COLUMNS] = w->published[turn / BAND % 2];
   if (is_active && first == turn) {
-    if (SOLVES)
-      solve_own_triangle(x, b, w, turn);
-    else
+    if (!SOLVES)
       multiply_own_triangle(x, b, w, turn);
+    else if (RARELY(!solve_quickly(x, b, w, turn)))
+      solve_carefully(x, b, w, turn, &published[0][column]);
     UNROLL
-    for (int p = 0; p < BAND; p++)
+    for (int p = 0; p < BAND; p++) {
       published[p][column] = b[p];
+      x[p] = SOLVES ? b[p] : x[p];
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (is_active && first > turn) {

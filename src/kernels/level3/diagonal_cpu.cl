@@ -1,7 +1,7 @@
 /* The diagonal blocks of TRMM and TRSM on a CPU. A core packs a block, and applies it to one strip of columns after
  * another. Vectors run along the strip's rows, so each lane does plain substitution on a column of its own. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DSOURCE_TYPE=3 -DLANES=8 -DTILE_VECTORS=2 -DSOLVES=1
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DLANES=8 -DTILE_VECTORS=4 -DSOLVES=0
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DSOURCE_TYPE=3 -DVECTOR_WIDTH=8 -DTILE_VECTORS=2 -DSOLVES=1
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DVECTOR_WIDTH=8 -DTILE_VECTORS=4 -DSOLVES=0
 #include "kernels/gemm/cpu/micro_kernel.h"
 #include "kernels/gemm/cpu/move.h"
 #include "kernels/level3/diagonal.h"
@@ -24,7 +24,7 @@ typedef struct {
   long row_stride;
 } strip;
 
-INLINE global number *vector_in(strip s, int row, int v) { return s.start + row * s.row_stride + v * LANE_ELEMENTS; }
+INLINE global number *vector_in(strip s, int row, int v) { return s.start + row * s.row_stride + v * VECTOR_ELEMENTS; }
 
 /* ---- Packing the triangle ---- */
 
@@ -73,15 +73,23 @@ SHARED void pack_triangle(global band_column *packed, const triangle *source, in
 
 /* ---- Applying it to a strip ---- */
 
-/* divide() of each number. */
-INLINE lanes divide_lanes(lanes v, number divisor) {
-  real re = real_part(divisor), im = imaginary_part(divisor);
-  if (im == 0)
-    return v / re;
-  bool turns = fabs(re) < fabs(im);
-  real larger = turns ? im : re, smaller = turns ? -re : im, ratio = smaller / larger;
-  v = turns ? swap_parts(v) * alternate(1, -1) : v;
-  return fma(swap_parts(v), alternate(ratio, -ratio), v) / fma(smaller, ratio, larger);
+SHARED vec divide_each(vec v, number d) {
+  vec_parts parts = {v};
+  PLAIN_LOOP
+  for (int e = 0; e < VECTOR_ELEMENTS; e++)
+    parts.numbers[e] = divide(parts.numbers[e], d);
+  return parts.whole;
+}
+
+/* divide() of each number, for all at once if they are moderate. */
+INLINE vec divide_vector(vec v, number d) {
+  if (imaginary_part(d) == 0)
+    return v / real_part(d);
+  vec sizes = fabs(v) + swap_parts(fabs(v));
+  if (RARELY(!is_moderate(d) || any(sizes >= GREATEST_MODERATE || (sizes <= LEAST_MODERATE && sizes != 0))))
+    return divide_each(v, d);
+  divisor prepared = prepare_divisor(d);
+  return scale_vector(prepared.cofactor, v) / prepared.denominator;
 }
 
 /* The micro-kernel sums the terms of the rows above the band. The band's own triangle follows in registers. */
@@ -95,14 +103,14 @@ INLINE void apply_band(strip s, global const band_column *band, int first, int o
     band_column column = band[first + p];
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v++) {
-      lanes x = load_numbers(vector_in(s, first + p, v));
+      vec x = load_numbers(vector_in(s, first + p, v));
       if (SOLVES)
-        x = divide_lanes(x - sums.at[p][v], column.at[p]);
-      store_numbers(vector_in(s, first + p, v), SOLVES ? x : scale_add_lanes(column.at[p], x, sums.at[p][v]));
+        x = divide_vector(x - sums.at[p][v], column.at[p]);
+      store_numbers(vector_in(s, first + p, v), SOLVES ? x : scale_add_vector(column.at[p], x, sums.at[p][v]));
       UNROLL
       for (int i = 0; i < BAND; i++)
         if (i > p)
-          sums.at[i][v] = multiply_add_lanes(column.at[i], x, sums.at[i][v]);
+          sums.at[i][v] = multiply_add_vector(column.at[i], x, sums.at[i][v]);
     }
   }
 }
@@ -111,7 +119,7 @@ INLINE void scale_strip(strip s, int order, number factor) {
   PLAIN_LOOP
   for (int x = 0; x < (is_one(factor) ? 0 : order * TILE_VECTORS); x++) {
     global number *vector = vector_in(s, x / TILE_VECTORS, x % TILE_VECTORS);
-    store_numbers(vector, scale_lanes(factor, load_numbers(vector)));
+    store_numbers(vector, scale_vector(factor, load_numbers(vector)));
   }
 }
 
@@ -139,7 +147,7 @@ SHARED void apply_triangle(strip s, global const band_column *packed, int order,
 SHARED void load_strip(global number *held, int rows, int columns, global const source_element *from,
                        const matrix_layout *source) {
   PLAIN_LOOP
-  for (int x = 0; x < (columns < STRIP_COLUMNS ? rows * STRIP_COLUMNS : 0); x += LANE_ELEMENTS)
+  for (int x = 0; x < (columns < STRIP_COLUMNS ? rows * STRIP_COLUMNS : 0); x += VECTOR_ELEMENTS)
     store_numbers(held + x, 0);
   move_block((move){{from, source->row_stride, source->column_stride},
                     {held, STRIP_COLUMNS, 1, .is_plain = true},

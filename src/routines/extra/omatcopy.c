@@ -53,7 +53,7 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
 
   program kernel = make_program(d->is_cpu ? omatcopy_cpu_source : omatcopy_source, r->name, variant, a.type, b.type);
   if (d->is_cpu) {
-    define(&kernel, "LANES", vector_width(d, a.type));
+    define(&kernel, "VECTOR_WIDTH", vector_width(d, a.type));
     size = (grid){min64(size.groups, cores_for(d, (double)(members * b.rows * b.columns) / 2)), 1};
   } else {
     define(&kernel, "GROUP_SIZE", group_size);

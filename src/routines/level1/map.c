@@ -97,7 +97,7 @@ static void launch_map(routine *r, const char *source, const map *m) {
                        vector_layout_of(&table)};
   ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &layout.division, layout.division.pieces), buffer_arg(m->x.buffer),
                  buffer_arg(m->w.buffer), buffer_arg(m->y.buffer), buffer_arg(table.buffer),
-                 buffer_arg(layout.division.seats ? SCRATCH : NULL), scalar_arg(&m->alpha, r->type),
+                 buffer_arg(layout.division.task_ranges ? SCRATCH : NULL), scalar_arg(&m->alpha, r->type),
                  scalar_arg(&m->beta, r->type), STRUCT_ARG(layout));
 }
 

@@ -76,7 +76,7 @@ static void launch_reduction(routine *r, const reduction *task) {
   for (; layout.only_merges < launches; layout.only_merges++)
     ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &d, layout.only_merges ? 1 : d.pieces), buffer_arg(task->x.buffer),
                    buffer_arg(task->y.buffer), buffer_arg(task->result.buffer),
-                   buffer_arg(d.pieces > 1 || d.seats ? SCRATCH : NULL), scalar_arg(&task->alpha, r->type),
+                   buffer_arg(d.pieces > 1 || d.task_ranges ? SCRATCH : NULL), scalar_arg(&task->alpha, r->type),
                    STRUCT_ARG(layout));
 }
 

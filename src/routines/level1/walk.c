@@ -6,7 +6,7 @@ enum {
   NVIDIA_REGISTERS = 64,      /* with which a compute unit holds 1024 work-items */
   CPU_GROUPS_PER_CORE = 4,    /* so that a core that starts late holds up little */
   CPU_LEAST_BYTES = 64 << 10, /* less is not worth waking another core for */
-  CPU_SPAN_MULTIPLE = 64,     /* whole cache lines and whole lanes, in any type */
+  CPU_SPAN_MULTIPLE = 64,     /* whole cache lines and whole vec, in any type */
   CPU_MEMBER_ELEMENTS = 32,   /* starting on a member costs as much as this many elements */
 };
 
@@ -17,13 +17,13 @@ int group_size_within(const routine *r, int wanted) {
 }
 
 /* A CPU fills a register with what it computes on, and a GPU fills its widest load with what is stored. */
-static int walk_lanes(const routine *r) {
+static int walk_vectors(const routine *r) {
   return r->device->is_cpu ? vector_width(r->device, r->type) : r->device->vector_bytes / type_size(type_real(r->type));
 }
 
 program walk_program(const routine *r, const char *source, const walk *w) {
   program p = routine_program(r, source, NULL);
-  define(&p, "LANES", walk_lanes(r));
+  define(&p, "VECTOR_WIDTH", walk_vectors(r));
   define(&p, "DEPTH", w->depth);
   int group_size = group_size_within(r, w->group_size);
   define(&p, "GROUP_SIZE", group_size);
@@ -46,13 +46,13 @@ static division divide_on_cpu(const routine *r, const walk *w) {
                            (int64_t)CPU_GROUPS_PER_CORE * r->device->compute_units);
   division d = {w->members, w->length, .members_per_group = (int32_t)min64(divide_up(w->members, groups), INT32_MAX)};
   cut_members(&d, min64(groups, w->most_groups) / w->members, CPU_SPAN_MULTIPLE);
-  d.seats = (int32_t)task_ranges_for(r, walk_grid(r, w, &d, d.pieces).groups);
+  d.task_ranges = (int32_t)task_ranges_for(r, walk_grid(r, w, &d, d.pieces).groups);
   return d;
 }
 
 static division divide_on_gpu(const routine *r, const walk *w) {
   int group_size = group_size_within(r, w->group_size);
-  int64_t width = walk_lanes(r) / type_parts(r->type), per_item = width * w->depth;
+  int64_t width = walk_vectors(r) / type_parts(r->type), per_item = width * w->depth;
   /* A lone vector is done soonest by many work-items, and a large batch by work-items that have enough to do. */
   bool fills_device = w->members >= (int64_t)4 * r->device->compute_units;
   int64_t wanted_team = divide_up(w->length, fills_device ? per_item * w->least_steps : width);

@@ -41,7 +41,7 @@ program lines_program(const routine *r, const lines *a, const char *source, cons
   define(&kernel, "BANDED", a->is_banded);
   define(&kernel, "PACKED", a->layout.curve != 0);
   if (r->device->is_cpu) {
-    define(&kernel, "LANES", vector_width(r->device, r->type));
+    define(&kernel, "VECTOR_WIDTH", vector_width(r->device, r->type));
     define(&kernel, "CHUNK", chunk);
   }
   return kernel;

@@ -25,7 +25,7 @@ lines lines_of(const kiln_matrix *a, bool without_diagonal);
 static inline int64_t longest_line(const lines_layout *a) { return min64(a->length, a->before + a->after + 1); }
 static inline int64_t deepest_place(const lines_layout *a) { return min64(a->count, a->before + a->after + 1); }
 
-/* Starts a program with the options of kernels/level2/lines.h. On a CPU it also gets LANES, and a CHUNK. */
+/* Starts a program with the options of kernels/level2/lines.h. On a CPU it also gets VECTOR_WIDTH, and a CHUNK. */
 program lines_program(const routine *r, const lines *a, const char *source, const char *variant, kiln_type output,
                       int chunk);
 

@@ -56,7 +56,7 @@ typedef struct {
 static void launch_kernel(routine *r, const program *kernel, int group_size, const matrix_vector *p,
                           const product_shape *s, product_plan plan, images through) {
   grid size = {s->members * plan.slices * (plan.ending == WRITE_IN_TURN ? 1 : plan.blocks), group_size};
-  plan.seats = task_ranges_for(r, size.groups);
+  plan.task_ranges = task_ranges_for(r, size.groups);
   matrix_vector_layout layout = {s->a.layout, vector_layout_of(&p->x), vector_layout_of(&p->y), plan};
   /* A launch that only fills slots does not count as a write to y, so another path can still take over. */
   cl_mem y = plan.ending == LEAVE_IN_SLOTS ? NULL : p->y.buffer;
@@ -65,7 +65,7 @@ static void launch_kernel(routine *r, const program *kernel, int group_size, con
                           buffer_arg(y),
                           scalar_arg(&p->alpha, r->type),
                           scalar_arg(&p->beta, r->type),
-                          buffer_arg(plan.slots || plan.seats ? SCRATCH : NULL),
+                          buffer_arg(plan.slots || plan.task_ranges ? SCRATCH : NULL),
                           STRUCT_ARG(layout),
                           buffer_arg(through.a),
                           buffer_arg(through.x)};

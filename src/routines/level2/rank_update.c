@@ -64,9 +64,9 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
     layout.tiles = min64(2 * layout.tiles, (l.layout.length + 2 * layout.tile_lines) / layout.tile_places + 2);
   }
   grid size = {r->batches * layout.runs * layout.tiles, group_size};
-  layout.seats = task_ranges_for(r, size.groups);
+  layout.task_ranges = task_ranges_for(r, size.groups);
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(a->buffer), buffer_arg(of_places->buffer), buffer_arg(of_lines->buffer),
-                 scalar_arg(alpha, r->type), buffer_arg(layout.seats ? SCRATCH : NULL), STRUCT_ARG(layout));
+                 scalar_arg(alpha, r->type), buffer_arg(layout.task_ranges ? SCRATCH : NULL), STRUCT_ARG(layout));
 }
 
 static kiln_status update(update_kind kind, kiln_scalar alpha, kiln_vector x, kiln_vector y, kiln_matrix a,

@@ -49,7 +49,7 @@ static void launch_on_cpu(routine *r, program *kernel, int64_t order, const kiln
                           argument *arguments) {
   enum { MOST_ROWS_IN_PLACE = 48 };
   const device *d = r->device;
-  define(kernel, "LANES", vector_width(d, r->type));
+  define(kernel, "VECTOR_WIDTH", vector_width(d, r->type));
   define(kernel, "TILE_VECTORS", tile_vectors(d));
   double vectors =
       (double)(batch_members(b->batch) * b->rows * b->columns) * type_parts(r->type) / vector_width(d, r->type);

@@ -4,43 +4,43 @@
 #include "kernels/gemm/problem.h"
 
 /* Whether the epilogue can work on whole vectors of C. */
-INLINE bool takes_lanes(destination d) {
+INLINE bool takes_vectors(destination d) {
   return d.row_stride == 1 && !is_zero(d.alpha) && (!BIASED || d.bias.row_stride == 0 || d.bias.row_stride == 1);
 }
 
 #if ACTIVATION == GELU && !IS_DOUBLE
 /* 2^x for x <= 0, in place of the built-in function, whose care for range would double the cost of GELU. Adding
  * `rounder` leaves the exponent in the low bits, and the polynomial is a least-squares fit of 2^r for |r| <= 1/2. */
-INLINE lanes quick_exp2(lanes x) {
+INLINE vec quick_exp2(vec x) {
   const float rounder = 0x1.8p23F + 127;
-  lanes shifted = x + rounder, r = x - (shifted - rounder);
-  lanes fraction =
+  vec shifted = x + rounder, r = x - (shifted - rounder);
+  vec fraction =
       ((((0.00132186725F * r + 0.00967169794F) * r + 0.0555089295F) * r + 0.24022238F) * r + 0.693146856F) * r + 1;
-  return x < -100 ? 0 : fraction * JOIN(as_float, LANES)(JOIN(as_uint, LANES)(shifted) << 23);
+  return x < -100 ? 0 : fraction * JOIN(as_float, VECTOR_WIDTH)(JOIN(as_uint, VECTOR_WIDTH)(shifted) << 23);
 }
 #undef exp2
 #define exp2 quick_exp2
 #endif
 
-ACTIVATION_FUNCTION(activate_lanes, lanes)
+ACTIVATION_FUNCTION(activate_vector, vec)
 
 /* finish() for vectors of interior elements, in two steps so that a tile can test beta once. */
-INLINE lanes add_old_lanes(destination d, long row, long column, lanes scaled) {
-  return scale_add_lanes(d.beta, load_output_lanes(d.start + row + column * d.column_stride), scaled);
+INLINE vec add_old_vector(destination d, long row, long column, vec scaled) {
+  return scale_add_vector(d.beta, load_output_vector(d.start + row + column * d.column_stride), scaled);
 }
 
-INLINE void conclude_lanes(destination d, long row, long column, lanes v) {
+INLINE void conclude_vector(destination d, long row, long column, vec v) {
   if (BIASED) {
     global const output_element *bias = bias_address(d, row, column);
-    v += conjugate_lanes_if(d.bias.flags & LAYOUT_CONJUGATE,
-                            d.bias.row_stride ? load_output_lanes(bias) : repeat(load_output(bias)));
+    v += conjugate_vector_if(d.bias.flags & LAYOUT_CONJUGATE,
+                             d.bias.row_stride ? load_output_vector(bias) : repeat(load_output(bias)));
   }
-  store_output_lanes(d.start + row + column * d.column_stride, activate_lanes(v));
+  store_output_vector(d.start + row + column * d.column_stride, activate_vector(v));
 }
 
-INLINE void finish_lanes(destination d, long row, long column, lanes sum) {
-  lanes scaled = scale_lanes(d.alpha, sum);
-  conclude_lanes(d, row, column, is_zero(d.beta) ? scaled : add_old_lanes(d, row, column, scaled));
+INLINE void finish_vector(destination d, long row, long column, vec sum) {
+  vec scaled = scale_vector(d.alpha, sum);
+  conclude_vector(d, row, column, is_zero(d.beta) ? scaled : add_old_vector(d, row, column, scaled));
 }
 
 /* The tests on the scalars fold away in the first two loops. */
@@ -78,8 +78,8 @@ SHARED void finish_any_tile(const destination *target, long row, long column, in
       end = d.flags & LAYOUT_LOWER ? height : diagonal;
     }
     PLAIN_LOOP
-    for (; takes_lanes(d) && i + LANE_ELEMENTS <= end; i += LANE_ELEMENTS)
-      finish_lanes(d, row + i, column + j, held_lanes(sums + i));
+    for (; takes_vectors(d) && i + VECTOR_ELEMENTS <= end; i += VECTOR_ELEMENTS)
+      finish_vector(d, row + i, column + j, load_private_vector(sums + i));
     finish_elements(d, row + i, end - i, column + j, sums + i);
   }
 }
@@ -88,12 +88,12 @@ SHARED void finish_any_tile(const destination *target, long row, long column, in
 INLINE void finish_tile(const destination *d, long row, long column, int columns, tile t) {
   bool is_short = !OUTPUT_IS_16_BIT && !(ACTIVATION == GELU && IS_DOUBLE) && imaginary_part(d->alpha) == 0 &&
                   imaginary_part(d->beta) == 0;
-  if (is_short && takes_lanes(*d) && block_is_interior(*d, row, TILE_ROWS, column, TILE_COLUMNS)) {
+  if (is_short && takes_vectors(*d) && block_is_interior(*d, row, TILE_ROWS, column, TILE_COLUMNS)) {
     destination copy = *d;
-    FOR_EACH_VECTOR(j, v) t.at[j][v] = scale_lanes(copy.alpha, t.at[j][v]);
+    FOR_EACH_VECTOR(j, v) t.at[j][v] = scale_vector(copy.alpha, t.at[j][v]);
     if (!is_zero(copy.beta))
-      FOR_EACH_VECTOR(j, v) t.at[j][v] = add_old_lanes(copy, row + v * LANE_ELEMENTS, column + j, t.at[j][v]);
-    FOR_EACH_VECTOR(j, v) conclude_lanes(copy, row + v * LANE_ELEMENTS, column + j, t.at[j][v]);
+      FOR_EACH_VECTOR(j, v) t.at[j][v] = add_old_vector(copy, row + v * VECTOR_ELEMENTS, column + j, t.at[j][v]);
+    FOR_EACH_VECTOR(j, v) conclude_vector(copy, row + v * VECTOR_ELEMENTS, column + j, t.at[j][v]);
   } else {
     tile spilled = t;
     finish_any_tile(d, row, column, columns, &spilled);

@@ -2,8 +2,8 @@
  *
  * A core keeps a block of A in its L2 cache while it passes over the columns of B. Between blocks along the depth, the
  * sums wait in scratch, unrounded and in the order in which they are needed. So C is written once, by the epilogue. */
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DLANES=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1 -DCOUNTERPART=2
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1 -DCOUNTERPART=2
 #include "kernels/gemm/cpu/epilogue.h"
 #include "kernels/gemm/cpu/pack.h"
 #include "kernels/gemm/cpu/partitions.h"
@@ -29,7 +29,7 @@ INLINE panel packed_panel(global const number *panels, int index, int width, int
 INLINE void prefetch_sums(global const tile *sums) {
   UNROLL
   for (int v = 0; v < TILE_COLUMNS * TILE_VECTORS; v += LINE_VECTORS)
-    PREFETCH((global const lanes *)sums + v);
+    PREFETCH((global const vec *)sums + v);
 }
 
 INLINE void prefetch_output(destination d, long row, long column) {
@@ -38,7 +38,7 @@ INLINE void prefetch_output(destination d, long row, long column) {
   for (int j = 0; j < TILE_COLUMNS; j++, address += d.column_stride) {
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v += LINE_VECTORS)
-      PREFETCH(address + v * LANE_ELEMENTS);
+      PREFETCH(address + v * VECTOR_ELEMENTS);
     PREFETCH(address + TILE_ROWS - 1);
   }
 }
@@ -66,7 +66,7 @@ SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, span rows
                                    bool is_first, bool is_last, global tile *sums, upcoming next) {
   /* Even in place, a last tile that ends within a vector is packed, since loading it could overrun the buffer. */
   int height = length_of(rows), width = length_of(columns);
-  bool is_ragged = rows.first + (height + LANE_ELEMENTS - 1) / LANE_ELEMENTS * LANE_ELEMENTS > w->a.rows;
+  bool is_ragged = rows.first + (height + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS * VECTOR_ELEMENTS > w->a.rows;
   int in_place = plan->packs_a ? 0 : is_ragged ? (height - 1) / TILE_ROWS * TILE_ROWS : height;
   if (in_place < height)
     pack(&w->a, &w->b, rows.first + in_place, height - in_place, depth, depths, w->packed_a, TILE_ROWS);
@@ -86,7 +86,7 @@ SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, span rows
         prefetch_sums(sums);
       if (is_last)
         prefetch_output(w->d, row, column);
-      int vectors = (min(height - i, TILE_ROWS) + LANE_ELEMENTS - 1) / LANE_ELEMENTS;
+      int vectors = (min(height - i, TILE_ROWS) + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS;
       stream ahead = next.runs > 0 ? next.run : (stream){(global const char *)a.start, 0};
       next.run.start += next.run_stride;
       next.runs--;

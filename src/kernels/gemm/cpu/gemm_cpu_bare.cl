@@ -1,27 +1,28 @@
 /* A product on a CPU that has no scratch to pack into. Each vector of A is gathered as it is needed, and goes with all
  * the columns of one tile. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DLANES=8 -DTILE_COLUMNS=8 -DTRIANGULAR=1
-#include "kernels/common/lanes.h"
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=8 -DTILE_COLUMNS=8 -DTRIANGULAR=1
+#include "kernels/common/vectors.h"
 #include "kernels/gemm/problem.h"
 
-INLINE void add_term(lane_parts *sums, operand a, operand b, long row, long column) {
+INLINE void add_term(vec_parts *sums, operand a, operand b, long row, long column) {
   for (long p = 0; p < a.depth; p++) {
-    lane_parts gathered;
-    for (int i = 0; i < LANE_ELEMENTS; i++)
+    vec_parts gathered;
+    for (int i = 0; i < VECTOR_ELEMENTS; i++)
       gathered.numbers[i] = operand_at(a, min(row + i, a.rows - 1), p);
     for (int j = 0; j < TILE_COLUMNS; j++)
-      sums[j].whole = multiply_add_lanes(operand_at(b, min(column + j, b.rows - 1), p), gathered.whole, sums[j].whole);
+      sums[j].whole = multiply_add_vector(operand_at(b, min(column + j, b.rows - 1), p), gathered.whole, sums[j].whole);
   }
 }
 
 INLINE void multiply_tile(operand a, operand b, destination d, long row, long column) {
-  lane_parts sums[TILE_COLUMNS] = {0};
+  vec_parts sums[TILE_COLUMNS] = {0};
   NO_UNROLL
   for (int term = 0; term < (is_zero(d.alpha) ? 0 : TERMS); term++)
     add_term(sums, operand_of_term(a, b, term), operand_of_term(b, a, term), row, column);
   NO_UNROLL
-  for (int x = 0; x < TILE_COLUMNS * LANE_ELEMENTS; x++)
-    finish(d, row + x % LANE_ELEMENTS, column + x / LANE_ELEMENTS, sums[x / LANE_ELEMENTS].numbers[x % LANE_ELEMENTS]);
+  for (int x = 0; x < TILE_COLUMNS * VECTOR_ELEMENTS; x++)
+    finish(d, row + x % VECTOR_ELEMENTS, column + x / VECTOR_ELEMENTS,
+           sums[x / VECTOR_ELEMENTS].numbers[x % VECTOR_ELEMENTS]);
 }
 
 kernel GROUP_OF(1) void KERNEL(PRODUCT_PARAMETERS) {
@@ -30,8 +31,8 @@ kernel GROUP_OF(1) void KERNEL(PRODUCT_PARAMETERS) {
     long member = index / strips, column = index % strips * TILE_COLUMNS;
     operand a = OPERAND_A(member), b = OPERAND_B(member);
     destination d = DESTINATION(member, 0);
-    for (long row = 0; row < d.rows; row += LANE_ELEMENTS)
-      if (block_is_wanted(d, row, LANE_ELEMENTS, column, TILE_COLUMNS))
+    for (long row = 0; row < d.rows; row += VECTOR_ELEMENTS)
+      if (block_is_wanted(d, row, VECTOR_ELEMENTS, column, TILE_COLUMNS))
         multiply_tile(a, b, d, row, column);
   }
 }

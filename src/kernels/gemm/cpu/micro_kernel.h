@@ -3,9 +3,9 @@
 #include "kernels/gemm/cpu/plan.h"
 #include "kernels/gemm/cpu/square.h"
 
-#define TILE_ROWS (TILE_VECTORS * LANE_ELEMENTS)
+#define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
 #define TILE_COLUMNS (TILE_BROADCASTS / PARTS)
-#define LINE_VECTORS (64 / (int)sizeof(lanes))
+#define LINE_VECTORS (64 / (int)sizeof(vec))
 
 /* What the micro-kernel reads of an operand: a packed panel, or the operand in place. A's rows are adjacent. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 } stream;
 
 typedef struct {
-  lanes at[TILE_COLUMNS][TILE_VECTORS];
+  vec at[TILE_COLUMNS][TILE_VECTORS];
 } tile;
 
 /* Over a tile's columns, and the vectors down each. */
@@ -32,8 +32,8 @@ typedef struct {
   for (int v = 0; (v) < TILE_VECTORS; (v)++)
 
 /* Sums the products of A's vectors with each part of B's numbers. Columns past the last repeat it. */
-INLINE void accumulate(lanes sums[TILE_BROADCASTS][TILE_VECTORS], int vectors, panel a, panel b, int columns,
-                       int depths, stream ahead) {
+INLINE void accumulate(vec sums[TILE_BROADCASTS][TILE_VECTORS], int vectors, panel a, panel b, int columns, int depths,
+                       stream ahead) {
   global const real *b_parts[TILE_BROADCASTS];
   UNROLL
   for (int x = 0; x < TILE_BROADCASTS; x++)
@@ -42,17 +42,17 @@ INLINE void accumulate(lanes sums[TILE_BROADCASTS][TILE_VECTORS], int vectors, p
   long b_index = 0;
   NO_UNROLL
   for (int p = depths; p > 0; p--, a_column += a.depth_stride, b_index += b.depth_stride * PARTS) {
-    lanes a_vectors[TILE_VECTORS];
+    vec a_vectors[TILE_VECTORS];
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v++)
-      a_vectors[v] = v < vectors ? load_numbers(a_column + v * LANE_ELEMENTS) : 0;
+      a_vectors[v] = v < vectors ? load_numbers(a_column + v * VECTOR_ELEMENTS) : 0;
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v += LINE_VECTORS)
-      PREFETCH(ahead.start + v * sizeof(lanes));
+      PREFETCH(ahead.start + v * sizeof(vec));
     ahead.start += ahead.step;
     UNROLL
     for (int x = 0; x < TILE_BROADCASTS; x++) {
-      lanes b_part = b_parts[x][b_index];
+      vec b_part = b_parts[x][b_index];
       UNROLL
       for (int v = 0; v < TILE_VECTORS; v++)
         if (v < vectors)
@@ -63,7 +63,7 @@ INLINE void accumulate(lanes sums[TILE_BROADCASTS][TILE_VECTORS], int vectors, p
 
 /* Complex products and conjugation cost nothing in the loop: the parts' sums are put together only after it. */
 INLINE tile multiply_tile(int vectors, panel a, panel b, int columns, int depths, stream ahead) {
-  lanes sums[TILE_BROADCASTS][TILE_VECTORS] = {0};
+  vec sums[TILE_BROADCASTS][TILE_VECTORS] = {0};
   if (vectors == TILE_VECTORS)
     accumulate(sums, TILE_VECTORS, a, b, columns, depths, ahead);
   else if (TILE_VECTORS > 3 && vectors == 3)
@@ -77,7 +77,7 @@ INLINE tile multiply_tile(int vectors, panel a, panel b, int columns, int depths
   FOR_EACH_VECTOR(j, v) {
 #if IS_COMPLEX
     t.at[j][v] =
-        conjugate_lanes_if(a.conjugate, fma(alternate(-sign, sign), swap_parts(sums[2 * j + 1][v]), sums[2 * j][v]));
+        conjugate_vector_if(a.conjugate, fma(alternate(-sign, sign), swap_parts(sums[2 * j + 1][v]), sums[2 * j][v]));
 #else
     t.at[j][v] = sums[j][v];
 #endif

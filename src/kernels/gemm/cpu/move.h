@@ -28,61 +28,61 @@ INLINE move transposed_move(move m) {
 
 INLINE void move_element(move m, int i, int j) {
   number n =
-      m.from.is_plain ? READ(ADDRESS_IN(m.from, number, i, j)) : load_source(ADDRESS_IN(m.from, source_element, i, j));
+      m.from.is_plain ? *ADDRESS_IN(m.from, number, i, j) : load_source(ADDRESS_IN(m.from, source_element, i, j));
   n = scale(m.factor, conjugate_if(m.conjugates, n));
   if (m.to.is_plain)
-    WRITE(ADDRESS_IN(m.to, number, i, j), n);
+    *ADDRESS_IN(m.to, number, i, j) = n;
   else
     store_target(ADDRESS_IN(m.to, target_element, i, j), n);
 }
 
-INLINE lanes take_lanes(move m, int i, int j) {
-  lanes v = m.from.is_plain ? load_numbers(ADDRESS_IN(m.from, number, i, j))
-                            : load_lanes_as(ADDRESS_IN(m.from, source_element, i, j), SOURCE_TYPE);
-  return scale_lanes(m.factor, conjugate_lanes_if(m.conjugates, v));
+INLINE vec take_vector(move m, int i, int j) {
+  vec v = m.from.is_plain ? load_numbers(ADDRESS_IN(m.from, number, i, j))
+                          : load_vector_as(ADDRESS_IN(m.from, source_element, i, j), SOURCE_TYPE);
+  return scale_vector(m.factor, conjugate_vector_if(m.conjugates, v));
 }
 
-INLINE void put_lanes(move m, int i, int j, lanes v) {
+INLINE void put_vector(move m, int i, int j, vec v) {
   if (m.to.is_plain)
     store_numbers(ADDRESS_IN(m.to, number, i, j), v);
   else
-    store_lanes_as(ADDRESS_IN(m.to, target_element, i, j), v, OUTPUT_TYPE);
+    store_vector_as(ADDRESS_IN(m.to, target_element, i, j), v, OUTPUT_TYPE);
 }
 
 /* A column's last vector overlaps the one before it. It is taken first, since the two ends may be one. */
 INLINE void move_vectors(move m) {
   m.from.row_stride = m.to.row_stride = 1;
-  int last = m.rows - LANE_ELEMENTS;
+  int last = m.rows - VECTOR_ELEMENTS;
   PLAIN_LOOP
   for (int j = 0; j < m.columns; j++) {
-    lanes tail = take_lanes(m, last, j);
+    vec tail = take_vector(m, last, j);
     PLAIN_LOOP
-    for (int i = 0; i < last; i += LANE_ELEMENTS)
-      put_lanes(m, i, j, take_lanes(m, i, j));
-    put_lanes(m, last, j, tail);
+    for (int i = 0; i < last; i += VECTOR_ELEMENTS)
+      put_vector(m, i, j, take_vector(m, i, j));
+    put_vector(m, last, j, tail);
   }
 }
 
 INLINE void move_square(move m, int i, int j) {
-  lanes square[LANE_ELEMENTS];
+  vec square[VECTOR_ELEMENTS];
   UNROLL
-  for (int x = 0; x < LANE_ELEMENTS; x++)
-    square[x] = take_lanes(m, i + x, j);
+  for (int x = 0; x < VECTOR_ELEMENTS; x++)
+    square[x] = take_vector(m, i + x, j);
   transpose_square(square);
   UNROLL
-  for (int x = 0; x < LANE_ELEMENTS; x++)
-    put_lanes(m, i, j + x, square[x]);
+  for (int x = 0; x < VECTOR_ELEMENTS; x++)
+    put_vector(m, i, j + x, square[x]);
 }
 
 /* Goes along the longer side first. The last squares overlap those before them. */
 INLINE void move_squares(move m) {
   m.from.column_stride = m.to.row_stride = 1;
   PLAIN_LOOP
-  for (int line = 0; line < min(m.rows, m.columns); line += LANE_ELEMENTS) {
+  for (int line = 0; line < min(m.rows, m.columns); line += VECTOR_ELEMENTS) {
     PLAIN_LOOP
-    for (int place = 0; place < max(m.rows, m.columns); place += LANE_ELEMENTS)
-      move_square(m, min(m.rows < m.columns ? line : place, m.rows - LANE_ELEMENTS),
-                  min(m.rows < m.columns ? place : line, m.columns - LANE_ELEMENTS));
+    for (int place = 0; place < max(m.rows, m.columns); place += VECTOR_ELEMENTS)
+      move_square(m, min(m.rows < m.columns ? line : place, m.rows - VECTOR_ELEMENTS),
+                  min(m.rows < m.columns ? place : line, m.columns - VECTOR_ELEMENTS));
   }
 }
 
@@ -98,10 +98,10 @@ INLINE void move_elements(move m) {
 
 INLINE void move_block(move m) {
   m = m.to.row_stride != 1 ? transposed_move(m) : m;
-  bool stores_vectors = !CHANGES_PRECISION && m.to.row_stride == 1 && m.rows >= LANE_ELEMENTS;
+  bool stores_vectors = !CHANGES_PRECISION && m.to.row_stride == 1 && m.rows >= VECTOR_ELEMENTS;
   if (stores_vectors && m.from.row_stride == 1)
     move_vectors(m);
-  else if (stores_vectors && m.from.column_stride == 1 && m.columns >= LANE_ELEMENTS)
+  else if (stores_vectors && m.from.column_stride == 1 && m.columns >= VECTOR_ELEMENTS)
     move_squares(m);
   else
     move_elements(m);

@@ -12,7 +12,7 @@
 #define PACKING_RUN 16
 
 INLINE long panel_length(int width, int depths) {
-  return (long)width * depths * TERMS + (width % LANE_ELEMENTS ? LANE_ELEMENTS : 0);
+  return (long)width * depths * TERMS + (width % VECTOR_ELEMENTS ? VECTOR_ELEMENTS : 0);
 }
 
 /* Each of these packs the rows that fill one vector, of an operand that starts there and is plain for these depths.
@@ -20,51 +20,51 @@ INLINE long panel_length(int width, int depths) {
 INLINE void pack_vectors(operand o, int depths, global number *to, int width) {
   NO_UNROLL
   for (int p = 0; p < depths; p++)
-    store_numbers(to + p * width, conjugate_lanes_if(is_conjugated(o), load_lanes(o.start + p * o.depth_stride)));
+    store_numbers(to + p * width, conjugate_vector_if(is_conjugated(o), load_vector(o.start + p * o.depth_stride)));
 }
 
 /* The last square overlaps the one before it. */
 INLINE void pack_squares(operand o, int rows, int depths, global number *to, int width) {
   NO_UNROLL
-  for (int next = 0; next < depths; next += LANE_ELEMENTS) {
-    int p = min(next, depths - LANE_ELEMENTS);
-    lanes square[LANE_ELEMENTS];
+  for (int next = 0; next < depths; next += VECTOR_ELEMENTS) {
+    int p = min(next, depths - VECTOR_ELEMENTS);
+    vec square[VECTOR_ELEMENTS];
     UNROLL
-    for (int i = 0; i < LANE_ELEMENTS; i++)
-      square[i] = load_lanes(o.start + min(i, rows - 1) * o.row_stride + p);
+    for (int i = 0; i < VECTOR_ELEMENTS; i++)
+      square[i] = load_vector(o.start + min(i, rows - 1) * o.row_stride + p);
     transpose_square(square);
     UNROLL
-    for (int i = 0; i < LANE_ELEMENTS; i++)
-      store_numbers(to + (p + i) * width, conjugate_lanes_if(is_conjugated(o), square[i]));
+    for (int i = 0; i < VECTOR_ELEMENTS; i++)
+      store_numbers(to + (p + i) * width, conjugate_vector_if(is_conjugated(o), square[i]));
   }
 }
 
 INLINE void pack_elements(operand o, int rows, int depths, global number *to, int width) {
   NO_UNROLL
   for (int p = 0; p < depths; p++) {
-    lane_parts gathered;
+    vec_parts gathered;
     UNROLL
-    for (int i = 0; i < LANE_ELEMENTS; i++)
+    for (int i = 0; i < VECTOR_ELEMENTS; i++)
       gathered.numbers[i] = load(o.start + min(i, rows - 1) * o.row_stride + p * o.depth_stride);
-    store_numbers(to + p * width, conjugate_lanes_if(is_conjugated(o), gathered.whole));
+    store_numbers(to + p * width, conjugate_vector_if(is_conjugated(o), gathered.whole));
   }
 }
 
 INLINE void pack_strip(operand o, long row, long depth, int depths, global number *to, int width) {
-  int rows = min(o.rows - row, (long)LANE_ELEMENTS);
-  if (meets_diagonal(o, row, LANE_ELEMENTS, depth, depths)) {
+  int rows = min(o.rows - row, (long)VECTOR_ELEMENTS);
+  if (meets_diagonal(o, row, VECTOR_ELEMENTS, depth, depths)) {
     PLAIN_LOOP
-    for (int x = 0; x < depths * LANE_ELEMENTS; x++) {
-      int p = x / LANE_ELEMENTS, i = x % LANE_ELEMENTS;
-      WRITE(to + p * width + i, operand_at(o, row + min(i, rows - 1), depth + p));
+    for (int x = 0; x < depths * VECTOR_ELEMENTS; x++) {
+      int p = x / VECTOR_ELEMENTS, i = x % VECTOR_ELEMENTS;
+      to[p * width + i] = operand_at(o, row + min(i, rows - 1), depth + p);
     }
     return;
   }
   o = side_of(o, row, depth);
   o.start += row * o.row_stride + depth * o.depth_stride;
-  if (o.row_stride == 1 && rows == LANE_ELEMENTS)
+  if (o.row_stride == 1 && rows == VECTOR_ELEMENTS)
     pack_vectors(o, depths, to, width);
-  else if (o.depth_stride == 1 && depths >= LANE_ELEMENTS)
+  else if (o.depth_stride == 1 && depths >= VECTOR_ELEMENTS)
     pack_squares(o, rows, depths, to, width);
   else
     pack_elements(o, rows, depths, to, width);
@@ -79,8 +79,8 @@ INLINE bool copy_panel(operand o, long row, long depth, int depths, global numbe
   NO_UNROLL
   for (int p = 0; p < depths; p++, from += side.depth_stride, to += TILE_ROWS) {
     UNROLL
-    for (int i = 0; i < TILE_ROWS; i += LANE_ELEMENTS)
-      store_numbers(to + i, conjugate_lanes_if(is_conjugated(side), load_lanes(from + i)));
+    for (int i = 0; i < TILE_ROWS; i += VECTOR_ELEMENTS)
+      store_numbers(to + i, conjugate_vector_if(is_conjugated(side), load_vector(from + i)));
   }
   return true;
 }
@@ -92,9 +92,9 @@ INLINE void pack_term(operand o, long row, int rows, long depth, int depths, glo
     for (int i = 0; i < rows; i += width, panel += panel_length(width, depths)) {
       if (width == TILE_ROWS && copy_panel(o, row + i, depth + p, min(run, depths - p), panel))
         continue;
-      for (int filled = 0; filled < min(width, rows - i); filled += LANE_ELEMENTS) {
+      for (int filled = 0; filled < min(width, rows - i); filled += VECTOR_ELEMENTS) {
         /* A last strip that would stick out of the panel overlaps the one before it instead. */
-        int place = max(min(filled, width - LANE_ELEMENTS), 0);
+        int place = max(min(filled, width - VECTOR_ELEMENTS), 0);
         pack_strip(o, row + i + place, depth + p, min(run, depths - p), panel + place, width);
       }
     }

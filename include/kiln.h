@@ -76,7 +76,10 @@ enum {
   KILN_OPERAND_WINDOW = 22,
   KILN_OPERAND_IMAGE = 23,
   KILN_OPERAND_PATCHES = 24,
-  KILN_OPERAND_FILTERS = 25
+  KILN_OPERAND_FILTERS = 25,
+  KILN_OPERAND_INFO = 26,
+  KILN_OPERAND_TAU = 27,
+  KILN_OPERAND_OPERATION = 28
 };
 
 /* The reason in a status. */
@@ -528,6 +531,66 @@ kiln_status kiln_trmm(kiln_side side, kiln_scalar alpha, kiln_matrix a, kiln_mat
 
 /* Overwrites B with the solution X of A X = alpha B, or of X A = alpha B, for a triangular A. */
 kiln_status kiln_trsm(kiln_side side, kiln_scalar alpha, kiln_matrix a, kiln_matrix b, cl_command_queue queue,
+                      cl_uint wait_count, const cl_event *wait_list, cl_event *done);
+
+/* ---- Factorisations ----
+ * F32, F64, C32 and C64. Factors are stored as LAPACK stores them. Pivots are I32 or I64 and count from 0, as
+ * kiln_laswp() takes them. Pivots and tau have min(m, n) elements for an m-by-n A, unless a comment says otherwise.
+ *
+ * info is one I32 for each batch member. It becomes 0, or else the position, counted from 1, of the first zero on the
+ * factor's diagonal or of the first leading minor that is not positive definite. That member's solution or inverse is
+ * then undefined, and the other members are not affected. */
+
+/* How a factored matrix is applied: as it is, transposed, or transposed and conjugated. */
+typedef int32_t kiln_operation;
+enum { KILN_NO_TRANSPOSE = 0, KILN_TRANSPOSE = 1, KILN_ADJOINT = 2 };
+
+/* Overwrites A with L and U of A = P L U, by partial pivoting. A singular matrix is factored to the end. */
+kiln_status kiln_getrf(kiln_matrix a, kiln_vector pivots, kiln_vector info, cl_command_queue queue, cl_uint wait_count,
+                       const cl_event *wait_list, cl_event *done);
+
+/* Overwrites B with the solution X of operation(A) X = B, from what kiln_getrf() left of a square A. */
+kiln_status kiln_getrs(kiln_operation operation, kiln_matrix a, kiln_vector pivots, kiln_matrix b,
+                       cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done);
+
+/* kiln_getrf() of a square A, and then overwrites B with the solution X of A X = B. */
+kiln_status kiln_gesv(kiln_matrix a, kiln_vector pivots, kiln_matrix b, kiln_vector info, cl_command_queue queue,
+                      cl_uint wait_count, const cl_event *wait_list, cl_event *done);
+
+/* Overwrites what kiln_getrf() left of a square A with the inverse of A. */
+kiln_status kiln_getri(kiln_matrix a, kiln_vector pivots, kiln_vector info, cl_command_queue queue, cl_uint wait_count,
+                       const cl_event *wait_list, cl_event *done);
+
+/* Overwrites the stored triangle of a positive definite A with L of A = L L^H, or with U of A = U^H U. */
+kiln_status kiln_potrf(kiln_matrix a, kiln_vector info, cl_command_queue queue, cl_uint wait_count,
+                       const cl_event *wait_list, cl_event *done);
+
+/* Overwrites B with the solution X of A X = B, from the triangle that kiln_potrf() left. */
+kiln_status kiln_potrs(kiln_matrix a, kiln_matrix b, cl_command_queue queue, cl_uint wait_count,
+                       const cl_event *wait_list, cl_event *done);
+
+/* kiln_potrf() and then kiln_potrs(). */
+kiln_status kiln_posv(kiln_matrix a, kiln_matrix b, kiln_vector info, cl_command_queue queue, cl_uint wait_count,
+                      const cl_event *wait_list, cl_event *done);
+
+/* Overwrites A with R of A = Q R, and below the diagonal with the Householder vectors whose reflectors make up Q. */
+kiln_status kiln_geqrf(kiln_matrix a, kiln_vector tau, cl_command_queue queue, cl_uint wait_count,
+                       const cl_event *wait_list, cl_event *done);
+
+/* C = operation(Q) C, or C operation(Q), for the square Q of the first tau.length reflectors that kiln_geqrf() left in
+ * A. For complex types this is LAPACK's UNMQR. */
+kiln_status kiln_ormqr(kiln_side side, kiln_operation operation, kiln_matrix a, kiln_vector tau, kiln_matrix c,
+                       cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done);
+
+/* Overwrites an m-by-n A, whose first tau.length columns hold reflectors from kiln_geqrf(), with the first n columns
+ * of their Q. It needs tau.length <= n <= m. For complex types this is LAPACK's UNGQR. */
+kiln_status kiln_orgqr(kiln_matrix a, kiln_vector tau, cl_command_queue queue, cl_uint wait_count,
+                       const cl_event *wait_list, cl_event *done);
+
+/* Solves A X = B for an m-by-n A of full rank: by least squares if m >= n, and else with the least norm. B has
+ * max(m, n) rows; the first m hold the right-hand sides, and the first n become X. A and tau become what kiln_geqrf()
+ * leaves of A, or of its transpose if m < n. A may be conjugated, and is then factored as it is stored. */
+kiln_status kiln_gels(kiln_matrix a, kiln_vector tau, kiln_matrix b, kiln_vector info, cl_command_queue queue,
                       cl_uint wait_count, const cl_event *wait_list, cl_event *done);
 
 /* ---- Beyond BLAS ---- */

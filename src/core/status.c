@@ -33,6 +33,9 @@ static const char *const operand_names[] = {
     [KILN_OPERAND_IMAGE] = "image",
     [KILN_OPERAND_PATCHES] = "patches",
     [KILN_OPERAND_FILTERS] = "filters",
+    [KILN_OPERAND_INFO] = "info",
+    [KILN_OPERAND_TAU] = "tau",
+    [KILN_OPERAND_OPERATION] = "operation",
 };
 
 const char *operand_name(kiln_operand operand) { return operand_names[operand]; }

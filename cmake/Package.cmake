@@ -4,7 +4,6 @@ include(CMakePackageConfigHelpers)
 install(TARGETS kiln kiln_static EXPORT KilnTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES include/kiln.h TYPE INCLUDE)
 install(TARGETS kiln_blas)
-install(TARGETS kiln_clblast DESTINATION ${CMAKE_INSTALL_LIBDIR}/kiln)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(kiln-bench PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

@@ -1,5 +1,5 @@
 /* CLBlast's batched routines, and its GEMM with a temporary buffer. */
-#include "face.h"
+#include "entry.h"
 #include <stdlib.h>
 
 /* Arrays of scalars of the call's type, and of offsets, with an element for each item. */
@@ -37,15 +37,16 @@ static kiln_status enqueue_gemm_items(const blas_work *w, item_arrays in, kiln_g
   return kiln_gemm_batch((int64_t)in.count, items, w->views[0], w->views[1], w->views[2], queue, 0, NULL, event);
 }
 
-static clblast_status run_items(const blas_call *call, item_arrays in, const cl_command_queue *queue, cl_event *event) {
+static CLBlastStatusCode run_items(const blas_call *call, item_arrays in, const cl_command_queue *queue,
+                                   cl_event *event) {
   bool is_gemm = call->routine == GEMM;
   if (in.count == 0)
-    return INVALID_BATCH_COUNT;
+    return CLBlastInvalidBatchCount;
   if (!in.alphas || !in.offsets[0] || !in.offsets[1] || (is_gemm && (!in.betas || !in.offsets[2])))
-    return CL_INVALID_VALUE;
+    return CLBlastInvalidValue;
   void *items = calloc(in.count, is_gemm ? sizeof(kiln_gemm_item) : sizeof(kiln_axpy_item));
   if (!items)
-    return CL_OUT_OF_HOST_MEMORY;
+    return CLBlastOpenCLOutOfHostMemory;
   blas_work work;
   translate(call, &work);
   kiln_status status = is_gemm ? enqueue_gemm_items(&work, in, items, queue_at(queue), event)
@@ -54,10 +55,10 @@ static clblast_status run_items(const blas_call *call, item_arrays in, const cl_
   return status_for(status);
 }
 
-static clblast_status run_strided(const blas_call *call, const size_t strides[3], size_t count,
-                                  const cl_command_queue *queue, cl_event *event) {
+static CLBlastStatusCode run_strided(const blas_call *call, const size_t strides[3], size_t count,
+                                     const cl_command_queue *queue, cl_event *event) {
   if (count == 0)
-    return INVALID_BATCH_COUNT;
+    return CLBlastInvalidBatchCount;
   blas_work work;
   translate(call, &work);
   for (int i = 0; i < 3; i++)
@@ -66,38 +67,38 @@ static clblast_status run_strided(const blas_call *call, const size_t strides[3]
 }
 
 /* The kinds of argument that only batches have. */
-#define PARAMETER_SCALARS(name) , const void *name
+#define PARAMETER_SCALARS(T, name) , const T *name
 #define PARAMETER_LISTED(name) , cl_mem name, const size_t *name##_offsets, size_t name##_stride
 #define PARAMETER_STRIDED(name) PARAMETER_MATRIX(name), size_t name##_batch_stride
-#define FIELD_SCALARS(name)
+#define FIELD_SCALARS(T, name)
 #define FIELD_LISTED(name) .name = {name, 0, (int64_t)name##_stride},
 #define FIELD_STRIDED FIELD_MATRIX
 
-#define AXPY_BATCHED_SIGNATURE SIZE(n), SCALARS(alphas), LISTED(x), LISTED(y)
+#define AXPY_BATCHED_SIGNATURE(T) SIZE(n), SCALARS(T, alphas), LISTED(x), LISTED(y)
 #define AXPY_BATCHED(symbol, precision) AXPY_BATCHED_IN(symbol, precision)
 #define AXPY_BATCHED_IN(symbol, type, T, R)                                                                            \
-  ENTRY(symbol, AXPY, type, (AXPY_BATCHED_SIGNATURE),                                                                  \
+  ENTRY(symbol, AXPY, type, (AXPY_BATCHED_SIGNATURE(T)),                                                               \
         run_items(&call, (item_arrays){alphas, NULL, {x_offsets, y_offsets}, count}, queue, event), size_t count,      \
-        QUEUE_AND_EVENT)
+        CLBLAST_C_QUEUE)
 
-#define GEMM_BATCHED_SIGNATURE GEMM_SHAPE, SCALARS(alphas), LISTED(a), LISTED(b), SCALARS(betas), LISTED(c)
+#define GEMM_BATCHED_SIGNATURE(T) GEMM_SHAPE, SCALARS(T, alphas), LISTED(a), LISTED(b), SCALARS(T, betas), LISTED(c)
 #define GEMM_BATCHED(symbol, precision) GEMM_BATCHED_IN(symbol, precision)
 #define GEMM_BATCHED_IN(symbol, type, T, R)                                                                            \
-  ENTRY(symbol, GEMM, type, (GEMM_BATCHED_SIGNATURE),                                                                  \
+  ENTRY(symbol, GEMM, type, (GEMM_BATCHED_SIGNATURE(T)),                                                               \
         run_items(&call, (item_arrays){alphas, betas, {a_offsets, b_offsets, c_offsets}, count}, queue, event),        \
-        size_t count, QUEUE_AND_EVENT)
+        size_t count, CLBLAST_C_QUEUE)
 
 #define GEMM_STRIDED_SIGNATURE(T) GEMM_SHAPE, SCALAR(T, alpha), STRIDED(a), STRIDED(b), SCALAR(T, beta), STRIDED(c)
 #define GEMM_STRIDED(symbol, precision) GEMM_STRIDED_IN(symbol, precision)
 #define GEMM_STRIDED_IN(symbol, type, T, R)                                                                            \
   ENTRY(symbol, GEMM, type, (GEMM_STRIDED_SIGNATURE(T)),                                                               \
         run_strided(&call, (size_t[]){a_batch_stride, b_batch_stride, c_batch_stride}, count, queue, event),           \
-        size_t count, QUEUE_AND_EVENT)
+        size_t count, CLBLAST_C_QUEUE)
 
 /* Kiln keeps its own scratch, so the caller's buffer need have no size. */
 #define GEMM_WITH_BUFFER(symbol, precision) GEMM_WITH_BUFFER_IN(symbol, precision)
 #define GEMM_WITH_BUFFER_IN(symbol, type, T, R)                                                                        \
-  ENTRY(symbol, GEMM, type, (GEMM_SIGNATURE(T, R)), ((void)temporary, run(&call, queue, event)), QUEUE_AND_EVENT,      \
+  ENTRY(symbol, GEMM, type, (GEMM_SIGNATURE(T, R)), ((void)temporary, run(&call, queue, event)), CLBLAST_C_QUEUE,      \
         cl_mem temporary)
 
 AXPY_BATCHED(CLBlastHaxpyBatched, HALF)

@@ -1,8 +1,6 @@
 /* CLBlast's IM2COL, COL2IM and CONVGEMM. All their arrays are contiguous, with the last index varying fastest. */
-#include "face.h"
+#include "entry.h"
 #include "os/integer.h"
-
-enum { CONVOLUTION = 152 };
 
 typedef struct {
   kiln_type type;
@@ -10,7 +8,8 @@ typedef struct {
   int64_t channels;
 } geometry;
 
-/* The places where the window stops. Kiln refuses the axes that this gives 0 for without counting. */
+/* How many positions the window takes along an axis. For values that could overflow this gives 0, and Kiln then
+ * refuses the window itself. */
 static int64_t places_along(kiln_window_axis axis) {
   bool is_sane = axis.stride > 0 && (uint64_t)(axis.size | axis.window | axis.padding | axis.dilation) <= INT32_MAX;
   int64_t room = is_sane ? axis.size + 2 * axis.padding - axis.dilation * (axis.window - 1) - 1 : -1;
@@ -47,39 +46,35 @@ static kiln_matrix one_after_another(kiln_matrix a, size_t count) {
   return kiln_batched(a, (int64_t)count, saturating_product(a.rows, a.columns));
 }
 
-static clblast_status convgemm(const geometry *g, size_t filter_count, size_t count, cl_mem image, size_t image_offset,
-                               cl_mem filters, size_t filters_offset, cl_mem result, size_t result_offset,
-                               cl_command_queue queue, cl_event *event) {
+static CLBlastStatusCode convgemm(const geometry *g, size_t filter_count, size_t count, cl_mem image,
+                                  size_t image_offset, cl_mem filters, size_t filters_offset, cl_mem result,
+                                  size_t result_offset, cl_command_queue queue, cl_event *event) {
   if (count == 0)
-    return INVALID_BATCH_COUNT;
+    return CLBlastInvalidBatchCount;
   kiln_matrix weights = contiguous(g, filters, filters_offset, (int64_t)filter_count, patch_size(g));
   kiln_matrix images = one_after_another(contiguous(g, image, image_offset, g->channels, pixels(g)), count);
   kiln_matrix results = one_after_another(contiguous(g, result, result_offset, weights.rows, places(g)), count);
   kiln_status status = kiln_convgemm(&g->window, weights, images, results, queue, 0, NULL, event);
   if (kiln_status_operand(status) == KILN_OPERAND_RESULT && kiln_status_reason(status) == KILN_OUT_OF_BOUNDS)
-    return INSUFFICIENT_MEMORY_A + 2; /* CLBlast calls the result C */
+    return CLBlastInsufficientMemoryC; /* CLBlast calls the result C */
   return status_for(status);
 }
 
-#define GEOMETRY_PARAMETERS                                                                                            \
-  int mode, size_t channels, size_t size_h, size_t size_w, size_t window_h, size_t window_w, size_t padding_h,         \
-      size_t padding_w, size_t stride_h, size_t stride_w, size_t dilation_h, size_t dilation_w
 #define AXIS(s)                                                                                                        \
   { (int64_t) size_##s, (int64_t)window_##s, (int64_t)padding_##s, (int64_t)stride_##s, (int64_t)dilation_##s }
-#define GEOMETRY(type) (&(geometry){type, {AXIS(h), AXIS(w), mode == CONVOLUTION, {0}}, (int64_t)channels})
+#define GEOMETRY(type)                                                                                                 \
+  (&(geometry){type, {AXIS(h), AXIS(w), mode == CLBlastKernelModeConvolution, {0}}, (int64_t)channels})
 
 #define REARRANGE(symbol, function, type)                                                                              \
-  EXPORT clblast_status symbol(GEOMETRY_PARAMETERS, cl_mem from, size_t from_offset, cl_mem to, size_t to_offset,      \
-                               QUEUE_AND_EVENT) {                                                                      \
-    return status_for(function(GEOMETRY(type), from, from_offset, to, to_offset, queue_at(queue), event));             \
+  EXPORT CLBlastStatusCode symbol(CLBLAST_IM2COL(CLBLAST_C, ), CLBLAST_C_QUEUE) {                                      \
+    return status_for(                                                                                                 \
+        function(GEOMETRY(type), input_buffer, input_offset, output_buffer, output_offset, queue_at(queue), event));   \
   }
 
 #define CONVGEMM(symbol, type)                                                                                         \
-  EXPORT clblast_status symbol(GEOMETRY_PARAMETERS, size_t filter_count, size_t count, cl_mem image,                   \
-                               size_t image_offset, cl_mem filters, size_t filters_offset, cl_mem result,              \
-                               size_t result_offset, QUEUE_AND_EVENT) {                                                \
-    return convgemm(GEOMETRY(type), filter_count, count, image, image_offset, filters, filters_offset, result,         \
-                    result_offset, queue_at(queue), event);                                                            \
+  EXPORT CLBlastStatusCode symbol(CLBLAST_CONVGEMM(CLBLAST_C, ), CLBLAST_C_QUEUE) {                                    \
+    return convgemm(GEOMETRY(type), filter_count, batch_count, image_buffer, image_offset, filters_buffer,             \
+                    filters_offset, result_buffer, result_offset, queue_at(queue), event);                             \
   }
 
 REARRANGE(CLBlastHim2col, im2col, KILN_F16)

@@ -1,9 +1,9 @@
 /* CLBlast's BLAS routines, a line for each symbol. */
-#include "face.h"
+#include "entry.h"
 
 #define ROUTINE(symbol, blas, precision) ROUTINE_IN(symbol, blas, precision)
 #define ROUTINE_IN(symbol, blas, type, T, R)                                                                           \
-  ENTRY(symbol, blas, type, (blas##_SIGNATURE(T, R)), run(&call, queue, event), QUEUE_AND_EVENT)
+  ENTRY(symbol, blas, type, (blas##_SIGNATURE(T, R)), run(&call, queue, event), CLBLAST_C_QUEUE)
 
 ROUTINE(CLBlastHswap, SWAP, HALF)
 ROUTINE(CLBlastSswap, SWAP, SINGLE)

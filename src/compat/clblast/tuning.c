@@ -1,28 +1,26 @@
 /* The calls that manage CLBlast's kernels and memory. Kiln manages its own, so most have nothing to do. */
-#include "face.h"
+#include "entry.h"
 
-EXPORT clblast_status CLBlastClearCache(void) {
+EXPORT CLBlastStatusCode CLBlastClearCache(void) {
   kiln_release_all();
-  return CL_SUCCESS;
+  return CLBlastSuccess;
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters): CLBlast's interface fixes them
 
-EXPORT clblast_status CLBlastFillCache(cl_device_id device) { return CL_SUCCESS; }
+EXPORT CLBlastStatusCode CLBlastFillCache(cl_device_id device) { return CLBlastSuccess; }
 
-EXPORT clblast_status CLBlastOverrideParameters(cl_device_id device, const char *kernel, int precision, size_t count,
-                                                const char **names, const size_t *values) {
-  return CL_SUCCESS;
+EXPORT CLBlastStatusCode CLBlastOverrideParameters(cl_device_id device, const char *kernel, CLBlastPrecision precision,
+                                                   size_t count, const char **names, const size_t *values) {
+  return CLBlastSuccess;
 }
 
 #define TEMPORARY_SIZE(symbol)                                                                                         \
-  EXPORT clblast_status symbol(LIST(PARAMETER_, (GEMM_SHAPE)), size_t a_offset, size_t a_stride, size_t b_offset,      \
-                               size_t b_stride, size_t c_offset, size_t c_stride, cl_command_queue *queue,             \
-                               size_t *size) {                                                                         \
+  EXPORT CLBlastStatusCode symbol(CLBLAST_GEMM_STORAGE(CLBLAST_C), cl_command_queue *queue, size_t *size) {            \
     if (size)                                                                                                          \
       *size = 0;                                                                                                       \
-    return size ? CL_SUCCESS : CL_INVALID_VALUE;                                                                       \
+    return size ? CLBlastSuccess : CLBlastInvalidValue;                                                                \
   }
 
 TEMPORARY_SIZE(CLBlastHGemmTempBufferSize)

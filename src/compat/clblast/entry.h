@@ -1,27 +1,14 @@
-/* CLBlast's C interface: its statuses, its types, and what the kinds of signatures.h mean in it. */
+/* What the entry points of CLBlast's C interface share, and what each kind of argument in signatures.h means there. */
 #pragma once
 #include "compat/call.h"
 #include "compat/signatures.h"
+#include "kiln/clblast_c.h"
 
-/* Those that are not OpenCL's own error codes. Operands count up in the order A, B, C, x, y. */
-typedef enum {
-  INVALID_MATRIX_A = -1022,
-  INVALID_DIMENSION = -1017,
-  INVALID_LEADING_DIMENSION_A = -1016,
-  INVALID_INCREMENT_X = -1013,
-  INVALID_INCREMENT_Y = -1012,
-  INSUFFICIENT_MEMORY_A = -1011,
-  INVALID_BATCH_COUNT = -2049,
-  NO_DOUBLE_PRECISION = -2044,
-  INVALID_VECTOR_SCALAR = -2043,
-  INSUFFICIENT_MEMORY_SCALAR = -2042,
-  UNKNOWN_ERROR = -2040
-} clblast_status;
-
-clblast_status status_for(kiln_status status);
+/* CLBlast's status for one of Kiln's. */
+CLBlastStatusCode status_for(kiln_status status);
 
 /* Translates a call and enqueues it. */
-clblast_status run(blas_call *call, const cl_command_queue *queue, cl_event *event);
+CLBlastStatusCode run(blas_call *call, const cl_command_queue *queue, cl_event *event);
 
 static inline cl_command_queue queue_at(const cl_command_queue *queue) { return queue ? *queue : NULL; }
 
@@ -35,8 +22,14 @@ double complex scalar_at(const void *scalar, size_t size, kiln_type type);
 #define COMPLEX KILN_C32, cl_float2, float
 #define DOUBLE_COMPLEX KILN_C64, cl_double2, double
 
-#define PARAMETER_LAYOUT() , int layout
-#define PARAMETER_CHOICE(name, letters, first) , int name
+#define TYPE_OF_transpose_a CLBlastTranspose
+#define TYPE_OF_transpose_b CLBlastTranspose
+#define TYPE_OF_triangle CLBlastTriangle
+#define TYPE_OF_side CLBlastSide
+#define TYPE_OF_diagonal CLBlastDiagonal
+
+#define PARAMETER_LAYOUT() , CLBlastLayout layout
+#define PARAMETER_CHOICE(name, letters, first) , TYPE_OF_##name name
 #define PARAMETER_SIZE(name) , size_t name
 #define PARAMETER_SCALAR(T, name) , T name
 #define PARAMETER_ARRAY(name) , cl_mem name, size_t name##_offset
@@ -61,9 +54,8 @@ double complex scalar_at(const void *scalar, size_t size, kiln_type type);
 /* Defines a function that takes a signature's arguments and then others. It gathers the former in `call`, and returns
  * the value of `outcome`. */
 #define ENTRY(symbol, blas, kiln_type_, signature, outcome, ...)                                                       \
-  EXPORT clblast_status symbol(LIST(PARAMETER_, signature), __VA_ARGS__) {                                             \
+  EXPORT CLBlastStatusCode symbol(LIST(PARAMETER_, signature), __VA_ARGS__) {                                          \
     const kiln_type type = kiln_type_;                                                                                 \
     blas_call call = {.routine = (blas), .type = type, EACH(FIELD_, signature)};                                       \
     return outcome;                                                                                                    \
   }
-#define QUEUE_AND_EVENT cl_command_queue *queue, cl_event *event

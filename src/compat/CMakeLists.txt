@@ -12,3 +12,4 @@ add_library(kiln_blas SHARED ${sources} ../runtime/settings.c)
 target_link_libraries(kiln_blas PRIVATE kiln_compat kiln Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(kiln_blas PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                            INSTALL_RPATH $ORIGIN LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/src)
+add_subdirectory(run)

@@ -1,21 +1,26 @@
-/* What the two faces share: a call in the terms of BLAS, and its translation to kiln.h.
+/* What the two compatibility libraries share: a call in the terms of BLAS, and its translation to kiln.h.
  *
  * An entry point copies its arguments into a blas_call. translate() turns that into the views of a blas_work, and
- * enqueue() hands those to Kiln. In between, the host face moves the views to the device. */
+ * enqueue() hands those to Kiln. In between, libkiln_blas moves the operands from the host's memory to the device. */
 #pragma once
-#include "runtime/type.h"
+#include "kiln.h"
 #include <complex.h>
+#include <stdbool.h>
 
 /* The constants of CBLAS, which CLBlast shares. */
-enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE, ADJOINT, UPPER = 121, NON_UNIT = 131, UNIT, LEFT = 141, RIGHT };
+enum { ROW_MAJOR = 101 };
+enum { NO_TRANSPOSE = 111, TRANSPOSE, ADJOINT, CONJUGATE };
+enum { UPPER = 121 };
+enum { NON_UNIT = 131, UNIT };
+enum { LEFT = 141, RIGHT };
 
 // clang-format off
 typedef enum {
-  SWAP, SCAL, REAL_SCAL, COPY, AXPY, HAD, DOT, DOTC, DSDOT, SDSDOT, NRM2, ASUM, SUM, IAMAX, IAMIN, IMAX, IMIN,
+  SWAP, SCAL, REAL_SCAL, COPY, AXPY, AXPBY, HAD, DOT, DOTC, DSDOT, SDSDOT, NRM2, ASUM, SUM, IAMAX, IAMIN, IMAX, IMIN,
   ROT, ROTG, COMPLEX_ROTG, ROTM, ROTMG,
   GEMV, GBMV, SYMV, SBMV, SPMV, HEMV, HBMV, HPMV, TRMV, TBMV, TPMV, TRSV, TBSV, TPSV,
   GER, GERC, SYR, SPR, HER, HPR, SYR2, SPR2, HER2, HPR2,
-  GEMM, SYMM, HEMM, SYRK, HERK, SYR2K, HER2K, TRMM, TRSM, OMATCOPY,
+  GEMM, GEMMT, SYMM, HEMM, SYRK, HERK, SYR2K, HER2K, TRMM, TRSM, OMATCOPY,
   BLAS_ROUTINE_COUNT
 } blas_routine;
 // clang-format on
@@ -26,8 +31,15 @@ static inline bool is_search(blas_routine routine) { return routine >= IAMAX && 
 static inline bool is_rank_update(blas_routine routine) { return routine >= GER && routine <= HPR2; }
 static inline bool is_rank_k(blas_routine routine) { return routine >= SYRK && routine <= HER2K; }
 
+/* The real numbers in one element, and their type. */
+static inline int type_parts(kiln_type type) { return type == KILN_C32 || type == KILN_C64 ? 2 : 1; }
+static inline kiln_type type_real(kiln_type type) {
+  kiln_type of_complex = type == KILN_C32 ? KILN_F32 : KILN_F64;
+  return type_parts(type) == 2 ? of_complex : type;
+}
+
 typedef struct {
-  const void *base; /* a cl_mem, or in the host face an address */
+  const void *base; /* a cl_mem, or in libkiln_blas a host address */
   int64_t offset;
   int64_t stride; /* the increment or the leading dimension */
 } blas_operand;

@@ -20,6 +20,7 @@ kiln_status enqueue(const blas_work *work, cl_command_queue queue, cl_event *don
   case REAL_SCAL: return kiln_scal(alpha, v[0], END);
   case COPY: return kiln_copy(v[0], v[1], END);
   case AXPY: return kiln_axpy(alpha, v[0], v[1], END);
+  case AXPBY: return kiln_axpby(alpha, v[0], beta, v[1], END);
   case HAD: return kiln_had(alpha, v[0], v[1], beta, v[2], END);
   case DOT:
   case DSDOT: return kiln_dot(v[0], v[1], v[2], END);
@@ -62,6 +63,7 @@ kiln_status enqueue(const blas_work *work, cl_command_queue queue, cl_event *don
   case HER2: return kiln_her2(alpha, v[0], v[1], m[2], END);
   case HPR2: return kiln_hpr2(alpha, v[0], v[1], m[2], END);
   case GEMM: return kiln_gemm(alpha, m[0], m[1], beta, m[2], END);
+  case GEMMT: return kiln_gemmt(alpha, m[0], m[1], beta, m[2], END);
   case SYMM: return kiln_symm(work->side, alpha, m[0], m[1], beta, m[2], END);
   case HEMM: return kiln_hemm(work->side, alpha, m[0], m[1], beta, m[2], END);
   case SYRK: return kiln_syrk(alpha, m[0], beta, m[1], END);

@@ -1,9 +1,9 @@
 /* The arguments of each routine, in the order that Fortran, CBLAS and CLBlast share. T is the type of a scalar, and R
  * that of a real one.
  *
- * An argument is KIND(details). A face gives the kinds their meanings, as macros with a common prefix, and
- * EACH(PREFIX_, (arguments)) expands to PREFIX_KIND(details) for one argument after another. So one signature yields a
- * function's parameters, the blas_call that holds them, and whatever else the face needs. */
+ * An argument is KIND(details). A compatibility library gives the kinds their meanings, as macros with a common
+ * prefix, and EACH(PREFIX_, (arguments)) expands to PREFIX_KIND(details) for one argument after another. So one
+ * signature yields a function's parameters, the blas_call that holds them, or a table that describes them. */
 #pragma once
 
 /* A choice has the letters that name it in Fortran, in the order of its constants, and the first constant. */
@@ -21,6 +21,7 @@
 #define REAL_SCAL_SIGNATURE(T, R) SCAL_SIGNATURE(R, R)
 #define COPY_SIGNATURE SWAP_SIGNATURE
 #define AXPY_SIGNATURE(T, R) SIZE(n), SCALAR(T, alpha), X_AND_Y
+#define AXPBY_SIGNATURE(T, R) SIZE(n), SCALAR(T, alpha), X_BETA_Y(T)
 #define HAD_SIGNATURE(T, R) AXPY_SIGNATURE(T, R), SCALAR(T, beta), VECTOR(z)
 #define DOT_SIGNATURE(T, R) SIZE(n), RESULT(), X_AND_Y
 #define DOTC_SIGNATURE DOT_SIGNATURE
@@ -68,6 +69,8 @@
 
 #define GEMM_SHAPE LAYOUT(), TRANSPOSE_A, TRANSPOSE_B, SIZE(m), SIZE(n), SIZE(k)
 #define GEMM_SIGNATURE(T, R) GEMM_SHAPE, SCALAR(T, alpha), MATRIX(a), MATRIX(b), BETA_C(T)
+#define GEMMT_SHAPE LAYOUT(), TRIANGLE, TRANSPOSE_A, TRANSPOSE_B, SIZE(n), SIZE(k)
+#define GEMMT_SIGNATURE(T, R) GEMMT_SHAPE, SCALAR(T, alpha), MATRIX(a), MATRIX(b), BETA_C(T)
 #define SYMM_SIGNATURE(T, R)                                                                                           \
   LAYOUT(), SIDE, TRIANGLE, SIZE(m), SIZE(n), SCALAR(T, alpha), MATRIX(a), MATRIX(b), BETA_C(T)
 #define HEMM_SIGNATURE SYMM_SIGNATURE
@@ -78,7 +81,8 @@
 #define HER2K_SIGNATURE(T, R) RANK_K_SHAPE, SCALAR(T, alpha), MATRIX(a), MATRIX(b), BETA_C(R)
 #define TRMM_SIGNATURE(T, R) LAYOUT(), SIDE, TRIANGULAR_FORM, SIZE(m), SIZE(n), SCALAR(T, alpha), MATRIX(a), MATRIX(b)
 #define TRSM_SIGNATURE TRMM_SIGNATURE
-#define OMATCOPY_SIGNATURE(T, R) LAYOUT(), TRANSPOSE_A, SIZE(m), SIZE(n), SCALAR(T, alpha), MATRIX(a), MATRIX(b)
+#define COPY_OPERATION CHOICE(transpose_a, "NTCR", NO_TRANSPOSE) /* R conjugates without transposing */
+#define OMATCOPY_SIGNATURE(T, R) LAYOUT(), COPY_OPERATION, SIZE(m), SIZE(n), SCALAR(T, alpha), MATRIX(a), MATRIX(b)
 
 /* Takes up to 12 arguments, by filling the list up with END, which every prefix defines as nothing. */
 #define EACH(prefix, list) APPLY(EACH_OF_12, prefix, WHOLE list, END, END, END, END, END, END, END, END, END, END, END)

@@ -14,11 +14,11 @@ static void add_elements(blas_work *w, const blas_operand *o, kiln_type type, in
   add(w, o, kiln_col_major((cl_mem)o->base, type, count, 1, count));
 }
 
-static bool is_transposed(int64_t transposition) { return transposition > NO_TRANSPOSE; }
+static bool is_transposed(int64_t transposition) { return transposition == TRANSPOSE || transposition == ADJOINT; }
 
 static kiln_matrix apply(int64_t transposition, kiln_matrix a) {
   if (!is_transposed(transposition))
-    return a;
+    return transposition == CONJUGATE ? kiln_conjugate(a) : a;
   return transposition == ADJOINT ? kiln_adjoint(a) : kiln_transpose(a);
 }
 
@@ -103,11 +103,14 @@ static void rank_update(const blas_call *c, blas_work *w, int count) {
   add(w, &c->a, is_general ? dense(c, &c->a, c->m, c->n) : triangle(c, &c->a, c->n));
 }
 
+/* The product of BF16 matrices is F32, as SBGEMM has it. */
 static void product(const blas_call *c, blas_work *w, int count) {
   (void)count;
-  add_matrix(w, c, &c->a, c->transpose_a, c->m, c->k);
+  add_matrix(w, c, &c->a, c->transpose_a, c->routine == GEMMT ? c->n : c->m, c->k);
   add_matrix(w, c, &c->b, c->transpose_b, c->k, c->n);
-  add_matrix(w, c, &c->c, NO_TRANSPOSE, c->m, c->n);
+  add(w, &c->c, c->routine == GEMMT ? triangle(c, &c->c, c->n) : dense(c, &c->c, c->m, c->n));
+  if (c->type == KILN_BF16)
+    w->views[2].type = KILN_F32;
 }
 
 static void sided_product(const blas_call *c, blas_work *w, int count) {
@@ -146,6 +149,7 @@ static const struct {
     [REAL_SCAL] = {vectors, "u", 0},
     [COPY] = {vectors, "rw", 0},
     [AXPY] = {vectors, "au", 0},
+    [AXPBY] = {vectors, "ab", 0},
     [HAD] = {vectors, "aab", 0},
     [DOT] = {reduction, "rrw", 0},
     [DOTC] = {reduction, "rrw", 0},
@@ -188,6 +192,7 @@ static const struct {
     [HER2] = {rank_update, "aau", HERMITIAN},
     [HPR2] = {rank_update, "aau", HERMITIAN | PACKED},
     [GEMM] = {product, "aab", 0},
+    [GEMMT] = {product, "aab", 0},
     [SYMM] = {sided_product, "aab", SYMMETRIC},
     [HEMM] = {sided_product, "aab", HERMITIAN},
     [SYRK] = {rank_k, "ab", SYMMETRIC},

@@ -1,5 +1,6 @@
 #include "settings.h"
 #include "os/integer.h"
+#include "os/size.h"
 #include "os/text.h"
 #include <errno.h>
 #include <stdio.h>
@@ -62,23 +63,13 @@ static unsigned read_list(settings *s, const char *name, const choice *choices, 
   return chosen;
 }
 
-/* A whole number of bytes, with an optional binary unit as in 256M, 256 MB or 256MiB; -1 if there is none. */
+/* -1 if there is none. */
 static int64_t read_size(settings *s, const char *name) {
-  static const char prefixes[] = "kmgt";
-  char text[LONGEST_VALUE], *unit;
-  if (!*trimmed_variable(name, text, sizeof text))
-    return -1;
-  int64_t size = strtoll(text, &unit, 10);
-  unit += strspn(unit, " \t");
-  const char *prefix = *unit ? strchr(prefixes, lower_case(*unit)) : NULL;
-  if (prefix) {
-    size = saturating_product(size, INT64_C(1024) << (10 * (prefix - prefixes)));
-    unit += 1 + (lower_case(unit[1]) == 'i');
-  }
-  if (*text >= '0' && *text <= '9' && (!*unit || equals_any_case(unit, "B")))
-    return size;
-  complain(s, name, text, "a whole number of bytes with an optional unit, such as 256M");
-  return -1;
+  char text[LONGEST_VALUE];
+  int64_t size = parse_size(trimmed_variable(name, text, sizeof text));
+  if (*text && size < 0)
+    complain(s, name, text, "a whole number of bytes with an optional unit, such as 256M");
+  return size;
 }
 
 /* A variable's folder, or else kiln in one of the user's. It is made absolute, in case the program changes folder. */

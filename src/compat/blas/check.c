@@ -1,6 +1,5 @@
 /* Reference BLAS's rules for arguments, and its error handlers. */
 #include "compat/signatures.h"
-#include "core/view.h"
 #include "face.h"
 #include <dlfcn.h>
 #include <stdarg.h>
@@ -51,7 +50,7 @@ static void report(const char *symbol, int position) {
 
 /* A complex rank-k update takes only the transposition that keeps C symmetric or Hermitian. */
 static bool has_wrong_transposition(const blas_call *call) {
-  return is_rank_k(call->routine) && type_is_complex(call->type) &&
+  return is_rank_k(call->routine) && type_parts(call->type) == 2 &&
          call->transpose_a == (routine_is(call->routine, HERMITIAN) ? TRANSPOSE : ADJOINT);
 }
 
@@ -60,7 +59,7 @@ static bool has_short_stride(const blas_work *work, const blas_operand *operand)
   int view = 0;
   while (work->sources[view] != operand)
     view++;
-  return operand->stride < 1 || work->views[view].flags >> VIEW_FAULT_SHIFT;
+  return operand->stride < 1 || work->views[view].flags >> 24;
 }
 
 static bool is_valid(blas_argument argument, const blas_call *call, const blas_work *work) {

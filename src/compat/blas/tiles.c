@@ -1,7 +1,7 @@
 /* Halves work until it fits the device. A dense routine of level 2 is cut as the routine of level 3 that it is a case
  * of. The part of a triangle that lies off its diagonal blocks goes to GEMM, or to GBMV if it is a band. */
-#include "core/view.h"
 #include "face.h"
+#include "os/integer.h"
 
 /* kiln_block(), for a matrix with a structure too. */
 static kiln_matrix block_of(kiln_matrix a, int64_t row, int64_t column, int64_t rows, int64_t columns) {
@@ -20,7 +20,7 @@ kiln_matrix part(kiln_matrix a, int row_half, int column_half) {
   const int64_t row[] = {0, a.rows / 2, 0}, rows[] = {a.rows / 2, a.rows - a.rows / 2, a.rows};
   const int64_t column[] = {0, a.columns / 2, 0}, columns[] = {a.columns / 2, a.columns - a.columns / 2, a.columns};
   if (row_half != column_half)
-    a.flags &= ~(uint32_t)(VIEW_TRIANGLE | KILN_UNIT_DIAGONAL);
+    a.flags &= ~(uint32_t)(KILN_LOWER | KILN_UPPER | KILN_UNIT_DIAGONAL);
   return block_of(a, row[row_half], column[column_half], rows[row_half], columns[column_half]);
 }
 

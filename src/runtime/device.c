@@ -97,6 +97,16 @@ static void describe_nvidia(inquiry *q, device *d) {
   d->nvidia_sm =
       10 * ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + ask_uint(q, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
   d->fence = FENCE_PTX;
+}
+
+void complete_description(device *d, const device_class *given) {
+  const device_class *found = d->is_cpu ? &device_classes[CLASS_CPU] : classify_gpu(d->vendor, d->name, d->nvidia_sm);
+  d->compute_units = (int)max64(d->compute_units / found->reported_per_unit, 1);
+  d->arch = given && !d->is_cpu ? *given : *found;
+  d->arch.reports_spills = found->reports_spills;
+  d->features |= FEATURE_DISK_CACHE | FEATURE_LARGE_TILES;
+  if (d->arch.groups_may_wait && d->fence != FENCE_NONE)
+    d->features |= FEATURE_WAITING;
   if (d->nvidia_sm >= 80)
     d->features |= FEATURE_MMA;
   if (d->nvidia_sm == 90)
@@ -109,20 +119,25 @@ static void describe_nvidia(inquiry *q, device *d) {
 
 cl_int describe_device(cl_device_id id, device *result) {
   inquiry q = {id, CL_SUCCESS};
-  char name[1024] = "";
+  char name[1024] = "", vendor[1024] = "";
   size_t max_group_size = 0;
   ask(&q, CL_DEVICE_NAME, sizeof name, name);
+  ask(&q, CL_DEVICE_VENDOR, sizeof vendor, vendor);
   ask(&q, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof max_group_size, &max_group_size);
   int64_t kinds = ask_ulong(&q, CL_DEVICE_TYPE);
 
-  device d = {.features = FEATURE_DISK_CACHE | FEATURE_LARGE_TILES, .vector_bytes = 16};
+  device d = {.vector_bytes = 16};
   snprintf(d.name, sizeof d.name, "%.*s", (int)sizeof d.name - 1, name);
+  snprintf(d.vendor, sizeof d.vendor, "%.*s", (int)sizeof d.vendor - 1, vendor);
   d.is_cpu = (kinds & CL_DEVICE_TYPE_CPU) && !(kinds & CL_DEVICE_TYPE_GPU);
   d.longest_side = INT64_MAX;
   if (d.is_cpu && is_platform(&q, "rusticl"))
     describe_llvmpipe(&d);
-  d.has_f64 = ask_uint(&q, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) != 0;
-  d.has_exact_division = ask_ulong(&q, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  /* Not from the width of double vectors, which some of Intel's drivers give without FP64. */
+  d.has_f64 = ask_ulong(&q, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+  int64_t arithmetic = ask_ulong(&q, CL_DEVICE_SINGLE_FP_CONFIG);
+  d.has_fma = arithmetic & CL_FP_FMA;
+  d.has_exact_division = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   d.fence = portable_fence(&q);
   d.compute_units = ask_uint(&q, CL_DEVICE_MAX_COMPUTE_UNITS);
   d.max_group_size = (int)max_group_size;
@@ -139,6 +154,7 @@ cl_int describe_device(cl_device_id id, device *result) {
     describe_nvidia(&q, &d);
 
   const settings *s = current_settings();
+  complete_description(&d, s->given_class);
   d.features &= ~s->disabled;
   if (s->scratch_limit >= 0)
     d.scratch_limit = s->scratch_limit;

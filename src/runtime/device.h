@@ -1,5 +1,6 @@
 /* A device's parameters as data. Routines choose kernels and tiles from these, never from a device's name. */
 #pragma once
+#include "device_class.h"
 #include "os/integer.h"
 #include "profile.h"
 #include "type.h"
@@ -9,17 +10,19 @@
 typedef enum { FENCE_NONE, FENCE_PTX, FENCE_OPENCL_2, FENCE_OPENCL_3 } fence_kind;
 
 typedef struct device {
-  char name[128];
+  char name[128], vendor[64];
   char versions[512]; /* of the device, the driver and the platform */
+  device_class arch;
   bool is_cpu;
   bool compiles_at_launch;
   bool has_f64;
+  bool has_fma;            /* in F32 */
   bool has_exact_division; /* correctly rounded F32 division and square root */
   bool has_fast_f64_mma;   /* FP64 tensor cores that outrun the FMA units */
   fence_kind fence;
   unsigned features; /* the optional paths that the hardware has and KILN_DISABLE leaves */
   int nvidia_sm;     /* compute capability, such as 90; 0 for other vendors */
-  int compute_units;
+  int compute_units; /* as device_class.h means them */
   int max_group_size;
   int vector_bytes;           /* a CPU's vector register, or the widest load of a GPU work-item */
   int vector_registers;       /* on a CPU */
@@ -35,6 +38,10 @@ typedef struct device {
 
 cl_int describe_device(cl_device_id id, device *result);
 
+/* The part of describe_device() that needs no driver: from what a driver has reported, it finds the device's class,
+ * unless one is given, and the features that follow. */
+void complete_description(device *d, const device_class *given);
+
 static inline bool device_takes(const device *d, kiln_type type) { return d->has_f64 || !type_is_double(type); }
 static inline bool is_cpu_that_takes(const device *d, kiln_type type) { return d->is_cpu && device_takes(d, type); }
 static inline bool is_gpu_that_takes(const device *d, kiln_type type) { return !d->is_cpu && device_takes(d, type); }
@@ -47,6 +54,12 @@ static inline int vector_width(const device *d, kiln_type type) {
 /* The largest size of a work-group that is a power of two and at most `wanted`. */
 static inline int group_size_up_to(const device *d, int wanted) {
   return 1 << log2_floor(min64(wanted, d->max_group_size));
+}
+
+/* An estimate of the time that some work takes, on the slow side: a kernel seldom reaches half of the peak rates. */
+static inline double work_seconds(const device *d, kiln_type type, double flops, double bytes) {
+  double gigaflops = type_is_double(type) ? d->arch.f64_gigaflops : d->arch.f32_gigaflops;
+  return 2e-9 * (flops / gigaflops + bytes / d->arch.gigabytes_per_second) / d->compute_units;
 }
 
 /* The profile's values for a family, or else its defaults. */

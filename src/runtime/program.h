@@ -8,6 +8,8 @@ typedef struct {
   const char *source;
   feature relies_on;     /* dropped from the call if this program fails to build or launch */
   bool needs_sm90a;      /* has PTX that only the sm_90a target takes */
+  int spill_limit;       /* unless 0: if a work-item spills more bytes, the call plans for half the registers */
+  double seconds;        /* an estimate for its next launch, or 0; see routine_launch() */
   char name[32];         /* of the kernel, such as sgemm_tile */
   char options[448];     /* without those that all of a device's programs share; padded with zeros */
   size_t options_length; /* the size of the array if they did not fit, and then the build fails */

@@ -22,6 +22,7 @@ static const choice switches[] = {
     {"split", FEATURE_SPLIT},
     {"wgmma", FEATURE_WGMMA},
     {"mma", FEATURE_MMA},
+    {"waiting", FEATURE_WAITING},
     {"all", ~(unsigned)FEATURE_LARGE_TILES},
     {NULL, 0},
 };
@@ -89,10 +90,19 @@ static void read_folder(settings *s, char folder[OS_PATH_SIZE], const char *name
     complain(s, name, joined, "a shorter path");
 }
 
+static const device_class *read_class(settings *s, const char *name) {
+  char text[LONGEST_VALUE];
+  const device_class *named = device_class_named(trimmed_variable(name, text, sizeof text));
+  if (*text && !named)
+    complain(s, name, text, "a class of docs/devices.md, such as amd-rdna or unknown");
+  return named;
+}
+
 settings read_settings(void) {
   settings s = {0};
   s.disabled = read_list(&s, "KILN_DISABLE", switches, "a comma list of ");
   s.scratch_limit = read_size(&s, "KILN_SCRATCH_LIMIT");
+  s.given_class = read_class(&s, "KILN_DEVICE_CLASS");
   read_folder(&s, s.cache_folder, "KILN_CACHE_DIR", OS_CACHES);
   read_folder(&s, s.profile_folder, "KILN_PROFILE_DIR", OS_CONFIGURATION);
   unsigned topics = read_list(&s, "KILN_LOG", log_topics, "");

@@ -1,5 +1,6 @@
 /* The KILN_ environment variables, read once per process. */
 #pragma once
+#include "device_class.h"
 #include "os/os.h"
 
 /* The optional paths. Each has a fallback that meets the same contract. */
@@ -11,13 +12,15 @@ typedef enum {
   FEATURE_WGMMA = 1 << 3,
   FEATURE_MMA = 1 << 4,
   FEATURE_LARGE_TILES = 1 << 5, /* kernels that need most of a compute unit; dropped only when one fails */
+  FEATURE_WAITING = 1 << 6,     /* a work-group may spin until one that has already started gets further */
 } feature;
 
 typedef enum { LOG_NOTHING, LOG_BUILDS, LOG_CALLS } log_level;
 
 typedef struct {
-  unsigned disabled;     /* features */
-  int64_t scratch_limit; /* in bytes, or -1 for the device's default */
+  unsigned disabled;               /* features */
+  int64_t scratch_limit;           /* in bytes, or -1 for the device's default */
+  const device_class *given_class; /* null unless the user names one */
   log_level log;
   char cache_folder[OS_PATH_SIZE];   /* absolute, or "" if the user has no home */
   char profile_folder[OS_PATH_SIZE]; /* likewise */

@@ -1,4 +1,5 @@
 #include "fixture.h"
+#include "runtime/settings.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,8 @@ static cl_bitfield flags_of(cl_device_id id, cl_device_info name) {
  * GPU, it runs both kinds. The caches are small, so that small matrices have several blocks. */
 static void as_simulated_cpu(device *d) {
   d->is_cpu = true;
+  d->arch = device_classes[CLASS_CPU];
+  d->features |= FEATURE_WAITING;
   d->compute_units = 3;
   d->vector_registers = 16;
   d->l1_bytes = 4 << 10;
@@ -83,6 +86,7 @@ void as_gpu(device *d) {
   if (!d->is_cpu)
     return;
   d->is_cpu = false;
+  d->arch = device_classes[CLASS_HOPPER];
   d->vector_bytes = 16;
   d->compute_units = 8;
   d->max_group_size = (int)min64(d->max_group_size, 1024);

@@ -44,6 +44,12 @@
 #define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
 #endif
 
+/* The core cuts a long launch into parts with global offsets, which OpenCL leaves out of a group's number. */
+#ifdef IN_PARTS
+#undef get_group_id
+#define get_group_id(dimension) (get_global_id(dimension) / get_local_size(dimension))
+#endif
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

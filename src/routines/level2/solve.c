@@ -43,8 +43,8 @@ static void cut_into_blocks(triangular_system *s, int64_t block) {
 
 /* Each member needs two counters, which must be able to count its blocks and groups. */
 static bool can_draw_tickets(const routine *r, const triangular_system *s) {
-  return r->device->fence != FENCE_NONE && routine_scratch_room(r) > 0 && 2 * r->batches <= SCRATCH_COUNTERS &&
-         s->x->length <= INT32_MAX;
+  return routine_can(r, FEATURE_WAITING) && r->device->fence != FENCE_NONE && routine_scratch_room(r) > 0 &&
+         2 * r->batches <= SCRATCH_COUNTERS && s->x->length <= INT32_MAX;
 }
 
 /* Other cores help only if a line spans several blocks, so that they have terms to sum while one substitutes. */

@@ -71,7 +71,6 @@ static void start(contestant *c, const problem *p) {
     c->result->first = time_calls(c, 1, false).finished;
   else
     c->result->outcome = UNAVAILABLE;
-  kiln_flush_disk_cache(); /* or the library's own thread would compile during the timing */
   let_threads_rest(c);
 }
 

@@ -20,6 +20,13 @@ while(text MATCHES "#include \"([^\"]+)\"\n")
   string(SUBSTRING "${text}" ${end} -1 after)
   set(text "${before}${contents}${after}")
 endwhile()
+
+# runtime/dry_run.h explains this test. It is added here so that no kernel can be without it.
+set(opening "void KERNEL\\([^{]*{")
+if(NOT text MATCHES "${opening}")
+  message(FATAL_ERROR "${KERNEL} does not define void KERNEL(...)")
+endif()
+string(REGEX REPLACE "${opening}" "\\0\n#ifdef DRY_RUNS\n  if (get_work_dim() > 1)\n    return;\n#endif\n" text "${text}")
 file(WRITE ${OUTPUT}.cl "${text}")
 
 string(REPLACE "\\" "\\\\" text "${text}")

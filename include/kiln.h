@@ -116,7 +116,8 @@ enum {
   KILN_PACKED = 1 << 5         /* a triangle without gaps: by columns with strides (1, 0), by rows with (0, 1) */
 };
 
-/* One batch dimension. The output sets the counts; an input with a count of 1 or a stride of 0 is broadcast. */
+/* One batch dimension. The output sets the counts; an input with a count of 1 or a stride of 0 is broadcast. Two zeros
+ * mean that it is not batched. A count of 0 with any other stride, as the helpers give it, is an empty batch. */
 typedef struct kiln_batch {
   int64_t count;
   int64_t stride;
@@ -669,8 +670,7 @@ void kiln_release_context(cl_context context);
 /* kiln_release_context() for every context. */
 void kiln_release_all(void);
 
-/* Saves new programs to the disk cache now, and not in the next pause between calls or at exit. One whose first launch
- * is still in flight is left for later. */
+/* Makes sure that new programs are in the disk cache. It has nothing to do: the call that builds a program saves it. */
 void kiln_flush_disk_cache(void);
 
 /* Deletes this user's entries from the disk cache, and nothing else in its folder. */

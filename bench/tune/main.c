@@ -134,7 +134,7 @@ int main(int argc, char **argv) {
   search_rules rules = {&d, s->profile_folder, r.keeps_to_profile};
   for (; searched < count && seconds_left() > 0; searched++)
     improved += search(&rules, keys[searched], seconds_left() * (1 - 1.0 / (double)min64(count - searched, 3)));
-  char path[PATH_MAX];
+  char path[OS_PATH_SIZE];
   profile_path(path, s->profile_folder, &d);
   printf("Made %d of %d searches. ", searched, count);
   if (improved)

@@ -1,11 +1,9 @@
 #include "footprint.h"
-#include "runtime/type.h"
 #include "view.h"
 
 enum { VIEW_AXES = 4 };
 
-/* The elements of a packed triangle, or -1 if their number overflows. */
-static int64_t packed_size(int64_t order) {
+int64_t packed_size(int64_t order) {
   int64_t size;
   bool overflowed =
       order % 2 ? multiply_overflows(order, order / 2 + 1, &size) : multiply_overflows(order / 2, order + 1, &size);
@@ -55,15 +53,14 @@ bool measure_extent(const kiln_matrix *view, extent *result) {
          extend(result, view->batch[1].count, view->batch[1].stride) && result->last < INT64_MAX;
 }
 
-/* The points first + the sum of index * stride over the axes. Every stride is at least 0. */
+/* The points that are the sum of index * stride over the axes. Every stride is at least 0. */
 typedef struct {
-  int64_t first;
   kiln_batch axes[VIEW_AXES];
 } lattice;
 
 /* A lattice of elements that the view certainly stores: all of a dense or packed view, else its diagonal. */
 static lattice stored_lattice(const kiln_matrix *a) {
-  lattice l = {a->offset, {{a->rows, a->row_stride}, {a->columns, a->column_stride}, a->batch[0], a->batch[1]}};
+  lattice l = {{{a->rows, a->row_stride}, {a->columns, a->column_stride}, a->batch[0], a->batch[1]}};
   if (a->flags & VIEW_STRUCTURE) {
     int64_t order = min64(a->rows, a->columns);
     l.axes[0] = a->flags & KILN_PACKED ? (kiln_batch){packed_size(order), 1}
@@ -73,7 +70,6 @@ static lattice stored_lattice(const kiln_matrix *a) {
   for (kiln_batch *axis = l.axes; axis < l.axes + VIEW_AXES; axis++) {
     if (axis->count == 1)
       axis->stride = 0;
-    l.first += (axis->count - 1) * min64(axis->stride, 0);
     axis->stride = abs64(axis->stride);
   }
   return l;
@@ -99,31 +95,4 @@ bool repeats_elements(const kiln_matrix *view) {
         return true;
   }
   return false;
-}
-
-/* Two lattices meet if the distance from one's first byte to the other's last can be walked along the axes of both.
- * Taking the longest strides first finds such a walk for blocks of one matrix and for dense views. */
-bool views_overlap(const kiln_matrix *a, int64_t a_origin, const kiln_matrix *b, int64_t b_origin) {
-  if ((a->flags | b->flags) & KILN_UNIT_DIAGONAL)
-    return false;
-  int64_t a_size = type_size(a->type), b_size = type_size(b->type);
-  lattice of_a = stored_lattice(a), of_b = stored_lattice(b);
-  int64_t distance = (b_origin + of_b.first * b_size + b_size - 1) - (a_origin + of_a.first * a_size);
-  kiln_batch axes[2 * VIEW_AXES];
-  for (int i = 0; i < VIEW_AXES; i++) {
-    axes[i] = (kiln_batch){of_a.axes[i].count, of_a.axes[i].stride * a_size};
-    axes[VIEW_AXES + i] = (kiln_batch){of_b.axes[i].count, of_b.axes[i].stride * b_size};
-    distance += (of_b.axes[i].count - 1) * of_b.axes[i].stride * b_size;
-  }
-  while (distance > a_size + b_size - 2) {
-    kiln_batch *longest = axes;
-    for (kiln_batch *axis = axes; axis < axes + COUNT_OF(axes); axis++)
-      if (axis->stride > longest->stride)
-        longest = axis;
-    if (longest->stride == 0)
-      return false;
-    distance -= min64(longest->count - 1, distance / longest->stride) * longest->stride;
-    longest->stride = 0;
-  }
-  return distance >= 0;
 }

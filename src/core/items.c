@@ -8,7 +8,7 @@ typedef struct {
   const char *items;
   size_t item_size;
   int64_t count;
-  bool is_even; /* so that its ends bound it, and all its neighbours lie alike */
+  bool is_even; /* evenly spaced, so that checking its two ends and one pair of neighbours checks it all */
 } item_list;
 
 static int64_t offset_in(const item_list *list, int64_t index, listed_offset where) {
@@ -32,25 +32,26 @@ static word_pair pair_in(const item_list *list, int64_t index, size_t pair) {
 /* Whether each word of an item advances by a step of its own. One pass over plain words is several times as quick as
  * the checks that it spares, which take longer than a GPU does over a list of small products. */
 static bool advances_evenly(const item_list *list, const listed_offset *offsets, size_t offset_count) {
-  word_pair expected[PAIRS], steps[PAIRS], bends = {0};
+  word_pair expected[PAIRS], steps[PAIRS], deviations = {0};
   for (size_t pair = 0; pair < PAIRS; pair++) {
     expected[pair] = pair_in(list, 0, pair);
     steps[pair] = pair_in(list, list->count > 1, pair) - expected[pair];
   }
   for (int64_t i = 0; i < list->count; i++)
     for (size_t pair = 0; pair < PAIRS; expected[pair] += steps[pair], pair++)
-      bends |= pair_in(list, i, pair) ^ expected[pair];
+      deviations |= pair_in(list, i, pair) ^ expected[pair];
   bool overflows = false;
   for (size_t n = 0; n < offset_count && list->count > 1; n++) {
     int64_t step, distance;
     overflows |= subtract_overflows(offset_in(list, 1, offsets[n]), offset_in(list, 0, offsets[n]), &step) ||
                  multiply_overflows(step, list->count, &distance);
   }
-  return !(bends[0] | bends[1]) && !overflows;
+  return !(deviations[0] | deviations[1]) && !overflows;
 }
 
 static operand moved(operand o, int64_t distance) {
   o.view.offset += distance;
+  o.reach = (extent){o.reach.first + distance, o.reach.last + distance};
   return o;
 }
 

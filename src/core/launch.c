@@ -68,12 +68,20 @@ void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_me
     kernel->null_arguments |= bit;
 }
 
+/* Without device factors, a scalar is only its value on the host. */
+static int buffers_passed(const argument *a, bool has_factors) {
+  return a->is_scalar && !has_factors ? 0 : a->buffer_count;
+}
+
+static size_t bytes_passed(const argument *a, bool has_factors) {
+  return a->is_scalar && !has_factors ? sizeof a->held.scalar.value : a->size;
+}
+
 static void set_arguments(routine *r, launch *l, const argument *arguments, size_t count, bool has_factors) {
   cl_uint index = 0;
   for (const argument *a = arguments; a < arguments + count; a++) {
-    bool is_bare = a->is_scalar && !has_factors;
-    size_t size = is_bare ? sizeof a->held.scalar.value : a->size;
-    for (int b = 0; !is_bare && b < a->buffer_count; b++, index++) {
+    size_t size = bytes_passed(a, has_factors);
+    for (int b = 0; b < buffers_passed(a, has_factors); b++, index++) {
       if (a->buffers[b] == SCRATCH) {
         l->scratch_arguments |= UINT64_C(1) << index;
         r->scratch_peak = max64(r->scratch_peak, SCRATCH_HEADER_BYTES);
@@ -88,6 +96,22 @@ static void set_arguments(routine *r, launch *l, const argument *arguments, size
   }
 }
 
+static bool is_large(grid size) { return saturating_product(size.groups, size.group_size) >= LARGE_LAUNCH; }
+
+static const launch_shape *describe_launch(launch_shape *shape, grid size, const argument *arguments, size_t count,
+                                           bool has_factors) {
+  shape->group_size = (size_t)size.group_size;
+  shape->is_large = is_large(size);
+  shape->argument_count = 0;
+  for (const argument *a = arguments; a < arguments + count; a++) {
+    for (int b = 0; b < buffers_passed(a, has_factors); b++)
+      shape->argument_sizes[shape->argument_count++] = 0;
+    if (a->size)
+      shape->argument_sizes[shape->argument_count++] = bytes_passed(a, has_factors);
+  }
+  return shape;
+}
+
 static void record_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count,
                           bool has_factors) {
   if (!routine_ok(r) || size.groups == 0)
@@ -98,7 +122,10 @@ static void record_launch(routine *r, const program *p, grid size, const argumen
     return;
   }
   build_result failed;
-  cached_program *built = program_cache_get(&r->target->programs, p, &failed);
+  launch_shape room;
+  const launch_shape *shape =
+      needs_dry_runs(r->device) ? describe_launch(&room, size, arguments, count, has_factors) : NULL;
+  cached_program *built = program_cache_get(&r->target->programs, p, shape, &failed);
   if (!built) {
     routine_fail(r, reason_for(failed.error), KILN_OPERAND_NONE, "building %s with %s gave OpenCL error %d\n%s",
                  p->name, p->options, failed.error, failed.log ? failed.log : "");
@@ -128,12 +155,16 @@ static bool any_has_factors(const argument *arguments, size_t count) {
   return false;
 }
 
+/* Device factors need a program of their own. So does a large launch on a driver that would compile again for it. */
 void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
   bool has_factors = any_has_factors(arguments, count);
-  program with_factors;
-  if (has_factors) {
-    with_factors = *p;
-    define(&with_factors, "DEVICE_SCALARS", 1);
-  }
-  record_launch(r, has_factors ? &with_factors : p, size, arguments, count, has_factors);
+  bool compiles_again = routine_ok(r) && needs_dry_runs(r->device) && is_large(size);
+  program variant;
+  if (has_factors || compiles_again)
+    variant = *p;
+  if (has_factors)
+    define(&variant, "DEVICE_SCALARS", 1);
+  if (compiles_again)
+    define(&variant, "LARGE_LAUNCH", 1);
+  record_launch(r, has_factors || compiles_again ? &variant : p, size, arguments, count, has_factors);
 }

@@ -1,6 +1,5 @@
 /* The calls that give back what the library holds. */
 #include "runtime/disk_cache.h"
-#include "runtime/saver.h"
 #include "runtime/scratch.h"
 #include "runtime/target.h"
 #include "status.h"
@@ -15,13 +14,13 @@ void kiln_release_context(cl_context context) {
 
 void kiln_release_all(void) { target_forget(NULL); }
 
-void kiln_flush_disk_cache(void) { saver_flush(NULL); }
+/* Each program was saved by the call that built it. */
+void kiln_flush_disk_cache(void) {}
 
 kiln_status kiln_clear_disk_cache(void) {
   const settings *s = current_settings();
   if (*s->complaint)
     return fail("clear_disk_cache", KILN_INVALID_VALUE, "%s", s->complaint);
-  saver_discard();
   int error = *s->cache_folder ? disk_cache_shrink(s->cache_folder, 0) : 0;
   if (error)
     return fail("clear_disk_cache", KILN_ACCESS_DENIED, "%s could not be emptied: %s", s->cache_folder,

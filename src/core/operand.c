@@ -28,12 +28,13 @@ static void check_fields(routine *r, kiln_operand name, const kiln_matrix *a) {
 }
 
 /* If the routine's own type is wrong, the blame goes to the operand that gave it. */
-static void check_type(routine *r, kiln_operand name, kiln_type actual, kiln_type expected) {
+static void check_type(routine *r, kiln_operand name, kiln_type actual, type_choice expected) {
   if (actual == r->type && !type_is_floating(actual))
-    routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s; it must be of a floating-point type", type_name(actual));
-  else if (type_size(actual) == 0 || (actual != expected && type_is_floating(r->type)))
-    routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s, which does not go with %s; expected %s", type_name(actual),
-                 type_name(r->type), type_name(expected));
+    routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s; it must be of a floating-point type: %s", type_name(actual),
+                 name_types(either_type(REAL_TYPES, COMPLEX_TYPES)).text);
+  else if (type_size(actual) == 0 || (!type_fits(actual, expected) && type_is_floating(r->type)))
+    routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s; expected %s for %s data", type_name(actual),
+                 name_types(expected).text, type_name(r->type));
   else if (!device_takes(r->device, actual))
     routine_fail(r, KILN_TYPE_UNSUPPORTED, name, "is %s, and %s has no double precision", type_name(actual),
                  r->device->name);
@@ -136,10 +137,16 @@ static bool same_elements(const operand *first, const operand *second) {
          (a->columns == 1 || a->column_stride == b->column_stride) && memcmp(a->batch, b->batch, sizeof a->batch) == 0;
 }
 
+static bool extents_meet(const operand *a, const operand *b) {
+  int64_t a_size = type_size(a->view.type), b_size = type_size(b->view.type);
+  return a->origin + a->reach.first * a_size < b->origin + (b->reach.last + 1) * b_size &&
+         b->origin + b->reach.first * b_size < a->origin + (a->reach.last + 1) * a_size;
+}
+
 bool operands_clash(const routine *r, const operand *first, const operand *second) {
   bool at_risk = (first->written || second->written) && first->allocation == second->allocation &&
                  first->allocation != kiln_placeholder();
-  return at_risk && !(r->elementwise && same_elements(first, second)) &&
+  return at_risk && extents_meet(first, second) && !(r->elementwise && same_elements(first, second)) &&
          views_overlap(&first->view, first->origin, &second->view, second->origin);
 }
 
@@ -157,7 +164,13 @@ static void check_overlap(routine *r, const operand *o) {
 }
 
 /* The checks that matrices and vectors share, before their sizes are compared. */
-static bool check_view(routine *r, kiln_operand name, const kiln_matrix *a, kiln_type type, unsigned wanted) {
+static bool check_view(routine *r, kiln_operand name, kiln_matrix *a, kiln_type type, unsigned wanted, bool is_vector) {
+  for (kiln_batch *batch = a->batch; batch < a->batch + 2; batch++)
+    if (batch->count == 0 && batch->stride == 0)
+      batch->count = 1;
+  if (r->shape_count < MAX_OPERANDS)
+    r->shapes[r->shape_count++] =
+        (given_shape){name, is_vector, a->rows, a->columns, {a->batch[0].count, a->batch[1].count}};
   if (!routine_ok(r))
     return false;
   check_fields(r, name, a);
@@ -193,7 +206,7 @@ static void admit(routine *r, kiln_operand name, kiln_matrix *a, bool written) {
 
 static void check_matrix(routine *r, kiln_operand name, kiln_matrix *a, kiln_type type, int64_t rows, int64_t columns,
                          unsigned wanted, bool written) {
-  if (!check_view(r, name, a, type, wanted))
+  if (!check_view(r, name, a, type, wanted, false))
     return;
   if (a->rows != rows || a->columns != columns)
     routine_fail(r, KILN_SIZE_MISMATCH, name, "is %" PRId64 " by %" PRId64 "; expected %" PRId64 " by %" PRId64,
@@ -207,7 +220,7 @@ static void check_matrix(routine *r, kiln_operand name, kiln_matrix *a, kiln_typ
 
 static void check_vector(routine *r, kiln_operand name, kiln_vector *x, kiln_type type, int64_t length, bool written) {
   kiln_matrix column = kiln_as_column(*x);
-  if (!check_view(r, name, &column, type, WANT_DENSE))
+  if (!check_view(r, name, &column, type, WANT_DENSE, true))
     return;
   if (x->length != length)
     routine_fail(r, KILN_SIZE_MISMATCH, name, "has %" PRId64 " elements; expected %" PRId64, x->length, length);
@@ -240,8 +253,7 @@ static void check_factor(routine *r, kiln_operand name, kiln_vector *element, ki
   if (!element->buffer && element->type == 0)
     return;
   kiln_type arithmetic = type_arithmetic(type);
-  bool allowed = element->type == type || element->type == type_real(arithmetic);
-  routine_reads_vector(r, name, element, allowed ? element->type : arithmetic, 1);
+  routine_reads_vector(r, name, element, either_type(type, either_type(arithmetic, type_real(arithmetic))), 1);
 }
 
 static void check_scalar(routine *r, kiln_operand name, kiln_scalar *s, kiln_type type) {
@@ -263,7 +275,8 @@ void routine_reads_real_scalar(routine *r, kiln_operand name, kiln_scalar *s) {
 
 void routine_needs_real(routine *r, kiln_operand name) {
   if (type_is_complex(r->type))
-    routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s; it must be of a real type", type_name(r->type));
+    routine_fail(r, KILN_TYPE_MISMATCH, name, "is %s; it must be of a real type: %s", type_name(r->type),
+                 name_types(REAL_TYPES).text);
 }
 
 operand *find_operand(routine *r, kiln_operand name) {

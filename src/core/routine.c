@@ -114,6 +114,28 @@ bool routine_attempt(routine *r) {
   return r->planning;
 }
 
+/* Any of the operands may be the wrong one, so the sentence gives the shapes of the others too. */
+static void add_other_shapes(routine *r) {
+  failure *f = &r->failure;
+  int listed = 0;
+  for (const given_shape *s = r->shapes; s < r->shapes + r->shape_count; s++) {
+    if (s->name == kiln_status_operand(f->status))
+      continue;
+    failure_append(f, "%s%s %s %" PRId64, listed++ ? ", " : " (", operand_name(s->name), s->is_vector ? "has" : "is",
+                   s->rows);
+    if (s->is_vector)
+      failure_append(f, s->rows == 1 ? " element" : " elements");
+    else
+      failure_append(f, " by %" PRId64, s->columns);
+    if (s->batch_counts[0] != 1 || s->batch_counts[1] != 1)
+      failure_append(f, " in a batch of %" PRId64, s->batch_counts[0]);
+    if (s->batch_counts[1] != 1)
+      failure_append(f, " by %" PRId64, s->batch_counts[1]);
+  }
+  if (listed)
+    failure_append(f, ")");
+}
+
 kiln_status routine_end(routine *r) {
   /* With nothing enqueued, a marker stands for the work: it gives the event, and keeps the wait list's order. */
   bool needs_marker = !r->last_event && (r->done || r->wait_count > 0);
@@ -131,5 +153,9 @@ kiln_status routine_end(routine *r) {
     free(r->launches);
   if (r->target)
     target_release(r->target);
-  return routine_ok(r) ? KILN_SUCCESS : failure_report(&r->failure);
+  if (routine_ok(r))
+    return KILN_SUCCESS;
+  if (kiln_status_reason(r->failure.status) == KILN_SIZE_MISMATCH)
+    add_other_shapes(r);
+  return failure_report(&r->failure);
 }

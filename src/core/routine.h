@@ -47,6 +47,13 @@ typedef struct {
   int64_t origin;    /* the buffer's first byte within the allocation */
 } operand;
 
+/* An operand's sizes as the caller gave them, kept for the message if they do not fit. */
+typedef struct {
+  kiln_operand name;
+  bool is_vector;
+  int64_t rows, columns, batch_counts[2];
+} given_shape;
+
 typedef struct {
   kernel_object *kernel; /* borrowed from the program */
   cached_program *program;
@@ -96,11 +103,12 @@ typedef struct {
   int64_t scratch_budget, scratch_peak;
   bool scratch_failed;
   upload upload;
-  int image_count, operand_count, launch_count, launch_capacity;
+  int image_count, operand_count, shape_count, launch_count, launch_capacity;
   launch *launches;
   /* The large members come last, and are not cleared. */
   launch inline_launches[INLINE_LAUNCHES];
   operand operands[MAX_OPERANDS];
+  given_shape shapes[MAX_OPERANDS];
   buffer_image images[MAX_IMAGES];
   failure failure;
 } routine;
@@ -136,7 +144,8 @@ static inline bool routine_check(routine *r, cl_int error, const char *opencl_ca
 /* ---- Operands ----
  * Each is checked against the type and sizes that the routine expects, against its buffer and against the operands
  * before it. It is then normalised in place: an input takes the call's batch counts, with a stride of 0 where it is
- * broadcast; a batch dimension of 1 has a stride of 0; and a real view loses its conjugate flag. */
+ * broadcast; a batch dimension of 1 has a stride of 0; and a real view loses its conjugate flag. The type may be a
+ * type_choice. Call these even after a failure, so that a message about sizes can give every shape. */
 
 void routine_reads_matrix(routine *r, kiln_operand name, kiln_matrix *a, kiln_type type, int64_t rows, int64_t columns,
                           unsigned wanted);

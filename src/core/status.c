@@ -1,6 +1,7 @@
 #include "status.h"
 #include "runtime/log.h"
 #include <stdio.h>
+#include <string.h>
 
 enum { OPERAND_SHIFT = 8, REASON_MASK = (1 << OPERAND_SHIFT) - 1 };
 
@@ -49,6 +50,14 @@ void failure_describe(failure *f, const char *subject, kiln_reason reason, kiln_
   f->status = reason | operand << OPERAND_SHIFT;
   int used = snprintf(f->sentence, sizeof f->sentence, "%s: %s%s", subject, operand_name(operand), operand ? " " : "");
   vsnprintf(f->sentence + used, sizeof f->sentence - (size_t)used, format, arguments);
+}
+
+void failure_append(failure *f, const char *format, ...) {
+  size_t used = strlen(f->sentence);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(f->sentence + used, sizeof f->sentence - used, format, arguments);
+  va_end(arguments);
 }
 
 kiln_status failure_report(const failure *f) {

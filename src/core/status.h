@@ -13,6 +13,8 @@ typedef struct {
 void failure_describe(failure *f, const char *subject, kiln_reason reason, kiln_operand operand, const char *format,
                       va_list arguments) PRINTF_LIKE(5, 0);
 
+void failure_append(failure *f, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* Makes a failure this thread's last error, logs it, and returns its status. */
 kiln_status failure_report(const failure *f);
 

@@ -14,7 +14,7 @@ static void follow_command(routine *r, cl_event event) {
   r->wait_list = r->wait_count ? &r->last_event : NULL;
 }
 
-/* Drivers allocate a buffer at its first use, so zeroing the counters also shows whether the memory exists. */
+/* A GPU's driver allocates a buffer at its first use, so zeroing the counters also shows whether the memory exists. */
 static bool zero_counters(routine *r, cl_mem buffer) {
   static const cl_uint zero = 0;
   cl_event event;
@@ -67,16 +67,13 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
       set_buffer_argument(r, l->kernel, index, scratch->buffer);
   if (!routine_ok(r))
     return;
-  bool is_first = !has_launched(l->program);
   cl_event event = NULL;
   cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, NULL, &l->global_size, &l->group_size,
-                                        r->wait_count, r->wait_list, needs_event || is_first ? &event : NULL);
+                                        r->wait_count, r->wait_list, needs_event ? &event : NULL);
   if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
     r->failed_feature = l->relies_on;
     return;
   }
-  if (is_first)
-    note_first_launch(l->program, event);
   follow_command(r, event);
   r->output_touched |= l->touches_output;
   statistics.launches++;

@@ -136,13 +136,16 @@ kiln_vector kiln_diagonal(kiln_matrix a) {
   return first_column(require(a, !overflowed, FAULT_OVERFLOW));
 }
 
+/* Two zeros would mean that the dimension is not batched. */
+static kiln_batch batch_of(int64_t count, int64_t stride) { return (kiln_batch){count, count || stride ? stride : 1}; }
+
 kiln_matrix kiln_batched(kiln_matrix a, int64_t count, int64_t stride) {
-  a.batch[0] = (kiln_batch){count, stride};
+  a.batch[0] = batch_of(count, stride);
   return a;
 }
 
 kiln_matrix kiln_batched_outer(kiln_matrix a, int64_t count, int64_t stride) {
-  a.batch[1] = (kiln_batch){count, stride};
+  a.batch[1] = batch_of(count, stride);
   return a;
 }
 

@@ -29,10 +29,12 @@ static build_result finish_build(cl_program handle, cl_int error, cl_device_id i
   return failed;
 }
 
-/* Binaries come as an array with a place for each device. PoCL's lists of devices, sizes and binaries disagree on the
+/* Reads the binary for the device, with a zero byte after it, for the caller to free.
+ *
+ * Binaries come as an array with a place for each device. PoCL's lists of devices, sizes and binaries disagree on the
  * places, so the size is the one that is not zero if there is just one, and every empty place gets the buffer too.
  * Mesa aborts unless the array of binaries is exactly as long as it says. */
-cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, size_t *size) {
+static cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, size_t *size) {
   enum { MAX_PLACES = 256 };
   cl_device_id devices[MAX_PLACES] = {0};
   size_t sizes[MAX_PLACES] = {0}, array_bytes = 0;
@@ -128,14 +130,27 @@ static cl_program load_saved(cl_context context, cl_device_id id, const program 
   return NULL;
 }
 
-build_result build_program(cl_context context, cl_device_id id, const device *d, const program *p, char **unsaved_key) {
-  *unsaved_key = NULL;
+static void save(cl_program handle, cl_device_id id, const char *key) {
+  const char *folder = current_settings()->cache_folder;
+  unsigned char *binary = NULL;
+  size_t size = 0;
+  if (read_binary(handle, id, &binary, &size) != CL_SUCCESS)
+    return;
+  int error = size > 0 ? disk_cache_store(folder, key, (byte_span){binary, size}) : 0;
+  free(binary);
+  if (error)
+    log_line(LOG_BUILDS, "could not save a program in %s: %s", folder, strerror(error));
+  disk_cache_shrink(folder, DISK_CACHE_LIMIT);
+}
+
+build_result build_program(cl_context context, cl_device_id id, const device *d, const program *p,
+                           const launch_shape *shape) {
   if (p->options_length == sizeof p->options)
     return (build_result){.error = CL_INVALID_BUILD_OPTIONS};
   /* -w, because some compilers print their warnings to the application's standard error. */
   char options[sizeof p->options + 128];
-  snprintf(options, sizeof options, "%s -DIS_CPU=%d -DNVIDIA_SM=%d -w%s", p->options, d->is_cpu, d->nvidia_sm,
-           d->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  snprintf(options, sizeof options, "%s -DIS_CPU=%d -DNVIDIA_SM=%d -w%s%s", p->options, d->is_cpu, d->nvidia_sm,
+           d->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", shape ? " -DDRY_RUNS" : "");
   double start = milliseconds_now();
   char *key = make_key(d, p, options);
   build_result result = {.handle = key ? load_saved(context, id, p, key, options) : NULL};
@@ -143,10 +158,12 @@ build_result build_program(cl_context context, cl_device_id id, const device *d,
   if (!result.handle) {
     result = build_source(context, id, p, options);
     outcome = result.handle ? "built" : "failed to build";
-    *unsaved_key = result.handle ? key : NULL;
+    if (result.handle && shape)
+      dry_run(context, id, result.handle, p->name, shape);
+    if (result.handle && key)
+      save(result.handle, id, key);
   }
-  if (!*unsaved_key)
-    free(key);
+  free(key);
   log_line(LOG_BUILDS, "%s %s for %s in %.0f ms with %s", outcome, p->name, d->name, milliseconds_now() - start,
            options);
   return result;

@@ -1,11 +1,12 @@
 /* The reader of a profile's text. */
 #include "profile.h"
+#include "os/compiler.h"
+#include "os/text.h"
 #include "type.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -31,7 +32,7 @@ static words split_line(const char *line) {
   return w;
 }
 
-static bool is_word(const char *word, const char *name) { return name && strcasecmp(word, name) == 0; }
+static bool is_word(const char *word, const char *name) { return name && equals_any_case(word, name); }
 
 static bool is_section(const words *w, tuning_key *key) {
   if (w->count != 5 || !is_word(w->at[0], "[") || !is_word(w->at[4], "]"))
@@ -91,7 +92,7 @@ typedef struct {
   unsigned assigned; /* a bit for each parameter of the open section */
 } reader;
 
-__attribute__((format(printf, 3, 4))) static bool refuse(reader *r, int line, const char *format, ...) {
+PRINTF_LIKE(3, 4) static bool refuse(reader *r, int line, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   int used = snprintf(r->fault->text, sizeof r->fault->text, "line %d: ", line);

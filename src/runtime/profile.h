@@ -6,6 +6,7 @@
  *
  * Case, white space, blank lines and comments do not matter. */
 #pragma once
+#include "os/os.h"
 #include "tunable.h"
 #include <limits.h>
 #include <stddef.h>
@@ -56,7 +57,7 @@ static inline bool same_key(tuning_key a, tuning_key b) {
 }
 
 /* The name of a device's profile in a folder. */
-void profile_path(char path[PATH_MAX], const char *folder, const struct device *d);
+void profile_path(char path[OS_PATH_SIZE], const char *folder, const struct device *d);
 
 /* A profile's text for the caller to free, with a zero byte after it. Null, with errno set, if it cannot be read. */
 char *read_profile_text(const char *path, size_t *size);

@@ -1,5 +1,4 @@
 #include "program_cache.h"
-#include "saver.h"
 #include "statistics.h"
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +12,6 @@ struct cached_program {
   program description;
   build_state state;
   build_result result;
-  atomic_bool has_launched;
   _Atomic(kernel_object *) spare_kernels[SPARE_KERNELS];
 };
 
@@ -71,13 +69,11 @@ static cached_program *find_or_add(cached_program **bucket, const program *p) {
 
 /* Called, and returns, with the lock held. The compiler's refusal is remembered, so that a fallback does not pay for
  * it on every call. Any other error may pass, and the next call tries again. */
-static void build_entry(program_cache *cache, cached_program *entry, const program *p) {
+static void build_entry(program_cache *cache, cached_program *entry, const launch_shape *shape) {
   entry->state = BUILDING;
   os_unlock(&cache->lock);
-  char *unsaved_key;
-  build_result result = build_program(cache->context, cache->id, cache->device, p, &unsaved_key);
-  if (result.handle && (unsaved_key || cache->device->compiles_at_launch))
-    saver_adopt(cache->context, cache->id, result.handle, unsaved_key);
+  build_result result = build_program(cache->context, cache->id, cache->device, &entry->description, shape);
+  cache->program_count += result.handle != NULL;
   bool settled = result.handle || result.error == CL_BUILD_PROGRAM_FAILURE;
   if (!settled) {
     free(result.log);
@@ -89,7 +85,8 @@ static void build_entry(program_cache *cache, cached_program *entry, const progr
   os_wake_all(&cache->build_ended);
 }
 
-cached_program *program_cache_get(program_cache *cache, const program *p, build_result *failure) {
+cached_program *program_cache_get(program_cache *cache, const program *p, const launch_shape *shape,
+                                  build_result *failure) {
   build_result result = {.error = CL_OUT_OF_HOST_MEMORY};
   cached_program **bucket = &cache->buckets[bucket_of(p)];
   os_lock(&cache->lock);
@@ -98,7 +95,7 @@ cached_program *program_cache_get(program_cache *cache, const program *p, build_
     while (entry->state == BUILDING)
       os_wait(&cache->build_ended, &cache->lock);
     if (entry->state == UNBUILT)
-      build_entry(cache, entry, p);
+      build_entry(cache, entry, shape);
     else if (entry->result.handle)
       statistics.memory_hits++;
     result = entry->result;
@@ -138,11 +135,4 @@ void return_kernel(cached_program *entry, kernel_object *kernel) {
       return;
   }
   destroy_kernel(kernel);
-}
-
-bool has_launched(const cached_program *entry) { return entry->has_launched; }
-
-void note_first_launch(cached_program *entry, cl_event launch) {
-  entry->has_launched = true;
-  saver_note_first_launch(entry->result.handle, launch);
 }

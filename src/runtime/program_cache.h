@@ -4,6 +4,7 @@
  * for it. Entries stay until the cache is destroyed, so a caller may use one without the lock. */
 #pragma once
 #include "build.h"
+#include <stdatomic.h>
 
 enum { PROGRAM_BUCKETS = 256 };
 
@@ -13,6 +14,7 @@ typedef struct {
   cl_context context;
   cl_device_id id;
   const device *device;
+  atomic_int program_count; /* that were built */
   os_mutex lock;
   os_condition build_ended;
   cached_program *buckets[PROGRAM_BUCKETS];
@@ -22,7 +24,8 @@ void program_cache_init(program_cache *cache, cl_context context, cl_device_id i
 void program_cache_destroy(program_cache *cache);
 
 /* Finds or builds a program. Returns null after a failure, which it describes. The log stays the cache's. */
-cached_program *program_cache_get(program_cache *cache, const program *p, build_result *failure);
+cached_program *program_cache_get(program_cache *cache, const program *p, const launch_shape *shape,
+                                  build_result *failure);
 
 const program *description_of(const cached_program *entry);
 
@@ -34,7 +37,3 @@ typedef struct {
 /* Setting arguments is not thread-safe, so each launch borrows a kernel object of its own. Null after an error. */
 kernel_object *borrow_kernel(cached_program *entry, cl_int *error);
 void return_kernel(cached_program *entry, kernel_object *kernel);
-
-/* The saver follows the event of a program's first launch. */
-bool has_launched(const cached_program *entry);
-void note_first_launch(cached_program *entry, cl_event launch);

@@ -60,7 +60,7 @@ static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes, bool onl
   return best;
 }
 
-/* A block without an event is small, so it can go at once: the driver keeps it for as long as any work needs it. */
+/* A block without an event is small or idle, so it can go at once: the driver keeps it while any work needs it. */
 static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
 
 /* An idle block of the same context and kind that was not lent is too small, and the new one will serve in its place.
@@ -106,7 +106,9 @@ static scratch_block *add_block(const queue_facts *q, const device *d, int64_t b
   if (!block)
     return NULL;
   block->bytes = min64(generous_size(bytes), room);
-  block->buffer = clCreateBuffer(q->context, CL_MEM_READ_WRITE, (size_t)block->bytes, NULL, NULL);
+  /* Without this flag PoCL allocates at first use, and aborts if it cannot. */
+  cl_mem_flags at_once = d->is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
+  block->buffer = clCreateBuffer(q->context, CL_MEM_READ_WRITE | at_once, (size_t)block->bytes, NULL, NULL);
   if (!block->buffer) {
     free(block);
     return NULL;
@@ -181,6 +183,30 @@ static void release_idle(cl_context context, cl_device_id id) {
       link = &(*link)->next;
   }
   os_unlock(&lock);
+}
+
+static bool is_first_of_its_queue(const scratch_block *block) {
+  const scratch_block *first = blocks;
+  while (first->user.queue != block->user.queue)
+    first = first->next;
+  return first == block;
+}
+
+int scratch_objects(cl_context context) {
+  int objects = 0;
+  os_lock(&lock);
+  for (scratch_block *block = blocks; block; block = block->next) {
+    if (block->user.context != context)
+      continue;
+    objects += 1 + is_first_of_its_queue(block);
+    if (!block->borrowed && block->last_use && work_status(block) == CL_COMPLETE) {
+      clReleaseEvent(block->last_use);
+      block->last_use = NULL;
+      block->is_zeroed = true;
+    }
+  }
+  os_unlock(&lock);
+  return objects;
 }
 
 void scratch_forget(cl_context context, cl_device_id id) { release_idle(context, id); }

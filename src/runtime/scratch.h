@@ -50,5 +50,9 @@ void scratch_discard(scratch_block *block);
 /* Releases the blocks of a device in a context, but for those that are borrowed. */
 void scratch_forget(cl_context context, cl_device_id id);
 
+/* The buffers and queues that a context's blocks hold. It first lets go of their events that are complete, since
+ * drivers differ on whether an event is a reference to its context. */
+int scratch_objects(cl_context context);
+
 /* Releases every block whose work is over. */
 void scratch_trim(void);

@@ -1,12 +1,14 @@
 #include "target.h"
-#include "saver.h"
 #include "scratch.h"
 #include <stdlib.h>
 
-enum { MAX_IDLE_CONTEXTS = 8 };
+/* The most recent targets are kept whatever their contexts' counts say, since some drivers do not count a queue, which
+ * may be all that an application holds. The most targets bound the damage from a driver that counts too much. */
+enum { ALWAYS_KEPT = 8, MOST_TARGETS = 128, CALLS_BETWEEN_SWEEPS = 4096 };
 
 static os_mutex lock = OS_MUTEX_INIT;
 static target *targets; /* the most recently used first */
+static int calls_until_sweep;
 
 static cl_int create_target(cl_context context, cl_device_id id, target **result) {
   target *t = calloc(1, sizeof *t);
@@ -29,7 +31,6 @@ static cl_int create_target(cl_context context, cl_device_id id, target **result
 static void destroy_targets(target *list) {
   for (target *next; list; list = next) {
     next = list->next;
-    saver_flush(list->context);
     scratch_forget(list->context, list->id);
     program_cache_destroy(&list->programs);
     clReleaseContext(list->context);
@@ -42,19 +43,41 @@ static void push(target **list, target *t) {
   *list = t;
 }
 
-/* Unlinks the idle targets outside the most recently used contexts, and returns them as a list. */
+static int reference_count(cl_context context) {
+  cl_uint count = 0;
+  clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL);
+  return (int)count;
+}
+
+/* Some drivers count each of a context's programs, buffers and queues as a reference to it. Making one shows that. */
+static bool counts_objects(cl_context context, int count_before) {
+  cl_program probe = clCreateProgramWithSource(context, 1, &(const char *){";"}, NULL, NULL);
+  if (!probe)
+    return false;
+  bool counts = reference_count(context) > count_before;
+  clReleaseProgram(probe);
+  return counts;
+}
+
+static bool only_kiln_holds(cl_context context) {
+  int count = reference_count(context), references = 0, objects = scratch_objects(context);
+  for (const target *t = targets; t; t = t->next)
+    if (t->context == context) {
+      references++;
+      objects += t->programs.program_count;
+    }
+  return count <= references || (count <= references + objects && counts_objects(context, count));
+}
+
+/* Unlinks the idle targets that are not worth keeping, and returns them as a list. */
 static target *unlink_surplus(void) {
-  cl_context kept[MAX_IDLE_CONTEXTS];
-  int kept_count = 0;
+  calls_until_sweep = CALLS_BETWEEN_SWEEPS;
   target *surplus = NULL;
+  int kept = 0;
   for (target **link = &targets; *link;) {
     target *t = *link;
-    int place = 0;
-    while (place < kept_count && kept[place] != t->context)
-      place++;
-    if (place == kept_count && kept_count < MAX_IDLE_CONTEXTS)
-      kept[kept_count++] = t->context;
-    if (place < MAX_IDLE_CONTEXTS || t->users > 0) {
+    if (t->users > 0 || kept < ALWAYS_KEPT || (kept < MOST_TARGETS && !only_kiln_holds(t->context))) {
+      kept++;
       link = &t->next;
     } else {
       *link = t->next;
@@ -73,8 +96,10 @@ cl_int target_acquire(cl_context context, cl_device_id id, target **result) {
   target *t = *link;
   if (t)
     *link = t->next;
-  else
+  else {
     error = create_target(context, id, &t);
+    calls_until_sweep = 0;
+  }
   if (t) {
     t->users++;
     push(&targets, t);
@@ -87,7 +112,7 @@ cl_int target_acquire(cl_context context, cl_device_id id, target **result) {
 void target_release(target *t) {
   os_lock(&lock);
   bool is_orphan = --t->users == 0 && t->forgotten;
-  target *surplus = unlink_surplus();
+  target *surplus = calls_until_sweep-- > 0 ? NULL : unlink_surplus();
   if (is_orphan)
     push(&surplus, t);
   os_unlock(&lock);
@@ -110,6 +135,4 @@ void target_forget(cl_context context) {
   }
   os_unlock(&lock);
   destroy_targets(idle);
-  /* The saver may hold programs of targets that are long gone. */
-  saver_flush(context);
 }

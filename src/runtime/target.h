@@ -1,18 +1,19 @@
 /* A target is a device within a context, with its description and its programs.
  *
- * A target retains its context, so neither handle can be reused while the target is listed. OpenCL 1.2 does not say
- * when an application is done with a context, so only the most recently used ones are kept. */
+ * A target retains its context, so neither handle can be reused while the target is listed. OpenCL does not say when an
+ * application is done with a context, so Kiln looks at the context's reference count now and then, and lets go of
+ * those that only it still holds. A wrong guess costs no more than building the programs again. */
 #pragma once
 #include "program_cache.h"
 
 typedef struct target {
+  struct target *next; /* this and the next two are guarded by the list's lock */
+  int users;
+  bool forgotten; /* no longer listed; its last user destroys it */
   cl_context context;
   cl_device_id id;
   device device;
   program_cache programs;
-  struct target *next; /* this and the rest are guarded by the list's lock */
-  int users;
-  bool forgotten; /* no longer listed; its last user destroys it */
 } target;
 
 /* Finds or makes a target, and holds it until target_release(). */

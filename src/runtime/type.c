@@ -1,4 +1,5 @@
 #include "type.h"
+#include <stdio.h>
 
 typedef struct {
   const char *name;
@@ -18,4 +19,19 @@ static const type_facts *facts(kiln_type type) {
 int type_size(kiln_type type) { return facts(type)->size; }
 const char *type_name(kiln_type type) { return facts(type)->name; }
 char type_letter(kiln_type type) { return facts(type)->letter; }
+
+type_names name_types(type_choice choice) {
+  type_names names = {""};
+  size_t used = 0;
+  type_choice rest = as_type_set(choice);
+  for (kiln_type type = 0; rest >= TYPE_BIT(type) && type < 16; type++)
+    if (rest & TYPE_BIT(type)) {
+      rest &= ~TYPE_BIT(type);
+      const char *joint = rest ? ", " : " or ";
+      used += (size_t)snprintf(names.text + used, sizeof names.text - used, "%s%s", used ? joint : "", type_name(type));
+      used = used < sizeof names.text ? used : sizeof names.text;
+    }
+  return names;
+}
+
 size_t kiln_type_size(kiln_type type) { return (size_t)type_size(type); }

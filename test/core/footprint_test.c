@@ -14,7 +14,7 @@ typedef struct {
 } census;
 
 static bool is_stored(const kiln_matrix *a, int64_t i, int64_t j) {
-  if ((a->flags & KILN_LOWER && i < j) || (a->flags & KILN_UPPER && i > j))
+  if ((a->flags & KILN_LOWER && i < j) || (a->flags & KILN_UPPER && i > j) || (a->flags & KILN_UNIT_DIAGONAL && i == j))
     return false;
   return !(a->flags & KILN_BAND) || (i - j <= a->subdiagonals && j - i <= a->superdiagonals);
 }
@@ -81,9 +81,9 @@ static void extents_are_exact_and_repeats_are_real(void **state) {
   assert_true(found > repeating * 3 / 4);
 }
 
-static void overlaps_are_real(void **state) {
+static void overlap_of_small_views_is_exact(void **state) {
   (void)state;
-  int overlapping = 0, found = 0;
+  int overlapping = 0;
   for (int trial = 0; trial < TRIALS; trial++) {
     kiln_matrix a = random_view(KILN_F32), b = random_view(trial % 2 ? KILN_F32 : KILN_F64);
     b.offset /= type_size(b.type) / type_size(a.type);
@@ -94,22 +94,26 @@ static void overlaps_are_real(void **state) {
     census of_a, of_b;
     take_census(&a, origin, &of_a);
     take_census(&b, 0, &of_b);
-    bool meet = censuses_meet(&of_a, &of_b), is_found = views_overlap(&a, origin, &b, 0);
-    assert_true(meet || !is_found);
+    bool meet = censuses_meet(&of_a, &of_b);
+    assert_int_equal(views_overlap(&a, origin, &b, 0), meet);
     overlapping += meet;
-    found += is_found;
   }
-  assert_true(found > overlapping / 2);
+  assert_true(overlapping > TRIALS / 10);
 }
 
 static kiln_matrix random_block(kiln_matrix whole) {
   int64_t row = random_between(0, whole.rows - 1), column = random_between(0, whole.columns - 1);
   int64_t rows = random_between(1, whole.rows - row);
   kiln_matrix block = kiln_block(whole, row, column, rows, random_between(1, whole.columns - column));
+  if (random_bits() % 2) {
+    block.rows = block.columns = min64(block.rows, block.columns);
+    block = kiln_lower(block);
+    block.flags ^= (random_bits() % 2 ? VIEW_TRIANGLE : 0U) | (random_bits() % 2 ? KILN_UNIT_DIAGONAL : 0U);
+  }
   return random_bits() % 2 ? block : kiln_transpose(block);
 }
 
-static void overlap_of_blocks_is_exact(void **state) {
+static void overlap_of_blocks_and_triangles_is_exact(void **state) {
   (void)state;
   for (int trial = 0; trial < TRIALS; trial++) {
     kiln_matrix whole = kiln_col_major(NULL, KILN_F32, 7, 6, 7 + trial % 3), a = random_block(whole),
@@ -121,8 +125,25 @@ static void overlap_of_blocks_is_exact(void **state) {
   }
 }
 
+/* A block in the unstored half of a large triangle, and the same block moved until one corner is on the diagonal. */
+static void one_shared_corner_of_a_large_triangle_is_found(void **state) {
+  (void)state;
+  for (int trial = 0; trial < 1000; trial++) {
+    int64_t n = random_between(4, 1000000), corner = random_between(0, n - 2);
+    kiln_matrix whole = kiln_batched(kiln_col_major(NULL, KILN_F64, n, n, n + trial % 2), 1 + trial % 3, (n + 1) * n);
+    kiln_matrix triangle = kiln_lower(whole);
+    int64_t rows = random_between(1, corner + 1), columns = random_between(1, n - corner - 1);
+    for (int gap = 0; gap < 2; gap++) {
+      kiln_matrix block = kiln_block(whole, corner + 1 - rows, corner + gap, rows, columns);
+      assert_int_equal(views_overlap(&triangle, 0, &block, 0), gap == 0);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(extents_are_exact_and_repeats_are_real),
-                                     cmocka_unit_test(overlaps_are_real), cmocka_unit_test(overlap_of_blocks_is_exact)};
+                                     cmocka_unit_test(overlap_of_small_views_is_exact),
+                                     cmocka_unit_test(overlap_of_blocks_and_triangles_is_exact),
+                                     cmocka_unit_test(one_shared_corner_of_a_large_triangle_is_found)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,6 +62,9 @@ static void refuses_bad_sizes(void **state) {
   REFUSED(kiln_nrm2(x(5), y(2), TAIL), SIZE_MISMATCH, RESULT, "result has 2 elements; expected 1");
   REFUSED(kiln_gemm(one, a, matrix_in(&first, 7, 8), one, c, TAIL), SIZE_MISMATCH, B,
           "gemm: B is 7 by 8; expected 8 by 8");
+  REFUSED(kiln_gemm(one, a, matrix_in(&first, 8, 5), one, kiln_batched(matrix_in(&second, 5, 8), 3, 40), TAIL),
+          SIZE_MISMATCH, A, "A is 8 by 8; expected 5 by 8 (C is 5 by 8 in a batch of 3, B is 8 by 5)");
+  REFUSED(kiln_gemv(one, a, x(8), one, y(7), TAIL), SIZE_MISMATCH, A, "(y has 7 elements, x has 8 elements)");
   REFUSED(kiln_asum(kiln_vector_batched(x(4), 3, 4), y(1), TAIL), SIZE_MISMATCH, X,
           "inner batch count of 3; expected 1");
   REFUSED(kiln_rotm(x(4), y(4), kiln_vector_at(x(4), 8), TAIL), SIZE_MISMATCH, PARAMETERS, "expected 5");
@@ -94,8 +97,7 @@ static void refuses_bad_types(void **state) {
   (void)state;
   prepare();
   kiln_vector complex_x = x_of(KILN_C32, 4), complex_y = y_of(KILN_C32, 4);
-  REFUSED(kiln_axpy(one, x(4), complex_y, TAIL), TYPE_MISMATCH, Y,
-          "y is C32, which does not go with F32; expected F32");
+  REFUSED(kiln_axpy(one, x(4), complex_y, TAIL), TYPE_MISMATCH, Y, "y is C32; expected F32 for F32 data");
   REFUSED(kiln_axpy(one, x(4), y_of(KILN_F16, 4), TAIL), TYPE_MISMATCH, Y, "y is F16");
   REFUSED(kiln_axpy(one, x_of(KILN_I32, 4), y(4), TAIL), TYPE_MISMATCH, X,
           "x is I32; it must be of a floating-point type");
@@ -106,7 +108,14 @@ static void refuses_bad_types(void **state) {
   REFUSED(kiln_rot(complex_x, complex_y, kiln_complex(0, 1), one, TAIL), TYPE_MISMATCH, COSINE, "must be real");
   REFUSED(kiln_rotm(complex_x, complex_y, x(5), TAIL), TYPE_MISMATCH, X, "must be of a real type");
   REFUSED(kiln_nrm2(complex_x, y_of(KILN_C32, 1), TAIL), TYPE_MISMATCH, RESULT, "expected F32");
-  REFUSED(kiln_iamax(x(4), y(1), TAIL), TYPE_MISMATCH, RESULT, "expected I32");
+  REFUSED(kiln_iamax(x(4), y(1), TAIL), TYPE_MISMATCH, RESULT,
+          "iamax: result is F32; expected I32 or I64 for F32 data");
+  REFUSED(kiln_dot(x(4), x(4), y_of(KILN_F16, 1), TAIL), TYPE_MISMATCH, RESULT, "expected F32 or F64 for");
+  REFUSED(kiln_sum(complex_x, y_of(KILN_F16, 1), TAIL), TYPE_MISMATCH, RESULT, "expected F32 or C32 for");
+  REFUSED(kiln_axpy(one, x_of(KILN_BF16, 4), complex_y, TAIL), TYPE_MISMATCH, Y, "expected BF16 or F32 for");
+  REFUSED(kiln_omatcopy(one, kiln_as_column(x(4)), kiln_as_column(complex_y), TAIL), TYPE_MISMATCH, B,
+          "expected F16, BF16, F32 or F64 for");
+  REFUSED(kiln_copy(x_of(-7, 4), y_of(1 << 30, 4), TAIL), TYPE_MISMATCH, Y, "y is an unknown type");
   REFUSED(kiln_laswp(matrix_in(&second, 4, 4), 0, x(4), KILN_FORWARD, TAIL), TYPE_MISMATCH, PIVOTS, "expected I32");
 }
 
@@ -193,6 +202,11 @@ static void refuses_overlap(void **state) {
   REFUSED(kiln_scal(kiln_over(one, x(1)), x(4), TAIL), OVERLAP, ALPHA, "alpha overlaps the output x");
   REFUSED(kiln_gemm(one, a, kiln_block(whole, 7, 7, 8, 8), one, kiln_block(whole, 0, 0, 8, 8), TAIL), OVERLAP, B,
           "output C");
+  REFUSED(kiln_syrk(one, kiln_block(whole, 7, 0, 8, 3), one, kiln_lower(kiln_block(whole, 0, 2, 8, 8)), TAIL), OVERLAP,
+          A, "syrk: A overlaps the output C");
+  REFUSED(kiln_trsm(KILN_LEFT, one, kiln_unit_diagonal(kiln_lower(kiln_block(whole, 0, 0, 8, 8))),
+                    kiln_block(whole, 7, 6, 8, 4), TAIL),
+          OVERLAP, A, "trsm: A overlaps the output B");
   REFUSED(kiln_copy(x(4), kiln_strided(second.view.buffer, KILN_F32, 4, 0), TAIL), INVALID_STRIDE, Y,
           "name an element twice");
   REFUSED(kiln_scal(one, kiln_vector_batched(x(4), 2, 3), TAIL), INVALID_STRIDE, X, "name an element twice");
@@ -248,6 +262,19 @@ static void empty_views_need_no_buffer(void **state) {
   assert_succeeds(kiln_axpy_batch(0, NULL, nothing, nothing, ON_QUEUE));
 }
 
+static void a_zeroed_batch_is_no_batch_but_a_helper_can_make_an_empty_one(void **state) {
+  (void)state;
+  sample v = VALUES(KILN_F32, 1, 2, 3, 4), factor = VALUES(KILN_F32, 2);
+  kiln_vector by_hand = {.buffer = v.view.buffer, .type = KILN_F32, .offset = v.view.offset, .length = 4, .stride = 1};
+  assert_succeeds(kiln_scal(kiln_real(3), kiln_vector_batched(by_hand, 0, 0), ON_QUEUE));
+  assert_succeeds(kiln_scal(kiln_real(3), kiln_vector_batched_outer(by_hand, 0, 0), ON_QUEUE));
+  kiln_scalar two = {
+      .real = 1, .times = {.buffer = factor.view.buffer, .type = KILN_F32, .offset = factor.view.offset, .length = 1}};
+  assert_succeeds(kiln_scal(two, by_hand, ON_QUEUE));
+  ASSERT_VALUES(&v, 2, 4, 6, 8);
+  free_sample(&factor);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(refuses_bad_handles),
@@ -262,6 +289,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(refuses_overlap),
       cmocka_unit_test(sees_through_sub_buffers),
       cmocka_unit_test(refuses_bad_items),
+      cmocka_unit_test(a_zeroed_batch_is_no_batch_but_a_helper_can_make_an_empty_one),
       cmocka_unit_test(empty_views_need_no_buffer),
   };
   return RUN_TESTS(tests, argc, argv);

@@ -209,13 +209,17 @@ static void each_device_of_a_context_saves_and_loads(void **state) {
   clReleaseContext(here.context);
 }
 
-static void programs_are_saved_unasked_once_calls_pause(void **state) {
+static void a_program_is_saved_by_the_call_that_builds_it(void **state) {
   (void)state;
   assert_succeeds(kiln_clear_disk_cache());
-  assert_true(workload_passes(AXPY, here.queue, 1));
-  for (int tries = 0; tries < 6000 && find_files(cache.text, "*.kiln", NULL) == 0; tries++)
-    usleep(10000);
+  workload w = make_workload(AXPY, here.queue);
+  cl_event gate = clCreateUserEvent(here.context, NULL);
+  assert_succeeds(run_workload(&w, 1, &gate, NULL));
   assert_int_equal(find_files(cache.text, "*.kiln", NULL), 1);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  assert_true(workload_is_right(&w, NULL));
+  clReleaseEvent(gate);
+  free_workload(&w);
   kiln_release_all();
 }
 
@@ -232,8 +236,10 @@ static void a_program_is_saved_while_it_runs(void **state) {
       download_sample(&c);
   }
   clFlush(here.queue);
-  usleep(5000);
-  kiln_flush_disk_cache();
+  assert_succeeds(kiln_clear_disk_cache());
+  kiln_release_all();
+  kiln_matrix ahead = kiln_col_major(kiln_placeholder(), KILN_F32, ORDER, ORDER, ORDER);
+  assert_succeeds(kiln_syrk(kiln_real(1), a.view, kiln_real(0), kiln_lower(ahead), ON_QUEUE));
   assert_sample(&c);
   assert_true(find_files(cache.text, "*", &(path){0}) > 0);
   free_sample(&a);
@@ -265,7 +271,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(bad_entries_are_rebuilt_and_replaced),
       cmocka_unit_test(another_driver_has_entries_of_its_own),
       cmocka_unit_test(each_device_of_a_context_saves_and_loads),
-      cmocka_unit_test(programs_are_saved_unasked_once_calls_pause),
+      cmocka_unit_test(a_program_is_saved_by_the_call_that_builds_it),
       cmocka_unit_test(a_program_is_saved_while_it_runs),
       cmocka_unit_test(an_unusable_folder_costs_only_time),
   };

@@ -28,7 +28,6 @@ static bool survives_fault(workload_kind kind, starting_point start, int n, cl_e
   fail_call(n);
   kiln_status status = run_workload(&w, 1, &ready, &done);
   clFinish(here.queue);
-  kiln_flush_disk_cache();
   const char *function = stop_failing();
   describe_case("%s, when call %d (%s) fails", workload_name(kind), n, function);
   require(function || status == KILN_SUCCESS, "the call fails by itself");

@@ -1,13 +1,16 @@
 /* The program that processes_test runs. Its argument names one of the scenes at the end, which gives the exit status.
  */
 #include "os/integer.h"
+#include "os/os.h"
 #include "support/workload.h"
 #include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,12 +26,93 @@ static bool refuses(void) {
   return is_refused && workload_is_right(&w, NULL);
 }
 
-/* The pause lets a driver that compiles at launch get under way. */
+/* The pause would let a driver that compiles at launch get under way. */
 static bool leaves_work_in_flight(void) {
   workload w = make_workload(AXPY, queue);
   for (int i = 0; i < 100; i++)
     run_workload(&w, 0, NULL, NULL);
   return w.calls == 100 && clFlush(queue) == CL_SUCCESS && usleep(30000) == 0;
+}
+
+static bool calls_twice(void) {
+  workload first = make_workload(AXPY, queue), second = make_workload(LONG_DOT, queue);
+  return run_workload(&first, 0, NULL, NULL) == KILN_SUCCESS && run_workload(&second, 0, NULL, NULL) == KILN_SUCCESS &&
+         clFlush(queue) == CL_SUCCESS;
+}
+
+/* Each process pauses for another time, so that repeated runs end at all stages of any work in the background. */
+static void pause_up_to(double seconds) { os_sleep(seconds * (getpid() % 16) / 16); }
+
+static void *exit_soon(void *unused) {
+  pause_up_to(0.4);
+  exit(EXIT_SUCCESS);
+  return unused;
+}
+
+static bool exits_from_a_second_thread(void) {
+  pthread_t thread;
+  if (calls_twice() && pthread_create(&thread, NULL, exit_soon, NULL) == 0)
+    pthread_join(thread, NULL);
+  return false;
+}
+
+static void exit_on_signal(int number) {
+  (void)number;
+  exit(EXIT_SUCCESS); // NOLINT(bugprone-signal-handler): programs do this, and Kiln must not make it worse
+}
+
+static void *interrupt_soon(void *main_thread) {
+  os_sleep(0.02);
+  pause_up_to(0.5);
+  pthread_kill(*(pthread_t *)main_thread, SIGINT);
+  return NULL;
+}
+
+static bool exits_in_a_handler_during_a_build(void) {
+  pthread_t self = pthread_self(), thread;
+  sigaction(SIGINT, &(struct sigaction){.sa_handler = exit_on_signal}, NULL);
+  if (pthread_create(&thread, NULL, interrupt_soon, &self) == 0 && calls_twice())
+    os_sleep(60);
+  return false;
+}
+
+/* PoCL aborts if it runs the linker then, so nothing may be left to compile. */
+static bool ignores_children_after_its_calls(void) {
+  bool called = calls_twice();
+  signal(SIGCHLD, SIG_IGN);
+  pause_up_to(0.5);
+  return called && clFinish(queue) == CL_SUCCESS;
+}
+
+static bool leave_address_space(size_t bytes) {
+  unsigned long pages = 0;
+  FILE *usage = fopen("/proc/self/statm", "r");
+  bool is_known = usage && fscanf(usage, "%lu", &pages) == 1;
+  if (usage)
+    fclose(usage);
+  return is_known && setrlimit(RLIMIT_AS, &(struct rlimit){pages * (size_t)getpagesize() + bytes, RLIM_INFINITY}) == 0;
+}
+
+static bool multiplies_without_memory_for_scratch(void) {
+  enum { N = 1500 };
+  static float ones[N * N];
+  for (int i = 0; i < N * N; i++)
+    ones[i] = 1;
+  kiln_matrix a, c;
+  for (int i = 0; i < 2; i++)
+    *(i ? &c : &a) = kiln_col_major(clCreateBuffer(context_of(queue), CL_MEM_COPY_HOST_PTR, sizeof ones, ones, NULL),
+                                    KILN_F32, N, N, N);
+  for (int call = 0; call < 2; call++) {
+    if (kiln_gemm(kiln_real(1), a, a, kiln_real(1), c, queue, 0, NULL, NULL) != KILN_SUCCESS || clFinish(queue))
+      return false;
+    kiln_trim_scratch();
+    if (call == 0 && !leave_address_space(1 << 20))
+      return false;
+  }
+  bool is_right = clEnqueueReadBuffer(queue, c.buffer, CL_TRUE, 0, sizeof ones, ones, 0, NULL, NULL) == CL_SUCCESS;
+  for (int i = 0; i < N * N; i++)
+    is_right = is_right && ones[i] == 2 * N + 1;
+  return is_right;
 }
 
 static bool leaves_work_held(void) {
@@ -57,13 +141,17 @@ static void *load_call_and_unload(void *succeeded) {
   return NULL;
 }
 
-/* The pause is for a thread that was left behind to crash in. */
-static bool unloads_the_library(void) {
-  bool on_thread = false, on_main = false;
+static bool loads_the_library_on_a_worker(void) {
+  bool succeeded = false;
   pthread_t thread;
-  pthread_create(&thread, NULL, load_call_and_unload, &on_thread);
+  pthread_create(&thread, NULL, load_call_and_unload, &succeeded);
   pthread_join(thread, NULL);
-  usleep(300000);
+  pause_up_to(0.4);
+  return succeeded;
+}
+
+static bool unloads_the_library(void) {
+  bool on_thread = loads_the_library_on_a_worker(), on_main = false;
   load_call_and_unload(&on_main);
   return on_thread && on_main;
 }
@@ -133,6 +221,11 @@ int main(int argc, char **argv) {
                 SCENE(loads),
                 SCENE(refuses),
                 SCENE(leaves_work_in_flight),
+                SCENE(exits_from_a_second_thread),
+                SCENE(exits_in_a_handler_during_a_build),
+                SCENE(ignores_children_after_its_calls),
+                SCENE(multiplies_without_memory_for_scratch),
+                SCENE(loads_the_library_on_a_worker),
                 SCENE(leaves_work_held),
                 SCENE(forks_a_child_that_exits),
                 SCENE(unloads_the_library),

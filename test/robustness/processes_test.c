@@ -35,12 +35,38 @@ static int start_afresh(void **state) {
   return disk_cache_shrink(cache.text, 0);
 }
 
-static void exit_is_clean_while_the_driver_compiles(void **state) {
+static void go_cold(const char *scene) {
+  disk_cache_shrink(cache.text, 0);
+  setenv("POCL_CACHE_DIR", path_in(root, scene).text, 1);
+}
+
+static void every_way_to_end_is_clean_from_cold(void **state) {
   (void)state;
-  setenv("POCL_CACHE_DIR", path_in(root, "cold driver").text, 1);
-  setenv("KILN_DISABLE", "disk-cache", 1);
-  play("leaves_work_in_flight");
-  assert_int_equal(find_files(cache.text, "*", NULL), 0);
+  static const char *const scenes[] = {"leaves_work_in_flight", "exits_from_a_second_thread",
+                                       "loads_the_library_on_a_worker", "ignores_children_after_its_calls"};
+  for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+    go_cold(scenes[i]);
+    play(scenes[i]);
+  }
+}
+
+/* The driver's compiler is torn down while it works, so the status is the driver's affair. The process must end. */
+static void exit_in_a_handler_does_not_hang(void **state) {
+  (void)state;
+  go_cold("interrupted");
+  pid_t child = start("exits_in_a_handler_during_a_build");
+  double deadline = seconds_now() + 30;
+  while (waitpid(child, NULL, WNOHANG) != child && seconds_now() < deadline)
+    os_sleep(0.01);
+  bool hangs = waitpid(child, NULL, WNOHANG) == 0;
+  if (hangs)
+    kill(child, SIGKILL);
+  assert_false(hangs);
+}
+
+static void a_call_does_without_scratch_that_cannot_be_had(void **state) {
+  (void)state;
+  play("multiplies_without_memory_for_scratch");
 }
 
 static void a_process_that_ends_at_once_leaves_its_programs_to_the_next(void **state) {
@@ -136,7 +162,9 @@ int main(int argc, char **argv) {
   if (argc > 1)
     cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test_setup(exit_is_clean_while_the_driver_compiles, start_afresh),
+      cmocka_unit_test_setup(every_way_to_end_is_clean_from_cold, start_afresh),
+      cmocka_unit_test_setup(exit_in_a_handler_does_not_hang, start_afresh),
+      cmocka_unit_test_setup(a_call_does_without_scratch_that_cannot_be_had, start_afresh),
       cmocka_unit_test_setup(a_process_that_ends_at_once_leaves_its_programs_to_the_next, start_afresh),
       cmocka_unit_test_setup(exit_does_not_hang, start_afresh),
       cmocka_unit_test_setup(unloading_is_clean, start_afresh),

@@ -76,6 +76,8 @@ WRAP(cl_program, clCreateProgramWithSource, (cl_context c, cl_uint n, const char
 WRAP(cl_program, clCreateProgramWithBinary,
      (cl_context c, cl_uint n, const cl_device_id *ids, const size_t *sizes, const unsigned char **binaries, cl_int *statuses, cl_int *error),
      CREATE(clCreateProgramWithBinary, c, n, ids, sizes, binaries, statuses))
+WRAP(cl_command_queue, clCreateCommandQueue, (cl_context c, cl_device_id id, cl_command_queue_properties kind, cl_int *error),
+     CREATE(clCreateCommandQueue, c, id, kind))
 WRAP(cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *error), CREATE(clCreateKernel, p, name))
 WRAP(cl_int, clBuildProgram,
      (cl_program p, cl_uint n, const cl_device_id *ids, const char *options, void (*notify)(cl_program, void *), void *data),
@@ -93,7 +95,6 @@ WRAP(cl_int, clWaitForEvents, (cl_uint n, const cl_event *events), ((void)waits+
 
 WRAP(cl_int, clRetainContext, (cl_context o), changed(CALL(clRetainContext, o), 1))
 WRAP(cl_int, clRetainCommandQueue, (cl_command_queue o), changed(CALL(clRetainCommandQueue, o), 1))
-WRAP(cl_int, clRetainProgram, (cl_program o), changed(CALL(clRetainProgram, o), 1))
 WRAP(cl_int, clRetainEvent, (cl_event o), changed(CALL(clRetainEvent, o), 1))
 WRAP(cl_int, clReleaseContext, (cl_context o), changed(real_clReleaseContext(o), -1))
 WRAP(cl_int, clReleaseCommandQueue, (cl_command_queue o), changed(real_clReleaseCommandQueue(o), -1))

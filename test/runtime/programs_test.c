@@ -42,20 +42,26 @@ static void a_sweep_over_sizes_stops_compiling(void **state) {
   assert_in_range(builds() - before, 0, FEW);
 }
 
-static void eight_idle_contexts_keep_their_programs(void **state) {
+/* A GPU's context takes a tenth of a second and hundreds of MiB. */
+static void live_contexts_keep_their_programs_and_released_ones_are_let_go(void **state) {
   (void)state;
-  enum { KEPT = 8 };
-  cl_command_queue queues[KEPT + 1];
-  for (int i = 0; i <= KEPT; i++) {
+  enum { MOST = 64, ALWAYS_KEPT = 8, BLOCK = 1 << 20 };
+  const int live = device_is_cpu() ? MOST : 12;
+  kiln_release_all();
+  cl_command_queue queues[MOST];
+  for (int i = 0; i < live; i++) {
     queues[i] = make_lone_queue(here.id);
-    assert_true(workload_passes(AXPY, queues[i], 1));
+    assert_true(workload_passes(LONG_DOT, queues[i], 1 + i % 3));
   }
   uint64_t before = builds();
-  for (int i = KEPT; i >= 0; i--) {
-    assert_true(workload_passes(AXPY, queues[i], 1));
-    assert_int_equal(builds() - before, i == 0);
+  for (int i = 0; i < live; i++)
+    assert_true(workload_passes(LONG_DOT, queues[i], 1));
+  assert_int_equal(builds(), before);
+  assert_int_equal(kiln_get_statistics().scratch_bytes, live * BLOCK);
+  for (int i = 0; i < live; i++)
     release_lone_queue(queues[i]);
-  }
+  assert_true(workload_passes(LONG_DOT, here.queue, 1));
+  assert_int_equal(kiln_get_statistics().scratch_bytes, ALWAYS_KEPT * BLOCK);
 }
 
 static void releasing_a_context_leaves_work_in_flight_and_other_contexts(void **state) {
@@ -84,7 +90,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(no_build_follows_compiling_ahead),
       cmocka_unit_test(a_sweep_over_sizes_stops_compiling),
-      cmocka_unit_test(eight_idle_contexts_keep_their_programs),
+      cmocka_unit_test(live_contexts_keep_their_programs_and_released_ones_are_let_go),
       cmocka_unit_test(releasing_a_context_leaves_work_in_flight_and_other_contexts),
   };
   return RUN_TESTS(tests, argc, argv);

@@ -71,9 +71,9 @@ kiln_status kiln_omatcopy(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, cl_co
                           const cl_event *wait_list, cl_event *done) {
   routine r;
   routine_begin(&r, "omatcopy", a.type, queue, wait_count, wait_list, done);
-  bool converts = type_is_floating(b.type) && type_is_complex(b.type) == type_is_complex(a.type);
+  type_choice types = type_is_complex(a.type) ? COMPLEX_TYPES : REAL_TYPES;
   r.elementwise = true;
-  routine_writes_matrix(&r, KILN_OPERAND_B, &b, converts ? b.type : a.type, b.rows, b.columns, WANT_DENSE);
+  routine_writes_matrix(&r, KILN_OPERAND_B, &b, types, b.rows, b.columns, WANT_DENSE);
   routine_reads_matrix(&r, KILN_OPERAND_A, &a, a.type, b.rows, b.columns, WANT_DENSE);
   routine_reads_scalar(&r, KILN_OPERAND_ALPHA, &alpha);
   routine_overwrites(&r, KILN_OPERAND_B);

@@ -22,10 +22,9 @@ static kiln_status dot(const char *name, kiln_vector x, kiln_vector y, kiln_vect
   routine r;
   routine_begin(&r, name, x.type, queue, wait_count, wait_list, done);
   reduction task = {dot_source, .x = x, .y = y, .result = result};
-  bool is_mixed = x.type == KILN_F32 && result.type == KILN_F64;
-  if (is_mixed)
+  if (x.type == KILN_F32 && result.type == KILN_F64)
     sum_in_f64(&task);
-  return dot_end(&r, &task, is_mixed ? KILN_F64 : type_or_wider(x.type, result.type));
+  return dot_end(&r, &task, either_type(x.type, x.type == KILN_F32 ? KILN_F64 : type_arithmetic(x.type)));
 }
 
 kiln_status kiln_dot(kiln_vector x, kiln_vector y, kiln_vector result, cl_command_queue queue, cl_uint wait_count,

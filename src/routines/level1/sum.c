@@ -24,6 +24,6 @@ kiln_status kiln_asum(kiln_vector x, kiln_vector result, cl_command_queue queue,
 
 kiln_status kiln_sum(kiln_vector x, kiln_vector result, cl_command_queue queue, cl_uint wait_count,
                      const cl_event *wait_list, cl_event *done) {
-  kiln_type result_type = result.type == type_real(x.type) ? result.type : x.type;
+  type_choice result_type = type_is_complex(x.type) ? either_type(x.type, type_real(x.type)) : x.type;
   return sum("sum", sum_source, x, result, result_type, queue, wait_count, wait_list, done);
 }

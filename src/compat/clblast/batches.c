@@ -49,6 +49,10 @@ static CLBlastStatusCode run_items(const blas_call *call, item_arrays in, const 
     return CLBlastOpenCLOutOfHostMemory;
   blas_work work;
   translate(call, &work);
+  /* Here alone CLBlast lets an input's leading dimension be short, so that its rows or columns overlap. Kiln can read
+   * such a view too, without the mark that its helpers put on it. */
+  for (int i = 0; is_gemm && i < 2; i++)
+    work.views[i].flags &= KILN_CONJUGATE;
   kiln_status status = is_gemm ? enqueue_gemm_items(&work, in, items, queue_at(queue), event)
                                : enqueue_axpy_items(&work, in, items, queue_at(queue), event);
   free(items);

@@ -1,6 +1,8 @@
 /* What the drop-in does where CLBlast refuses, or has no counterpart in Kiln. */
 #include "support/sample.h"
 #include <clblast_c.h>
+#include <clblast_half.h>
+#include <math.h>
 
 #define Q &here.queue, NULL
 
@@ -64,12 +66,37 @@ static void null_pointers_are_refused(void **state) {
   assert_int_equal(CLBlastSaxpyBatched(1, NULL, NULL, NULL, 1, NULL, NULL, 1, 1, Q), CLBlastInvalidValue);
 }
 
+static void z_has_the_statuses_of_version_1_7(void **state) {
+  (void)state;
+  sample x = VALUES(KILN_F32, 1, 2, 3);
+  cl_mem xs = x.view.buffer;
+  assert_int_equal(CLBlastShad(2, 1, xs, 0, 1, xs, 0, 1, 0, NULL, 0, 1, Q), -2038);
+  assert_int_equal(CLBlastShad(2, 1, xs, 0, 1, xs, 0, 1, 0, xs, 2, 0, Q), -2037);
+  assert_int_equal(CLBlastShad(2, 1, xs, 0, 1, xs, 0, 1, 0, xs, 1000000, 1, Q), -2036);
+  free_sample(&x);
+}
+
+static void halves_convert_exactly_and_round_to_even(void **state) {
+  (void)state;
+  const half infinity = 0x7c00, minus = 0x8000;
+  for (half h = 0; h < infinity; h++) {
+    float unit = ldexpf(1, h < 1024 ? -24 : h / 1024 - 25);
+    float exact = unit * (float)(h < 1024 ? h : 1024 + h % 1024), tie = exact + unit / 2;
+    assert_true(HalfToFloat(h) == exact && HalfToFloat(h | minus) == -exact);
+    assert_int_equal(FloatToHalf(-exact), h | minus);
+    assert_int_equal(FloatToHalf(nextafterf(tie, 0)), h);
+    assert_int_equal(FloatToHalf(tie), h + h % 2);
+    assert_int_equal(FloatToHalf(nextafterf(tie, INFINITY)), h + 1);
+  }
+  assert_true(HalfToFloat(FloatToHalf(1e9F)) == INFINITY);
+  assert_true(isnan(HalfToFloat(FloatToHalf(NAN))));
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(valid_blas_calls_succeed),
-      cmocka_unit_test(half_precision_works_and_gives_an_event),
-      cmocka_unit_test(tuning_calls_are_accepted),
-      cmocka_unit_test(null_pointers_are_refused),
+      cmocka_unit_test(valid_blas_calls_succeed),          cmocka_unit_test(half_precision_works_and_gives_an_event),
+      cmocka_unit_test(tuning_calls_are_accepted),         cmocka_unit_test(null_pointers_are_refused),
+      cmocka_unit_test(z_has_the_statuses_of_version_1_7), cmocka_unit_test(halves_convert_exactly_and_round_to_even),
   };
   return RUN_TESTS(tests, argc, argv);
 }

@@ -1,5 +1,5 @@
 /* Prints the status of each call and the elements that it changed. The data is small integers, so two libraries that
- * agree print the same. CLBlast takes seconds to compile each routine, so most are called only with the argument "all".
+ * agree print the same. Most routines are called only with the argument "all", since each takes time to compile.
  */
 #include <clblast_c.h>
 #include <kiln.h>
@@ -94,6 +94,10 @@ static void call_the_rest(void) {
   CALL(CLBlastSgemmBatched(ROW, NO, YES, 5, 4, 3, (float[]){2, -3}, a, (size_t[]){40, 1}, 6, b, (size_t[]){2, 2}, 7,
                            (float[]){0, 3}, c, (size_t[]){3, 60}, 8, 2, Q));
   CALL(CLBlastSgemmStridedBatched(COLUMN, NO, YES, 5, 4, 3, 2, a, 1, 6, 20, b, 2, 7, 30, 3, c, 3, 8, 40, 3, Q));
+  /* A short leading dimension, which only the second of these takes. */
+  CALL(CLBlastSgemmStridedBatched(COLUMN, NO, NO, 5, 4, 3, 2, a, 1, 2, 20, b, 2, 1, 30, 3, c, 3, 8, 40, 2, Q));
+  CALL(CLBlastSgemmBatched(ROW, YES, NO, 5, 4, 3, (float[]){2}, a, (size_t[]){1}, 2, b, (size_t[]){2}, 0, (float[]){3},
+                           c, (size_t[]){3}, 8, 1, Q));
   CALL(CLBlastSconvgemm(WINDOW(Convolution), 3, 2, a, 1, b, 2, c, 3, Q));
 }
 

@@ -7,6 +7,7 @@ import argparse
 import csv
 import fileinput
 import sys
+from collections.abc import Iterator
 from xml.sax.saxutils import escape
 
 LIBRARIES = {
@@ -20,11 +21,16 @@ LIBRARIES = {
 ROW_COLUMNS = ("device", "routine", "type", "size", "form", "batch", "offset")
 WIDTH, MARGIN, BARS_LEFT, BARS_WIDTH, BAR_PITCH, GROUP_GAP, HEADING = 780, 16, 320, 340, 17, 14, 34
 
+Row = tuple[str, ...]
+Record = dict[str, str]
+Groups = dict[Row, dict[str, Record]]
 
-def read_groups(files):
+
+def read_groups(files: list[str]) -> Groups:
     """Maps each row's columns to its libraries' records, for those whose results were checked and right."""
-    groups = {}
-    records = csv.DictReader(fileinput.input(files, encoding="utf-8-sig"), skipinitialspace=True)
+    groups: Groups = {}
+    with fileinput.input(files, encoding="utf-8-sig") as lines:
+        records = csv.DictReader(list(lines), skipinitialspace=True)
     missing = {*ROW_COLUMNS, "library", "check", "rate", "unit"} - set(records.fieldnames or ())
     if missing:
         raise ValueError(f"this is not kiln-bench's CSV: it lacks the columns {', '.join(sorted(missing))}")
@@ -36,18 +42,18 @@ def read_groups(files):
     return groups
 
 
-def text(x, y, content, style=""):
+def text(x: float, y: int, content: str, style: str = "") -> str:
     return f'<text x="{x:.1f}" y="{y}" {style}>{escape(content)}</text>'
 
 
-def rate_label(record):
+def rate_label(record: Record) -> str:
     rate, unit = float(record["rate"]), record["unit"]
     if rate >= 1000:
         rate, unit = rate / 1000, "T" + unit[1:]
     return f"{rate:.3g} {unit}" if rate < 100 else f"{rate:.0f} {unit}"
 
 
-def draw_group(y, row, records):
+def draw_group(y: int, row: Row, records: dict[str, Record]) -> Iterator[str]:
     _, routine, element_type, size, form, batch, offset = row
     details = [size.replace("x", "×"), form, f"batch {batch}" * (batch != "1"), f"offset {offset}" * (offset != "0")]
     yield text(MARGIN, y + 11, f"{routine.upper()} {element_type.upper()}", 'font-weight="bold"')
@@ -62,7 +68,7 @@ def draw_group(y, row, records):
         y += BAR_PITCH
 
 
-def draw(groups):
+def draw(groups: Groups) -> str:
     shapes, y, device = [], MARGIN, None
     for row, records in groups.items():
         if row[0] != device:

@@ -1,0 +1,215 @@
+"""Arrays on the device: choosing their queue, making and viewing them, and moving them to and from the host."""
+
+import threading
+from ctypes import byref, c_void_p
+from functools import cache, lru_cache
+from math import prod
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import ArrayLike, NDArray
+from pyopencl.array import Array
+
+from ._launch import MATRIX, MATRIX_OUT, Shape, enqueue
+from ._native import FLOATING_TYPES, ONE, ArgumentError, DtypeError, failure, library
+
+DType: TypeAlias = np.dtype[Any]
+Input: TypeAlias = ArrayLike | Array
+Queue: TypeAlias = cl.CommandQueue | None
+AnyArray = TypeVar("AnyArray", NDArray[Any], Array)
+
+_default_queue_lock = threading.Lock()
+
+
+@cache
+def _open_default_queue() -> cl.CommandQueue:
+    device = c_void_p()
+    if status := library.kiln_default_device(byref(device)):
+        raise failure(status)
+    return cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(device.value or 0)]))
+
+
+def default_queue() -> cl.CommandQueue:
+    """The queue that NumPy arrays use. It is on the device that KILN_DEVICE names, or else on the first GPU."""
+    with _default_queue_lock:
+        return _open_default_queue()
+
+
+def as_array(given: object) -> Any:
+    """A PyOpenCL array in a buffer, or else a NumPy array."""
+    if not isinstance(given, Array):
+        return np.asarray(given)
+    if isinstance(given.base_data, cl.SVMPointer):
+        assert given.context is not None
+        return view(given, given.shape, given.strides, memory=given.base_data.as_buffer(given.context))
+    return given
+
+
+@cache
+def is_floating(dtype: DType) -> bool:
+    return dtype.name in FLOATING_TYPES
+
+
+def real_type(dtype: DType) -> DType:
+    return np.empty(0, dtype).real.dtype
+
+
+@cache
+def common_type(*dtypes: DType) -> DType:
+    """The type that NumPy would give a result, with float64 for an integer one."""
+    if len({dtype.name for dtype in dtypes} & {"float16", "bfloat16"}) == 2:
+        dtypes = tuple(np.promote_types(dtype, np.float32) for dtype in dtypes)  # NumPy has no rule for the two
+    for dtype in dtypes:
+        if dtype.kind not in "biu" and not is_floating(dtype):
+            raise DtypeError(f"Kiln takes integers and {', '.join(FLOATING_TYPES)}, and not {dtype}")
+    common = np.result_type(*dtypes)
+    return common.newbyteorder("=") if is_floating(common) else np.dtype(np.float64)
+
+
+def _array(like: "Array | Place", dtype: DType, shape: Shape, strides: Shape, **storage: Any) -> Array:
+    # The constructor's usual path checks the shape with NumPy, which takes longer than a whole call of Kiln.
+    return Array(None, shape, dtype, strides=strides, allocator=like.allocator, **storage,
+                 _fast=True, _size=prod(shape), _context=like.context, _queue=like.queue)  # fmt: skip
+
+
+def view(
+    a: Array, shape: Shape, strides: Shape, skip: int = 0, dtype: DType | None = None, memory: Any = None
+) -> Array:
+    """Other elements of the same memory, from `skip` bytes further on. The two arrays share their events."""
+    memory = a.base_data if memory is None else memory
+    return _array(
+        a, a.dtype if dtype is None else dtype, shape, strides, data=memory, offset=a.offset + skip, events=a.events
+    )
+
+
+def block(a: Array, rows: int, columns: int, row: int = 0, column: int = 0) -> Array:
+    return view(a, (*a.shape[:-2], rows, columns), a.strides, row * a.strides[-2] + column * a.strides[-1])
+
+
+def transposed(a: Array) -> Array:
+    return view(a, (*a.shape[:-2], *a.shape[:-3:-1]), (*a.strides[:-2], *a.strides[:-3:-1]))
+
+
+def as_column(x: Array) -> Array:
+    return view(x, (*x.shape, 1), (*x.strides, x.dtype.itemsize))
+
+
+def broadcast_to(a: Array, shape: Shape) -> Array:
+    added = len(shape) - len(a.shape)
+    if added < 0 or any(own not in (1, wanted) for own, wanted in zip(a.shape, shape[added:], strict=True)):
+        raise ArgumentError(f"the shape {a.shape} does not broadcast to {shape}")
+    return view(a, shape, (0,) * added + tuple(s if n != 1 else 0 for n, s in zip(a.shape, a.strides, strict=True)))
+
+
+@lru_cache(maxsize=1024)
+def _c_strides(shape: Shape, item_size: int) -> Shape:
+    return tuple(item_size * prod(max(length, 1) for length in shape[i + 1 :]) for i in range(len(shape)))
+
+
+def _bytes_of(host: NDArray[Any]) -> NDArray[np.uint8]:
+    """The memory of a contiguous array. Python's buffers cannot describe every type."""
+    return host.ravel("K").view(np.uint8)
+
+
+class Place:
+    """Where a call runs, and whether its results go back to the host. They do unless an operand is on a device."""
+
+    __slots__ = ("allocator", "is_host", "queue")
+
+    def __init__(self, queue: Queue, *operands: object) -> None:
+        self.is_host, self.allocator = True, None
+        for operand in operands:
+            if isinstance(operand, Array):
+                self.is_host = False
+                if queue is None:
+                    queue = operand.queue
+                if self.allocator is None:
+                    self.allocator = operand.allocator
+        if queue is None and not self.is_host:
+            raise ArgumentError("no operand has a queue; give one as queue=")
+        self.queue = default_queue() if queue is None else queue
+
+    @property
+    def context(self) -> cl.Context:
+        return self.queue.context
+
+    def empty(self, shape: Shape, dtype: DType) -> Array:
+        array: Array = as_array(_array(self, dtype, shape, _c_strides(shape, dtype.itemsize)))
+        return array
+
+    def zeros(self, shape: Shape, dtype: DType) -> Array:
+        array = self.empty(shape, dtype)
+        if array.size:
+            memory: Any = array.base_data
+            array.add_event(cl.enqueue_fill_buffer(self.queue, memory, np.zeros(1, np.uint8), 0, array.nbytes))
+        return array
+
+    def assign(self, target: Array, source: Array) -> Array:
+        """Broadcasts and converts a floating array into another, which must be zero if only it is complex."""
+        shape = (1, 1, *target.shape)
+        destination = broadcast_to(target, shape)
+        if target.dtype.kind == "c" and source.dtype.kind != "c":
+            destination = view(destination, shape, destination.strides, dtype=real_type(target.dtype))
+        enqueue(
+            library.kiln_omatcopy, self.queue, ONE, (broadcast_to(source, shape), MATRIX), (destination, MATRIX_OUT)
+        )
+        return target
+
+    def copy(self, a: Any, dtype: DType, shape: Shape | None = None) -> Array:
+        """A new C-contiguous array on the device, converted and broadcast."""
+        shape = a.shape if shape is None else shape
+        if not isinstance(a, Array):
+            a = self._upload(a, dtype)
+            if a.shape == shape and a.strides == _c_strides(shape, dtype.itemsize):
+                return a
+        elif not is_floating(a.dtype):
+            if not a.flags.forc:
+                raise DtypeError(f"an array of {a.dtype} must be contiguous, to be converted to {dtype}")
+            a = a.astype(np.promote_types(real_type(dtype), np.float32), queue=self.queue)
+        return self.assign((self.zeros if dtype.kind == "c" != a.dtype.kind else self.empty)(shape, dtype), a)
+
+    def read_only(self, a: Any, dtype: DType) -> Array:
+        """An input on the device, in a type. One that is there already is not copied."""
+        if isinstance(a, Array):
+            return a if a.dtype == dtype else self.copy(a, dtype)
+        return self._upload(a, dtype)
+
+    def _upload(self, host: NDArray[Any], dtype: DType) -> Array:
+        if not host.size:
+            return self.empty(host.shape, dtype)
+        distinct = host[(..., *(slice(None) if stride else slice(1) for stride in host.strides))]  # undoes broadcasting
+        distinct = np.asarray(distinct, dtype, order="F" if distinct.flags.fnc else "C")
+        memory = cl.Buffer(self.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=_bytes_of(distinct))
+        strides = np.broadcast_to(distinct, host.shape).strides if distinct.shape != host.shape else distinct.strides
+        return _array(self, dtype, host.shape, strides, data=memory)
+
+    def download(self, a: Array, into: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Waits for an array and copies it to the host."""
+        if not a.flags.forc:
+            a = self.copy(a, a.dtype)
+        is_direct = into is not None and (into.dtype, into.strides) == (a.dtype, a.strides) and into.flags.writeable
+        host = into if is_direct else np.empty(a.shape, a.dtype, "C" if a.flags.c_contiguous else "F")
+        assert host is not None
+        if a.size:
+            memory: Any = a.base_data
+            cl.enqueue_copy(self.queue, _bytes_of(host), memory, src_offset=a.offset, wait_for=a.events)
+        if into is None or is_direct:
+            return host
+        np.copyto(into, host, casting="unsafe")
+        return into
+
+    def result(self, a: Array) -> Any:
+        """A result as the caller expects it. On the host, one without axes is a scalar."""
+        return self.download(a)[()] if self.is_host else a
+
+
+def to_device(a: ArrayLike, queue: Queue = None) -> Array:
+    """A NumPy array of any strides as a C-contiguous PyOpenCL array, on the default queue unless another is given."""
+    host = np.asarray(a, order="C")
+    return Place(queue).copy(host, host.dtype.newbyteorder("="))
+
+
+def to_host(a: Array) -> NDArray[Any]:
+    """A PyOpenCL array as a NumPy array. Unlike Array.get, this takes floating arrays of any strides."""
+    return Place(None, a).download(as_array(a))

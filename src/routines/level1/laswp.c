@@ -1,22 +1,28 @@
-#include "walk.h"
+#include "laswp.h"
 #include <inttypes.h>
 
-/* The columns that a CPU takes through the pivots together: a few if each is contiguous, and else a long run of a row.
- */
-enum { CPU_COLUMNS = 4, CPU_ROW_BYTES = 4096 };
+/* The columns that a CPU takes through the pivots together: a few if each is contiguous, and else much of a row. */
+static int64_t cpu_columns(const kiln_matrix *a) { return lies_by_rows(a) ? LASWP_STEP_MULTIPLE : 4; }
 
-static void launch_laswp(routine *r, const kiln_matrix *a, int64_t first_row, const kiln_vector *pivots,
-                         kiln_direction direction) {
-  int64_t span = 1, width = 1;
-  if (r->device->is_cpu) {
-    width = lies_by_rows(a) ? CPU_ROW_BYTES / type_size(a->type) : CPU_COLUMNS;
-    span = round_up(divide_up(a->columns, divide_up(r->device->compute_units, r->batches)), 16);
+void exchange_rows(routine *r, kiln_matrix a, int64_t first_row, kiln_vector pivots, kiln_direction direction,
+                   int64_t step) {
+  if (is_empty(&a) || pivots.length == 0)
+    return;
+  bool is_cpu = r->device->is_cpu;
+  int group_size = is_cpu ? 1 : group_size_up_to(r->device, 2 * LASWP_STEP_MULTIPLE);
+  int64_t columns = is_cpu ? cpu_columns(&a) : min64(lies_by_rows(&a) ? 16 : 8, group_size);
+  program p = make_program(is_cpu ? laswp_cpu_source : laswp_gpu_source, "laswp", NULL, a.type, a.type);
+  define(&p, "PIVOT_TYPE", pivots.type);
+  if (!is_cpu) {
+    define(&p, "GROUP_SIZE", group_size);
+    define(&p, "COLUMNS", (int)columns);
+    define(&p, "BY_ROWS", lies_by_rows(&a));
+    define(&p, "MANY_ROWS", a.rows > INT32_MAX);
   }
-  program p = routine_program(r, laswp_source, NULL);
-  define(&p, "PIVOT_TYPE", pivots->type);
-  ROUTINE_LAUNCH(r, &p, grid_of_items(r, divide_up(a->columns, span) * r->batches), matrix_arg(a), vector_arg(pivots),
-                 long_arg(first_row), int_arg(direction == KILN_BACKWARD), long_arg(span), long_arg(width),
-                 long_arg(r->batches));
+  argument arguments[] = {matrix_arg(&a), vector_arg(&pivots), long_arg(first_row), int_arg(direction == KILN_BACKWARD),
+                          long_arg(step), long_arg(columns)};
+  routine_launch(r, &p, (grid){divide_up(a.columns, columns) * batch_members(a.batch), group_size}, arguments,
+                 COUNT_OF(arguments) - !is_cpu);
 }
 
 kiln_status kiln_laswp(kiln_matrix a, int64_t first_row, kiln_vector pivots, kiln_direction direction,
@@ -33,6 +39,6 @@ kiln_status kiln_laswp(kiln_matrix a, int64_t first_row, kiln_vector pivots, kil
                  "has %" PRId64 " elements from row %" PRId64 ", but A has %" PRId64 " rows", pivots.length, first_row,
                  a.rows);
   while (pivots.length > 0 && routine_attempt(&r))
-    launch_laswp(&r, &a, first_row, &pivots, direction);
+    exchange_rows(&r, a, first_row, pivots, direction, a.columns);
   return routine_end(&r);
 }

@@ -1,0 +1,28 @@
+/* A factorisation is cut into blocks of columns, and those into panels. One launch factors a panel. */
+#pragma once
+#include "steps.h"
+
+typedef enum { LU, CHOLESKY, QR } factorisation;
+
+/* How all the panels of a matrix are factored. */
+typedef struct {
+  factorisation kind;
+  int64_t width; /* the most columns in a panel */
+  program program;
+  int group_size;
+} panel_plan;
+
+panel_plan plan_panels(routine *r, factorisation kind, const kiln_matrix *a);
+
+/* Factors a panel that starts on the diagonal. The other arguments are those that its kind of kernel takes after A. */
+void launch_panel(routine *r, const panel_plan *plan, kiln_matrix panel, const argument *others, size_t count);
+
+/* The columns to factor first, of a block that is wider than a panel. */
+int64_t block_width(const routine *r, const panel_plan *plan, int64_t columns);
+
+/* A CPU's panel kernels need contiguous columns to be fast. If that pays, this copies rows `first` and below of a block
+ * to scratch and returns the copy, of the block's height. Otherwise it returns the block. */
+kiln_matrix with_contiguous_columns(routine *r, kiln_matrix block, int64_t first);
+
+/* Copies the result of with_contiguous_columns() back, and frees its scratch. */
+void restore_block(routine *r, kiln_matrix copy, kiln_matrix block, int64_t first);

@@ -1,0 +1,213 @@
+#include "dense.h"
+#include <cblas.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct allocation {
+  struct allocation *earlier;
+  value values[];
+} allocation;
+
+static allocation *latest;
+
+void forget_dense(void) {
+  while (latest) {
+    allocation *earlier = latest->earlier;
+    free(latest);
+    latest = earlier;
+  }
+}
+
+#define FOR_ENTRIES(a)                                                                                                 \
+  for (int64_t j = 0; j < (a).columns; j++)                                                                            \
+    for (int64_t i = 0; i < (a).rows; i++)
+
+dense zeros(int64_t rows, int64_t columns) {
+  allocation *fresh = calloc(1, sizeof *fresh + (size_t)(rows * columns) * sizeof(value));
+  if (!fresh)
+    abort();
+  fresh->earlier = latest;
+  latest = fresh;
+  return (dense){rows, columns, fresh->values};
+}
+
+dense dense_of(const sample *s, int64_t member) {
+  dense a = zeros(s->view.rows, s->view.columns);
+  FOR_ENTRIES(a) { *entry(a, i, j) = value_at(s, member, i, j); }
+  return a;
+}
+
+dense identity(int64_t rows, int64_t columns) { return lower_part(zeros(rows, columns), true); }
+
+dense block_in(dense a, int64_t rows, int64_t columns) {
+  dense b = zeros(rows, columns);
+  FOR_ENTRIES(b) { *entry(b, i, j) = *entry(a, i, j); }
+  return b;
+}
+
+dense operated(kiln_operation operation, dense a) {
+  if (operation == KILN_NO_TRANSPOSE)
+    return a;
+  dense b = zeros(a.columns, a.rows);
+  FOR_ENTRIES(b) { *entry(b, i, j) = operation == KILN_ADJOINT ? conj(*entry(a, j, i)) : *entry(a, j, i); }
+  return b;
+}
+
+dense times(dense a, dense b) {
+  const value one = 1, zero = 0;
+  dense c = zeros(a.rows, b.columns);
+  assert_int_equal(a.columns, b.rows);
+  if (c.rows > 0 && c.columns > 0 && a.columns > 0)
+    cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (int)c.rows, (int)c.columns, (int)a.columns, &one, a.values,
+                (int)a.rows, b.values, (int)b.rows, &zero, c.values, (int)c.rows);
+  return c;
+}
+
+dense minus(dense a, dense b) {
+  dense c = zeros(a.rows, a.columns);
+  assert_true(a.rows == b.rows && a.columns == b.columns);
+  FOR_ENTRIES(c) { *entry(c, i, j) = *entry(a, i, j) - *entry(b, i, j); }
+  return c;
+}
+
+dense lower_part(dense a, bool has_unit_diagonal) {
+  dense l = zeros(a.rows, a.columns);
+  FOR_ENTRIES(l) { *entry(l, i, j) = i < j ? 0 : i == j && has_unit_diagonal ? 1 : *entry(a, i, j); }
+  return l;
+}
+
+dense upper_part(dense a) {
+  dense u = zeros(a.rows, a.columns);
+  FOR_ENTRIES(u) { *entry(u, i, j) = i > j ? 0 : *entry(a, i, j); }
+  return u;
+}
+
+double norm_of(dense a) {
+  double largest = 0, sum = 0;
+  FOR_ENTRIES(a) { largest = fmax(largest, magnitude(*entry(a, i, j))); }
+  largest = largest > 0 ? largest : 1;
+  FOR_ENTRIES(a) {
+    value scaled = *entry(a, i, j) / largest;
+    sum += creal(scaled) * creal(scaled) + cimag(scaled) * cimag(scaled);
+  }
+  return largest * sqrt(sum);
+}
+
+void assert_small(const char *what, dense residual, double scale, kiln_type type) {
+  enum { ROUNDINGS = 8 };
+  double size = norm_of(residual), unit = unit_roundoff(type) * sqrt((double)max64(residual.rows, residual.columns));
+  if (size != 0 && !(size / scale <= ROUNDINGS * unit))
+    fail_msg("%s: the residual of %s is %.3g; expected at most %d", current_case(), what, size / scale / unit,
+             ROUNDINGS);
+}
+
+/* ---- Cases ---- */
+
+dense make_dense(matrix_kind kind, kiln_type type, int64_t rows, int64_t columns) {
+  if (kind == RANK_DEFICIENT) {
+    int64_t rank = (min64(rows, columns) + 1) / 2;
+    return times(make_dense(RANDOM, type, rows, rank), make_dense(RANDOM, type, rank, columns));
+  }
+  int exponent = type_is_double(type) ? 900 : 90;
+  dense a = zeros(rows, columns);
+  FOR_ENTRIES(a) {
+    double size = kind == TINY ? ldexp(1, -exponent) : kind == ENORMOUS ? ldexp(1, exponent) : 1;
+    if (kind == GRADED)
+      size = pow(1e-6, (double)(i * 7 % rows) / (double)rows + (double)j / (double)columns);
+    double re = random_uniform();
+    *entry(a, i, j) = size * (re + (type_is_complex(type) ? random_uniform() : 0) * I);
+  }
+  return a;
+}
+
+void set_member(sample *s, int64_t member, dense a) {
+  FOR_ENTRIES(a) { set_at(s, member, i, j, *entry(a, i, j)); }
+}
+
+sample make_case_matrix(const factor_case *c, matrix_kind kind, int64_t rows, int64_t columns) {
+  sample s = make_matrix(OUTPUT, c->type, rows, columns, c->where, ALL_NAN);
+  for (int64_t member = 0; member < members_of(&s); member++)
+    set_member(&s, member, make_dense(kind, c->type, rows, columns));
+  upload_sample(&s);
+  return s;
+}
+
+sample make_case_output(const factor_case *c, kiln_type type, int64_t length) {
+  placement where = {.step = c->where.step, .offset = c->where.offset, .padding = 1};
+  where.inner = c->where.inner;
+  where.outer = c->where.outer;
+  return make_vector(OUTPUT, type, length, where, SMALL_INTEGERS);
+}
+
+void receive(sample *s) {
+  sample result = *s;
+  result.mirror = zeros(s->elements, 1).values;
+  download_sample(&result);
+  for (int64_t member = 0; member < members_of(s); member++)
+    set_member(s, member, dense_of(&result, member));
+  assert_sample(s);
+}
+
+void assert_info(sample *info, int64_t member, int64_t expected) {
+  receive(info);
+  int64_t actual = (int64_t)creal(value_at(info, member, 0, 0));
+  if (actual != expected)
+    fail_msg("%s: info of member %" PRId64 " is %" PRId64 "; expected %" PRId64, current_case(), member, actual,
+             expected);
+}
+
+static void run_case(const char *device_name, factor_case c, void (*check)(const factor_case *c)) {
+  shape sizes = shrunk_matrix(c.rows, c.columns);
+  c.rows = sizes.m;
+  c.columns = sizes.n;
+  describe_case("%s%s, %" PRId64 " by %" PRId64 " by %s, kind %d", device_name, type_name(c.type), c.rows, c.columns,
+                c.where.row_major ? "rows" : "columns", c.kind);
+  if (device_has(c.type))
+    check(&c);
+  forget_dense();
+}
+
+void for_factor_types(factor_case c, void (*check)(const factor_case *c)) {
+  for (c.type = KILN_F32; c.type <= KILN_C64; c.type++)
+    run_case("", c, check);
+}
+
+/* A case's type is the one that it takes on a CPU disguised as a GPU, where each type and shape is long to compile. */
+static const factor_case cases[] = {
+    {0, 0, 0, {0}, RANDOM},
+    {0, 0, 3, {.inner = 2}, RANDOM},
+    {0, 3, 0, {0}, RANDOM},
+    {0, 1, 1, {.inner = 3}, TINY},
+    {0, 1, 9, {0}, RANDOM},
+    {0, 9, 1, {.row_major = true}, ENORMOUS},
+    {KILN_C64, 7, 7, {.inner = 3, .outer = 2, .padding = 1}, RANDOM},
+    {0, 13, 30, {.step = -2, .offset = 1}, GRADED},
+    {KILN_C64, 29, 20, {.row_major = true, .inner = 2}, ENORMOUS},
+    {0, 33, 33, {.padding = 3, .inner = 2}, TINY},
+    {0, 64, 64, {.row_major = true}, RANK_DEFICIENT},
+    {KILN_F32, 75, 150, {.offset = 3}, RANDOM},
+    {KILN_F32, 100, 100, {.inner = 2}, GRADED},
+    {0, 128, 128, {0}, ENORMOUS},
+    {0, 150, 131, {.row_major = true, .padding = 1, .inner = 2}, TINY},
+    {0, 161, 161, {.step = 2}, RANK_DEFICIENT},
+    {KILN_F32, 1100, 40, {0}, RANDOM},
+    {0, 530, 530, {0}, RANDOM},
+};
+
+void for_factor_cases(void (*check)(const factor_case *c)) {
+  static const factor_case bare_cases[] = {{KILN_C32, 45, 45, {.inner = 2}, RANDOM},
+                                           {KILN_C32, 70, 37, {.row_major = true}, ENORMOUS},
+                                           {KILN_C32, 20, 41, {0}, GRADED}};
+  FOR_CASES (i, COUNT_OF(cases)) {
+    use_fixture(NULL);
+    for_factor_types(cases[i], check);
+    use_fixture(as_gpu);
+    if (cases[i].type && device_is_cpu())
+      run_case("as a GPU, ", cases[i], check);
+  }
+  use_fixture(as_bare_gpu);
+  FOR_CASES (i, COUNT_OF(bare_cases))
+    run_case("as a bare GPU, ", bare_cases[i], check);
+}

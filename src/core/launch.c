@@ -112,9 +112,31 @@ static const launch_shape *describe_launch(launch_shape *shape, grid size, const
   return shape;
 }
 
+/* A kernel's own limits are known only once it is built. */
+static void check_limits(routine *r, const program *p, const kernel_object *kernel, int group_size) {
+  enum { LEAST_REGISTER_BUDGET = 32 };
+  if (group_size > kernel->group_limit) {
+    routine_fail(r, KILN_DRIVER_FAILED, KILN_OPERAND_NONE, "%s needs groups of %d, and the driver allows it %d",
+                 p->name, group_size, kernel->group_limit);
+    r->failed_group_limit = kernel->group_limit;
+    r->failed_feature = p->relies_on;
+  } else if (p->spill_limit && kernel->spilled_bytes > p->spill_limit &&
+             r->device->arch.register_budget > LEAST_REGISTER_BUDGET) {
+    routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "%s spills %d bytes for each work-item", p->name,
+                 kernel->spilled_bytes);
+    r->spills = true;
+  }
+}
+
+static int64_t groups_at_a_time(const routine *r, const program *p, grid size) {
+  if (p->seconds <= LONGEST_LAUNCH_SECONDS || !r->device->arch.may_drive_display)
+    return size.groups;
+  return max64((int64_t)((double)size.groups * LONGEST_LAUNCH_SECONDS / p->seconds), 1);
+}
+
 static void record_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count,
                           bool has_factors) {
-  if (!routine_ok(r) || size.groups == 0)
+  if (size.groups == 0)
     return;
   if (size.groups > INT32_MAX) { /* kernels number their groups in 32 bits, as GPUs do */
     routine_fail(r, KILN_SIZE_OVERFLOW, KILN_OPERAND_NONE,
@@ -132,19 +154,25 @@ static void record_launch(routine *r, const program *p, grid size, const argumen
     r->failed_feature = p->relies_on;
     return;
   }
-  launch *l = r->compiles_only ? NULL : add_launch(r);
-  if (!l)
-    return;
   cl_int error;
-  *l = (launch){.kernel = borrow_kernel(built, &error),
+  kernel_object *kernel = borrow_kernel(built, &error);
+  if (!routine_check(r, error, "clCreateKernel")) {
+    r->failed_feature = p->relies_on;
+    return;
+  }
+  check_limits(r, p, kernel, size.group_size);
+  launch *l = routine_ok(r) && !r->compiles_only ? add_launch(r) : NULL;
+  if (!l) {
+    return_kernel(built, kernel);
+    return;
+  }
+  *l = (launch){.kernel = kernel,
                 .program = built,
                 .global_size = (size_t)size.groups * (size_t)size.group_size,
                 .group_size = (size_t)size.group_size,
+                .part_size = (size_t)groups_at_a_time(r, p, size) * (size_t)size.group_size,
                 .relies_on = p->relies_on};
-  if (routine_check(r, error, "clCreateKernel"))
-    set_arguments(r, l, arguments, count, has_factors);
-  else
-    r->failed_feature = p->relies_on;
+  set_arguments(r, l, arguments, count, has_factors);
   log_line(LOG_CALLS, "%s: %" PRId64 " groups of %d, %s", r->name, size.groups, size.group_size, p->options);
 }
 
@@ -155,16 +183,24 @@ static bool any_has_factors(const argument *arguments, size_t count) {
   return false;
 }
 
-/* Device factors need a program of their own. So does a large launch on a driver that would compile again for it. */
+/* The rare cases have programs of their own, so that the usual ones pay nothing for them. So has a large launch on a
+ * driver that would compile again for it. */
 void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count) {
-  bool has_factors = any_has_factors(arguments, count);
-  bool compiles_again = routine_ok(r) && needs_dry_runs(r->device) && is_large(size);
+  if (!routine_ok(r))
+    return;
+  bool has_factors = any_has_factors(arguments, count), is_in_parts = groups_at_a_time(r, p, size) < size.groups;
+  bool compiles_again = needs_dry_runs(r->device) && is_large(size);
+  bool is_rare = has_factors || is_in_parts || r->is_misaligned || compiles_again;
   program variant;
-  if (has_factors || compiles_again)
+  if (is_rare)
     variant = *p;
   if (has_factors)
     define(&variant, "DEVICE_SCALARS", 1);
+  if (is_in_parts)
+    define(&variant, "IN_PARTS", 1);
+  if (r->is_misaligned)
+    define(&variant, "MISALIGNED", 1);
   if (compiles_again)
     define(&variant, "LARGE_LAUNCH", 1);
-  record_launch(r, has_factors || compiles_again ? &variant : p, size, arguments, count, has_factors);
+  record_launch(r, is_rare ? &variant : p, size, arguments, count, has_factors);
 }

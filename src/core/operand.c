@@ -88,6 +88,15 @@ cl_mem kiln_placeholder(void) {
   return (cl_mem)&stand_in;
 }
 
+/* A GPU may work on the application's memory where it lies. NVIDIA's copy it, and a CPU's kernels take any alignment.
+ */
+static bool is_misaligned(const device *d, cl_mem buffer, cl_mem_flags flags) {
+  void *start = NULL;
+  if (flags & CL_MEM_USE_HOST_PTR && !d->is_cpu && !d->nvidia_sm)
+    clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof start, &start, NULL);
+  return (uintptr_t)start % 16 != 0;
+}
+
 /* Checks an operand's buffer, and finds its size and the allocation behind it. */
 static void check_buffer(routine *r, operand *o) {
   cl_mem buffer = o->view.buffer, parent = NULL;
@@ -112,6 +121,7 @@ static void check_buffer(routine *r, operand *o) {
     routine_fail(r, KILN_WRONG_CONTEXT, o->name, "has a buffer of another context than the queue's");
   else if (o->written && access & CL_MEM_READ_ONLY)
     routine_fail(r, KILN_ACCESS_DENIED, o->name, "is an output in a read-only buffer");
+  r->is_misaligned |= is_misaligned(r->device, buffer, access);
   o->write_only = access & CL_MEM_WRITE_ONLY;
   o->capacity = (int64_t)bytes / type_size(o->view.type);
   o->allocation = parent ? parent : buffer;

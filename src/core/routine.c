@@ -80,6 +80,23 @@ void routine_begin(routine *r, const char *name, kiln_type type, cl_command_queu
   }
 }
 
+/* Routines plan from the device's description alone, so lowering its limits makes every one of them plan with less. */
+static bool lower_limits(routine *r) {
+  device *d = r->lowered_device ? r->lowered_device : malloc(sizeof *d);
+  if (!d)
+    return false;
+  if (!r->lowered_device)
+    *d = *r->device;
+  r->device = r->lowered_device = d;
+  if (r->spills)
+    d->arch.register_budget /= 2;
+  else
+    d->max_group_size = r->failed_group_limit;
+  log_line(LOG_BUILDS, "%s; falling back to groups of %d with %d registers each", r->failure.sentence,
+           d->max_group_size, d->arch.register_budget);
+  return true;
+}
+
 /* Gives up what the failed pass relied on, and returns whether there was any such thing. */
 static bool fall_back(routine *r) {
   if (r->output_touched)
@@ -87,6 +104,9 @@ static bool fall_back(routine *r) {
   if (r->scratch_failed && r->scratch_budget > 0) {
     r->scratch_budget = min64(r->scratch_budget, r->scratch_peak) / 2;
     log_line(LOG_BUILDS, "%s; falling back to at most %" PRId64, r->failure.sentence, r->scratch_budget);
+  } else if (r->spills || (r->failed_group_limit > 0 && r->failed_group_limit < r->device->max_group_size)) {
+    if (!lower_limits(r))
+      return false;
   } else if (routine_can(r, r->failed_feature)) {
     r->features &= ~(unsigned)r->failed_feature;
     log_line(LOG_BUILDS, "%s; falling back to a path without %s", r->failure.sentence, feature_name(r->failed_feature));
@@ -111,6 +131,8 @@ bool routine_attempt(routine *r) {
   r->upload.data = NULL;
   r->scratch_failed = false;
   r->failed_feature = FEATURE_NONE;
+  r->failed_group_limit = 0;
+  r->spills = false;
   return r->planning;
 }
 
@@ -151,6 +173,7 @@ kiln_status routine_end(routine *r) {
     clReleaseMemObject(r->upload.buffer);
   if (r->launches != r->inline_launches)
     free(r->launches);
+  free(r->lowered_device);
   if (r->target)
     target_release(r->target);
   if (routine_ok(r))

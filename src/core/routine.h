@@ -13,7 +13,8 @@
  *
  * The body only plans: it builds programs, reserves scratch and records launches. They are enqueued together when it
  * ends, so every program exists and the scratch is in place before an output is written. If the plan fails before then,
- * and it relied on an optional feature or on scratch, the body runs again with less. So it must not alter its inputs.
+ * because of an optional feature, scratch or the limits of a built kernel, the body runs again with less. So it must
+ * not alter its inputs.
  *
  * routine.c has the life cycle, operand.c and items.c the checks, and launch.c and submit.c the launches. */
 #pragma once
@@ -58,6 +59,7 @@ typedef struct {
   kernel_object *kernel; /* borrowed from the program */
   cached_program *program;
   size_t global_size, group_size;
+  size_t part_size;           /* the work-items that are enqueued at a time */
   uint64_t scratch_arguments; /* a bit for each argument that is the scratch buffer */
   bool touches_output;
   feature relies_on;
@@ -81,8 +83,8 @@ typedef struct {
   const char *name;
   kiln_type type;        /* of the inputs */
   kiln_type output_type; /* of the first output */
-  const device *device;
-  int64_t batches; /* inner count * outer count */
+  const device *device;  /* after a kernel has proved too large, a copy with lower limits */
+  int64_t batches;       /* inner count * outer count */
 
   /* For routines to set. */
   bool elementwise;     /* before the checks: an output may be the very same view as another operand */
@@ -100,6 +102,10 @@ typedef struct {
   bool compiles_only; /* the output is in kiln_placeholder() */
   unsigned features;
   feature failed_feature;
+  int failed_group_limit; /* the limit of a kernel that this pass planned larger groups for, or 0 */
+  bool spills;            /* a kernel of this pass passed its spill_limit */
+  bool is_misaligned;     /* an operand is in host memory that does not start on a multiple of 16 bytes */
+  device *lowered_device;
   int64_t scratch_budget, scratch_peak;
   bool scratch_failed;
   upload upload;
@@ -192,6 +198,8 @@ typedef struct {
   int group_size;
 } grid;
 
+/* Records a launch. If the program's estimate of its seconds is too long for the device, the groups run in several
+ * launches. A kernel with an estimate must therefore not call get_num_groups() or get_global_size() on a GPU. */
 void routine_launch(routine *r, const program *p, grid size, const argument *arguments, size_t count);
 
 #define ROUTINE_LAUNCH(r, program, size, ...)                                                                          \

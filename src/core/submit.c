@@ -61,15 +61,14 @@ static void write_upload(routine *r, cl_mem scratch) {
   routine_check(r, clSetEventCallback(event, CL_COMPLETE, free_copy, copy), "clSetEventCallback");
 }
 
-static void enqueue(routine *r, const launch *l, const scratch_block *scratch, bool needs_event) {
-  for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
-    if (l->scratch_arguments >> index & 1)
-      set_buffer_argument(r, l->kernel, index, scratch->buffer);
-  if (!routine_ok(r))
-    return;
+static void enqueue_part(routine *r, const launch *l, size_t offset, bool needs_event) {
+  size_t size = l->global_size - offset < l->part_size ? l->global_size - offset : l->part_size;
+  /* A driver may hand the device several launches as one job, which a watchdog times as a whole. */
+  if (offset > 0)
+    clFlush(r->queue.queue);
   cl_event event = NULL;
-  cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, NULL, &l->global_size, &l->group_size,
-                                        r->wait_count, r->wait_list, needs_event ? &event : NULL);
+  cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, offset ? &offset : NULL, &size,
+                                        &l->group_size, r->wait_count, r->wait_list, needs_event ? &event : NULL);
   if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
     r->failed_feature = l->relies_on;
     return;
@@ -79,6 +78,14 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
   statistics.launches++;
   if (launch_observer)
     launch_observer(description_of(l->program)->name, description_of(l->program)->options);
+}
+
+static void enqueue(routine *r, const launch *l, const scratch_block *scratch, bool needs_event) {
+  for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
+    if (l->scratch_arguments >> index & 1)
+      set_buffer_argument(r, l->kernel, index, scratch->buffer);
+  for (size_t offset = 0; offset < l->global_size && routine_ok(r); offset += l->part_size)
+    enqueue_part(r, l, offset, needs_event);
 }
 
 void submit_launches(routine *r) {
@@ -91,8 +98,7 @@ void submit_launches(routine *r) {
   for (int i = 0; i < r->launch_count; i++) {
     const launch *l = &r->launches[i];
     enqueue(r, l, scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
-    if (l->kernel)
-      return_kernel(l->program, l->kernel);
+    return_kernel(l->program, l->kernel);
   }
   if (scratch && routine_ok(r))
     scratch_return(scratch, r->last_event);

@@ -149,8 +149,9 @@ build_result build_program(cl_context context, cl_device_id id, const device *d,
     return (build_result){.error = CL_INVALID_BUILD_OPTIONS};
   /* -w, because some compilers print their warnings to the application's standard error. */
   char options[sizeof p->options + 128];
-  snprintf(options, sizeof options, "%s -DIS_CPU=%d -DNVIDIA_SM=%d -w%s%s", p->options, d->is_cpu, d->nvidia_sm,
-           d->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", shape ? " -DDRY_RUNS" : "");
+  snprintf(options, sizeof options, "%s -DIS_CPU=%d -DNVIDIA_SM=%d -w%s%s%s", p->options, d->is_cpu, d->nvidia_sm,
+           d->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", shape ? " -DDRY_RUNS" : "",
+           d->has_fma ? "" : " -DNO_FMA");
   double start = milliseconds_now();
   char *key = make_key(d, p, options);
   build_result result = {.handle = key ? load_saved(context, id, p, key, options) : NULL};

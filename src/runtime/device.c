@@ -1,4 +1,5 @@
 #include "device.h"
+#include "log.h"
 #include "os/integer.h"
 #include "settings.h"
 #include <CL/cl_ext.h>
@@ -160,6 +161,7 @@ cl_int describe_device(cl_device_id id, device *result) {
     d.scratch_limit = s->scratch_limit;
   if (q.error == CL_SUCCESS && *s->profile_folder && !load_profile(s->profile_folder, &d))
     q.error = CL_OUT_OF_HOST_MEMORY;
+  log_line(LOG_BUILDS, "planning for %s as %s, with %d compute units", d.name, d.arch.name, d.compute_units);
   if (device_disguise)
     device_disguise(&d);
   *result = d;

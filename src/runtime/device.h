@@ -56,10 +56,18 @@ static inline int group_size_up_to(const device *d, int wanted) {
   return 1 << log2_floor(min64(wanted, d->max_group_size));
 }
 
+/* On a device that may drive a display, no launch is planned to take longer than this. */
+#define LONGEST_LAUNCH_SECONDS 0.5
+
 /* An estimate of the time that some work takes, on the slow side: a kernel seldom reaches half of the peak rates. */
 static inline double work_seconds(const device *d, kiln_type type, double flops, double bytes) {
   double gigaflops = type_is_double(type) ? d->arch.f64_gigaflops : d->arch.f32_gigaflops;
   return 2e-9 * (flops / gigaflops + bytes / d->arch.gigabytes_per_second) / d->compute_units;
+}
+
+/* The same for work that is bound by moving this many elements. */
+static inline double streaming_seconds(const device *d, kiln_type type, double elements) {
+  return work_seconds(d, type, 0, elements * type_size(type));
 }
 
 /* The profile's values for a family, or else its defaults. */

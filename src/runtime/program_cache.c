@@ -9,6 +9,7 @@ enum { SPARE_KERNELS = 8 };
 
 struct cached_program {
   cached_program *next;
+  const program_cache *cache;
   program description;
   build_state state;
   build_result result;
@@ -67,14 +68,15 @@ static cached_program *find_or_add(cached_program **bucket, const program *p) {
   return entry;
 }
 
-/* Called, and returns, with the lock held. The compiler's refusal is remembered, so that a fallback does not pay for
- * it on every call. Any other error may pass, and the next call tries again. */
+/* Called, and returns, with the lock held. A failed build is remembered, so that a fallback does not pay for it on
+ * every call. Drivers give all sorts of codes for one, and only a lack of host memory is taken to pass. */
 static void build_entry(program_cache *cache, cached_program *entry, const launch_shape *shape) {
   entry->state = BUILDING;
+  entry->cache = cache;
   os_unlock(&cache->lock);
   build_result result = build_program(cache->context, cache->id, cache->device, &entry->description, shape);
   cache->program_count += result.handle != NULL;
-  bool settled = result.handle || result.error == CL_BUILD_PROGRAM_FAILURE;
+  bool settled = result.error != CL_OUT_OF_HOST_MEMORY;
   if (!settled) {
     free(result.log);
     result.log = NULL;
@@ -107,13 +109,32 @@ cached_program *program_cache_get(program_cache *cache, const program *p, const 
 
 const program *description_of(const cached_program *entry) { return &entry->description; }
 
+/* A query that fails leaves the device's own limits standing. */
+static void ask_limits(kernel_object *kernel, cl_device_id id, const device *d) {
+  enum { SPILL_MEM_SIZE_INTEL = 0x4109 };
+  size_t group_limit = (size_t)d->max_group_size;
+  cl_ulong in_arrays = 0, spilled = 0;
+  /* NVIDIA's driver answers 256 for kernels that run in larger groups. There limit_registers() makes them fit. */
+  if (!d->nvidia_sm)
+    clGetKernelWorkGroupInfo(kernel->handle, id, CL_KERNEL_WORK_GROUP_SIZE, sizeof group_limit, &group_limit, NULL);
+  kernel->group_limit = (int)group_limit;
+  if (!d->arch.reports_spills)
+    return;
+  clGetKernelWorkGroupInfo(kernel->handle, id, CL_KERNEL_PRIVATE_MEM_SIZE, sizeof in_arrays, &in_arrays, NULL);
+  /* Intel's driver counts spills apart from private arrays, and both for a whole warp. */
+  bool is_intel = !clGetKernelWorkGroupInfo(kernel->handle, id, SPILL_MEM_SIZE_INTEL, sizeof spilled, &spilled, NULL);
+  kernel->spilled_bytes = (int)(in_arrays + spilled) / (is_intel ? d->arch.warp_width : 1);
+}
+
 static kernel_object *create_kernel(const cached_program *entry, cl_int *error) {
   kernel_object *kernel = calloc(1, sizeof *kernel);
   *error = CL_OUT_OF_HOST_MEMORY;
   if (kernel)
     kernel->handle = clCreateKernel(entry->result.handle, entry->description.name, error);
-  if (kernel && kernel->handle)
+  if (kernel && kernel->handle) {
+    ask_limits(kernel, entry->cache->id, entry->cache->device);
     return kernel;
+  }
   free(kernel);
   return NULL;
 }

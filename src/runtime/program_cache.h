@@ -31,6 +31,8 @@ const program *description_of(const cached_program *entry);
 
 typedef struct {
   cl_kernel handle;
+  int group_limit;         /* the most work-items that a group of this kernel may have */
+  int spilled_bytes;       /* by each work-item, or 0 if the driver does not tell */
   uint64_t null_arguments; /* a bit for each argument that was last set to a null buffer */
 } kernel_object;
 

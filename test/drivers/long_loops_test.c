@@ -54,7 +54,7 @@ static void the_longest_sums_fit_any_tiling_and_one_worker(void **state) {
   (void)state;
   needs_short_loops();
   for_each_engine(KILN_F32, true, check_unsliced_gemm, NULL);
-  forced_product_cut = (forced_cut){.workers = 1, .slices = 1};
+  forced_product_cut = (forced_cut){.workers = 1, .splits = 1};
   for (int row_major = 0; row_major < 2; row_major++) {
     check_sides(family_named("gemv"), KILN_F16, row_major);
     check_sides(family_named("spmv"), KILN_C32, row_major);

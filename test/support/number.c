@@ -5,13 +5,13 @@
 /* A 16-bit format, by its fraction bits and its exponent's bias. Done in arithmetic, unlike the kernels' bit tricks. */
 typedef struct {
   int fraction_bits, bias;
-} narrow_format;
+} format_of_16_bits;
 
-static narrow_format format_of(kiln_type type) {
-  return type == KILN_F16 ? (narrow_format){10, 15} : (narrow_format){7, 127};
+static format_of_16_bits format_of(kiln_type type) {
+  return type == KILN_F16 ? (format_of_16_bits){10, 15} : (format_of_16_bits){7, 127};
 }
 
-static double decode_narrow(uint16_t bits, narrow_format f) {
+static double decode_16_bits(uint16_t bits, format_of_16_bits f) {
   int one = 1 << f.fraction_bits, fraction = bits & (one - 1), exponent = (bits & 0x7fff) >> f.fraction_bits;
   double size = ldexp(exponent ? one + fraction : 2 * fraction, exponent - f.bias - f.fraction_bits);
   if (exponent == 2 * f.bias + 1)
@@ -19,7 +19,7 @@ static double decode_narrow(uint16_t bits, narrow_format f) {
   return bits & 0x8000 ? -size : size;
 }
 
-static uint16_t encode_narrow(double x, narrow_format f) {
+static uint16_t encode_16_bits(double x, format_of_16_bits f) {
   int infinity = (2 * f.bias + 1) << f.fraction_bits, bits = isnan(x) ? 0x7fff : infinity;
   if (isfinite(x)) {
     int exponent = ilogb(fmax(fabs(x), ldexp(1, 1 - f.bias)));
@@ -37,7 +37,7 @@ value decode(const void *elements, kiln_type type, int64_t index) {
   case KILN_C64: return ((const value *)elements)[index];
   case KILN_I32: return ((const int32_t *)elements)[index];
   case KILN_I64: return (double)((const int64_t *)elements)[index];
-  default: return decode_narrow(((const uint16_t *)elements)[index], format_of(type));
+  default: return decode_16_bits(((const uint16_t *)elements)[index], format_of(type));
   }
 }
 
@@ -49,7 +49,7 @@ void encode(void *elements, kiln_type type, int64_t index, value v) {
   case KILN_C64: ((value *)elements)[index] = v; break;
   case KILN_I32: ((int32_t *)elements)[index] = (int32_t)creal(v); break;
   case KILN_I64: ((int64_t *)elements)[index] = (int64_t)creal(v); break;
-  default: ((uint16_t *)elements)[index] = encode_narrow(creal(v), format_of(type));
+  default: ((uint16_t *)elements)[index] = encode_16_bits(creal(v), format_of(type));
   }
 }
 
@@ -61,7 +61,7 @@ value rounded(kiln_type type, value v) {
     float f32;
     int64_t i64;
     int32_t i32;
-    uint16_t narrow;
+    uint16_t of_16_bits;
   } element;
   encode(&element, type, 0, v);
   return decode(&element, type, 0);

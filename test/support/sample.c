@@ -58,11 +58,28 @@ static sample lay_out(kiln_type type, int64_t rows, int64_t columns, placement w
                   .elements = where.offset + member_stride + (inner * outer - 1) * batch_stride + TRAILING_ELEMENTS};
 }
 
+bool samples_are_misaligned;
+
+static void CL_CALLBACK free_host_memory(cl_mem buffer, void *memory) {
+  (void)buffer;
+  free(memory);
+}
+
+static cl_mem make_buffer(const sample *s) {
+  if (!samples_are_misaligned && !here.device.is_cpu)
+    return clCreateBuffer(here.context, CL_MEM_READ_WRITE, bytes_of(s), NULL, NULL);
+  size_t shift = kiln_type_size(type_real(s->view.type));
+  char *memory = calloc(bytes_of(s) + shift, 1);
+  cl_mem buffer = clCreateBuffer(here.context, CL_MEM_USE_HOST_PTR, bytes_of(s), memory + shift, NULL);
+  clSetMemObjectDestructorCallback(buffer, free_host_memory, memory);
+  return buffer;
+}
+
 sample make_matrix(role use, kiln_type type, int64_t rows, int64_t columns, placement where, filling fill) {
   sample s = lay_out(type, rows, columns, where);
   s.mirror = malloc((size_t)s.elements * sizeof *s.mirror);
   s.tolerance = calloc((size_t)s.elements, sizeof *s.tolerance);
-  s.view.buffer = clCreateBuffer(here.context, CL_MEM_READ_WRITE, bytes_of(&s), NULL, NULL);
+  s.view.buffer = make_buffer(&s);
   assert_true(s.mirror && s.tolerance && s.view.buffer);
   value surrounding = rounded(type, use == INPUT && type_is_floating(type) ? random_value(ALL_NAN) : SENTINEL);
   for (int64_t i = 0; i < s.elements; i++)

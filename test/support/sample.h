@@ -33,6 +33,10 @@ typedef struct {
   double *tolerance; /* for each part of each element; 0 unless expect_at() gave one */
 } sample;
 
+/* While this is set, samples lie in host memory that is only as aligned as the parts of their numbers. For a CPU's
+ * kernels they always do, since those have one program for any alignment. */
+extern bool samples_are_misaligned;
+
 sample make_matrix(role use, kiln_type type, int64_t rows, int64_t columns, placement where, filling fill);
 
 /* A matrix of one column. */

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Lengths on either side of a register, a GPU's round of loads, the least length with a head, and a CPU's piece. */
+/* Lengths on either side of a register, a GPU's round of loads, the least length with a head, and a CPU's chunk. */
 static const vector_case cases[] = {
     {.length = 0},
     {.length = 1},

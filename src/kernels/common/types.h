@@ -72,7 +72,8 @@ typedef REAL real;
 
 /* A buffer over the application's own memory is only as aligned as the parts of its numbers. A CPU's kernels always
  * allow for that, and a GPU's when the core defines MISALIGNED. Every type that is read from or written to an operand's
- * buffer, and is wider than a real, must be declared with IN_BUFFER_OF. */
+ * buffer, and is wider than a real, must be declared with IN_BUFFER_OF. Compilers ignore that in a kernel's own
+ * parameters, so those point to void. */
 #ifndef MISALIGNED
 #define MISALIGNED IS_CPU
 #endif

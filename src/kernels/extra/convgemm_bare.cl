@@ -7,8 +7,8 @@ INLINE number element_at(global const element *buffer, matrix_layout m, long mem
   return conjugate_if(m.flags & LAYOUT_CONJUGATE, load(buffer + offset));
 }
 
-kernel void KERNEL(window_layout w, long members, global const element *filters_buffer, matrix_layout filters,
-                   global const element *image_buffer, matrix_layout image, global output_element *result_buffer,
+kernel void KERNEL(window_layout w, long members, global const void *filters_buffer, matrix_layout filters,
+                   global const void *image_buffer, matrix_layout image, global void *result_buffer,
                    matrix_layout result) {
   volume v = {members, result.rows, w.y.places, w.x.places};
   FOR_EACH_SEGMENT(index, v) {
@@ -27,8 +27,8 @@ kernel void KERNEL(window_layout w, long members, global const element *filters_
                 sum);
           }
       long column = s.y * w.x.places + place_x;
-      store_output(result_buffer + matrix_start(result, s.member) + s.plane * result.row_stride +
-                       column * result.column_stride,
+      store_output((global output_element *)result_buffer + matrix_start(result, s.member) +
+                       s.plane * result.row_stride + column * result.column_stride,
                    sum);
     }
   }

@@ -72,17 +72,18 @@ INLINE void gather(window_layout w, segment s, plane from, global element *to, m
 }
 #endif
 
-kernel void KERNEL(window_layout w, long members, global const element *restrict image_buffer, matrix_layout image,
-                   global element *restrict patches_buffer, matrix_layout patches) {
+kernel void KERNEL(window_layout w, long members, global const void *restrict image_buffer, matrix_layout image,
+                   global void *restrict patches_buffer, matrix_layout patches) {
   volume v = {members, (image.rows + CHANNELS - 1) / CHANNELS, w.y.places, w.x.places};
   FOR_EACH_SEGMENT(index, v) {
     segment s = segment_at(v, index);
     long channel = s.plane * CHANNELS;
-    plane from = {image_buffer + matrix_start(image, s.member) + channel * image.row_stride, image.column_stride,
-                  image.row_stride, min(image.rows - channel, (long)CHANNELS), image.flags & LAYOUT_CONJUGATE};
+    plane from = {(global const element *)image_buffer + matrix_start(image, s.member) + channel * image.row_stride,
+                  image.column_stride, image.row_stride, min(image.rows - channel, (long)CHANNELS),
+                  image.flags & LAYOUT_CONJUGATE};
     gather(w, s, from,
-           patches_buffer + matrix_start(patches, s.member) + patch_row(w, channel, 0, 0) * patches.row_stride +
-               s.y * w.x.places * patches.column_stride,
+           (global element *)patches_buffer + matrix_start(patches, s.member) +
+               patch_row(w, channel, 0, 0) * patches.row_stride + s.y * w.x.places * patches.column_stride,
            patches);
   }
 }

@@ -1,6 +1,6 @@
 /* How the kernels with a sliding window share out their output, which is planes of lines.
  *
- * A GPU's work-item takes one element of a line. A CPU's takes a run of whole lines. */
+ * A GPU's work-item takes one element of a line. A CPU's takes consecutive whole lines. */
 #pragma once
 #include "kernels/common/quotient.h"
 #include "kernels/common/views.h"

@@ -2,7 +2,8 @@
 #pragma once
 #include "kernels/common/layouts.h"
 
-/* At a place, the window's cell covers pixel origin + place * stride + cell * step. A flipped window steps backwards.
+/* Along one axis, the window has `cells` cells and stops at `places` positions. At a place, a cell covers
+ * pixel origin + place * stride + cell * step. A flipped window steps backwards.
  */
 typedef struct {
   int64_t pixels, cells, places;

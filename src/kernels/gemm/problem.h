@@ -49,7 +49,7 @@
 
 /* A launch takes longer for each argument, so a kernel has a bias and items only if it uses them. */
 #if BIASED
-#define BIAS_PARAMETERS global const output_element *restrict bias_buffer, matrix_layout bias_layout,
+#define BIAS_PARAMETERS global const void *restrict bias_buffer, matrix_layout bias_layout,
 #define BIAS(member) make_bias(bias_buffer, bias_layout, member)
 #else
 #define BIAS_PARAMETERS
@@ -65,17 +65,20 @@
 #endif
 
 #define PRODUCT_PARAMETERS                                                                                             \
-  global const element *restrict a_buffer, global const element *restrict b_buffer, global output_element *c_buffer,   \
+  global const void *restrict a_buffer, global const void *restrict b_buffer, global void *c_buffer,                   \
       BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), product_layout layout
 
 /* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
-#define OPERAND_A(member) make_operand(a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
-#define OPERAND_B(member) make_operand(b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
+#define OPERAND_A(member)                                                                                              \
+  make_operand((global const element *)a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
+#define OPERAND_B(member)                                                                                              \
+  make_operand((global const element *)b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
 #define ALPHA(member) (LISTED ? from_host(ITEM(member).alpha) : SCALAR_VALUE(alpha, member))
 #define BETA(member) (LISTED ? from_host(ITEM(member).beta) : SCALAR_VALUE(beta, member))
 #define DESTINATION(member, slice)                                                                                     \
-  make_destination(c_buffer + (LISTED ? ITEM(member).c_offset : 0) + (slice)*layout.slice_stride, layout.c,            \
-                   BIAS(member), ALPHA(member), BETA(member), member)
+  make_destination((global output_element *)c_buffer + (LISTED ? ITEM(member).c_offset : 0) +                          \
+                       (slice)*layout.slice_stride,                                                                    \
+                   layout.c, BIAS(member), ALPHA(member), BETA(member), member)
 
 /* ---- The loader ---- */
 

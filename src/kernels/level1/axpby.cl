@@ -2,11 +2,11 @@
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256
 #include "kernels/level1/map.h"
 
-INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
+INLINE operation make_operation(number alpha, number beta, cursor parameters) {
   int reads = (is_zero(alpha) ? 0 : X) | (is_zero(beta) ? 0 : Y);
-  return (recipe){reads, .writes = Y, .idle = is_zero(alpha) && is_one(beta), .alpha = alpha, .beta = beta};
+  return (operation){reads, .writes = Y, .idle = is_zero(alpha) && is_one(beta), .alpha = alpha, .beta = beta};
 }
 
-INLINE values apply(recipe k, values v) {
+INLINE values apply(operation k, values v) {
   return (values){.y = scale_add_vector(k.alpha, v.x, scale_vector(k.beta, v.y))};
 }

@@ -3,5 +3,7 @@
 #define KEEPS_BITS 1
 #include "kernels/level1/map.h"
 
-INLINE recipe make_recipe(number alpha, number beta, cursor parameters) { return (recipe){.reads = X, .writes = Y}; }
-INLINE values apply(recipe k, values v) { return (values){.y = v.x}; }
+INLINE operation make_operation(number alpha, number beta, cursor parameters) {
+  return (operation){.reads = X, .writes = Y};
+}
+INLINE values apply(operation k, values v) { return (values){.y = v.x}; }

@@ -1,12 +1,12 @@
 /* alpha + the sum of x[i] y[i]. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=4 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0 -DSUMS_IN_F64=1 -DDEVICE_SCALARS=1
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DIS_SHORT=0
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=4 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DIS_SHORT=0 -DSUMS_IN_F64=1 -DDEVICE_SCALARS=1
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DIS_SHORT=1 -DNVIDIA_SM=80
 #define INPUTS 2
 #define SUMS PARTS
 #include "kernels/level1/sums.h"
 
-INLINE tally add(tally t, vec x, vec y, int position) {
+INLINE accumulator add(accumulator t, vec x, vec y, int position) {
 #if IS_COMPLEX
   t.sums[0] = fma(x * alternate(1, -1), y, t.sums[0]);
   t.sums[1] = fma(x, swap_parts(y), t.sums[1]);
@@ -16,4 +16,6 @@ INLINE tally add(tally t, vec x, vec y, int position) {
   return t;
 }
 
-INLINE outcome conclude(const sum *sums, number alpha) { return (outcome){sums[0] + real_part(alpha), sums[SUMS - 1]}; }
+INLINE outcome result_of(const sum *sums, number alpha) {
+  return (outcome){sums[0] + real_part(alpha), sums[SUMS - 1]};
+}

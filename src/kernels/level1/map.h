@@ -1,7 +1,7 @@
 /* The map family: routines in which element i of the outputs depends only on element i of the operands.
  *
  * y is the output. x is an input, which swaps and rotations also write, and w is a second input. A routine's kernel
- * includes this file and defines make_recipe() and apply(). */
+ * includes this file and defines make_operation() and apply(). */
 #pragma once
 #include "kernels/level1/walk.h"
 
@@ -13,30 +13,31 @@ enum { X = 1, W = 2, Y = 4 };
 /* What to do with one batch member. */
 typedef struct {
   int reads, writes; /* sets of X, W and Y */
-  bool idle;
+  bool idle;         /* the outputs stay as they are */
   number alpha, beta, gamma, delta;
-} recipe;
+} operation;
 
 /* An operand that is not read is -0, which adds nothing to any sum. */
 typedef struct {
   vec x, w, y;
 } values;
 
-INLINE recipe make_recipe(number alpha, number beta, cursor parameters);
-INLINE values apply(recipe k, values v);
+INLINE operation make_operation(number alpha, number beta, cursor parameters);
+INLINE values apply(operation k, values v);
 
-/* Maps `count` steps from element `first`, on a GPU as far as they lie before `end`. A step beyond it loads the first
- * again, since a GPU's compiler waits for each load that is under a condition. */
-INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long end, int step, int count, bool wide) {
+/* A round: issues `count` loads of each operand, `step` elements apart, and then maps and stores them. On a GPU, a
+ * load that would pass `end` repeats the first instead, since the compiler waits for each load under a condition. */
+INLINE void map_round(operation k, cursor x, cursor w, cursor y, long first, long end, int step, int count,
+                      bool as_vector) {
   const vec unread = -(real)0;
   int left = IS_CPU ? INT_MAX : end - first;
   values v[LONGEST_ROUND];
   UNROLL
   for (int d = 0; d < LONGEST_ROUND; d++) {
     long i = first + (d * step < left ? d * step : 0);
-    v[d].x = d < count && k.reads & X ? read_input(x, i, wide) : unread;
-    v[d].w = d < count && k.reads & W ? read_input(w, i, wide) : unread;
-    v[d].y = d < count && k.reads & Y ? read_output(y, i, wide) : unread;
+    v[d].x = d < count && k.reads & X ? read_input(x, i, as_vector) : unread;
+    v[d].w = d < count && k.reads & W ? read_input(w, i, as_vector) : unread;
+    v[d].y = d < count && k.reads & Y ? read_output(y, i, as_vector) : unread;
   }
   UNROLL
   for (int d = 0; d < LONGEST_ROUND; d++) {
@@ -44,43 +45,44 @@ INLINE void map_round(recipe k, cursor x, cursor w, cursor y, long first, long e
     v[d] =
         apply(k, (values){conjugate_vector_if(x.conjugate, v[d].x), conjugate_vector_if(w.conjugate, v[d].w), v[d].y});
     if (inside && k.writes & Y)
-      write_output(y, first + d * step, wide, v[d].y);
+      write_output(y, first + d * step, as_vector, v[d].y);
     if (inside && k.writes & X && !IS_CPU)
-      write_output(x, first + d * step, wide, v[d].x);
+      write_output(x, first + d * step, as_vector, v[d].x);
   }
   /* A CPU joins stores to one cache line only if they follow each other. */
   UNROLL
   for (int d = 0; d < LONGEST_ROUND; d++)
     if (d < count && k.writes & X && IS_CPU)
-      write_output(x, first + d * step, wide, v[d].x);
+      write_output(x, first + d * step, as_vector, v[d].x);
 }
 
-/* On a GPU a body in lanes is a single round. A loop there would cost more registers than all the rest. */
-INLINE void map_body(recipe k, cursor x, cursor w, cursor y, piece_bounds b, post p, bool wide) {
-  int width = wide ? VECTOR_ELEMENTS : 1, count = wide ? VECTORS_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
+/* On a GPU, a body in vector accesses is a single round of loads. A loop there would cost more registers than all the
+ * rest. */
+INLINE void map_body(operation k, cursor x, cursor w, cursor y, chunk_bounds b, assignment p, bool as_vector) {
+  int width = as_vector ? VECTOR_ELEMENTS : 1, count = as_vector ? VECTORS_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
   long i = b.body + p.rank * width;
   NO_UNROLL
   for (; IS_CPU && i + LONGEST_ROUND * width <= b.tail; i += LONGEST_ROUND * width)
-    map_round(k, x, w, y, i, b.tail, width, LONGEST_ROUND, wide);
+    map_round(k, x, w, y, i, b.tail, width, LONGEST_ROUND, as_vector);
   NO_UNROLL
   for (; i < b.tail; i += count * p.team * width) {
-    map_round(k, x, w, y, i, b.tail, p.team * width, count, wide);
+    map_round(k, x, w, y, i, b.tail, p.team * width, count, as_vector);
     if (!IS_CPU && count * width == DEPTH * VECTOR_ELEMENTS)
       break;
   }
 }
 
-INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p) {
+INLINE void map_chunk(operation k, cursor x, cursor w, cursor y, partition d, assignment p) {
   int head = head_of(y, d);
-  bool in_step = (!(k.reads & X) || loads_in_vectors(x, head)) && (!(k.reads & W) || loads_in_vectors(w, head));
-  /* Wider types are as fast by elements. */
+  bool are_aligned = (!(k.reads & X) || loads_in_vectors(x, head)) && (!(k.reads & W) || loads_in_vectors(w, head));
+  /* Gathering pays only for 16-bit types. The others are as fast an element at a time. */
   bool can_fill_vectors = ALIGNED && IS_16_BIT && !(k.writes & X) && x.stride == 1 && (!(k.reads & W) || w.stride == 1);
-  bool in_vectors = loads_in_vectors(y, head) && (in_step || can_fill_vectors);
-  piece_bounds b = bounds_of(d, p.piece, head, in_vectors);
-  if (in_vectors && in_step)
+  bool in_vectors = loads_in_vectors(y, head) && (are_aligned || can_fill_vectors);
+  chunk_bounds b = bounds_of(d, p.chunk, head, in_vectors);
+  if (in_vectors && are_aligned)
     map_body(k, x, w, y, b, p, true);
   else if (in_vectors)
-    map_body(k, out_of_step(x), out_of_step(w), y, b, p, true);
+    map_body(k, gathered(x), gathered(w), y, b, p, true);
   else
     map_body(k, x, w, y, b, p, false);
   NO_UNROLL
@@ -93,7 +95,7 @@ INLINE void map_piece(recipe k, cursor x, cursor w, cursor y, division d, post p
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x_buffer, global void *w_buffer, global void *y_buffer,
                                         global void *table, global void *scratch, SCALAR(alpha), SCALAR(beta),
                                         map_layout layout) {
-  post p = post_of(layout.division, layout.division.pieces, scratch);
+  assignment p = own_assignment(layout.partition, layout.partition.chunks, scratch);
   for (long member = p.first_member; member < p.end_member; member++) {
     cursor x = cursor_of(x_buffer, layout.x, member), y = cursor_of(y_buffer, layout.y, member);
 #ifdef LISTED
@@ -104,9 +106,9 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *x_buffer, global void *w_bu
 #else
     number alpha = SCALAR_VALUE(alpha, member);
 #endif
-    recipe k = make_recipe(alpha, SCALAR_VALUE(beta, member), cursor_of(table, layout.parameters, member));
+    operation k = make_operation(alpha, SCALAR_VALUE(beta, member), cursor_of(table, layout.parameters, member));
     if (!k.idle)
-      map_piece(k, x, cursor_of(w_buffer, layout.w, member), y, layout.division, p);
+      map_chunk(k, x, cursor_of(w_buffer, layout.w, member), y, layout.partition, p);
     if (!IS_CPU)
       break;
   }

@@ -3,7 +3,7 @@
  * The squares are summed three times: as they are, scaled up and scaled down. The plain sum serves unless it overflowed
  * or is small enough to have lost terms to underflow, and then one of the others is in range. The squares of F16 always
  * fit F32. */
-// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DIS_SHORT=0
 #define INPUTS 1
 #define SUMS (TYPE == F16 ? 1 : 3)
 #include "kernels/level1/sums.h"
@@ -24,7 +24,7 @@
 
 enum { PLAIN, SCALED_UP, SCALED_DOWN };
 
-INLINE tally add(tally t, vec x, vec y, int position) {
+INLINE accumulator add(accumulator t, vec x, vec y, int position) {
   t.sums[PLAIN] = fma(x, x, t.sums[PLAIN]);
 #if SUMS > 1
   vec up = x * UP, down = fma(x, (vec)DOWN, (vec)FLOOR);
@@ -34,7 +34,7 @@ INLINE tally add(tally t, vec x, vec y, int position) {
   return t;
 }
 
-INLINE outcome conclude(const sum *sums, number alpha) {
+INLINE outcome result_of(const sum *sums, number alpha) {
 #if SUMS > 1
   if (isinf(sums[PLAIN]))
     return (outcome){sqrt(sums[SCALED_DOWN]) * (1 / DOWN), 0};

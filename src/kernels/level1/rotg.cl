@@ -19,15 +19,15 @@ INLINE number direction(number n) {
   return is_zero(n) ? make_number(1, 0) : n / sqrt(squared(n));
 }
 
-kernel void KERNEL(global element *a_buffer, vector_layout a_layout, global element *b_buffer, vector_layout b_layout,
-                   global void *cosines, vector_layout cosine_layout, global element *sines, vector_layout sine_layout,
+kernel void KERNEL(global void *a_buffer, vector_layout a_layout, global void *b_buffer, vector_layout b_layout,
+                   global void *cosines, vector_layout cosine_layout, global void *sines, vector_layout sine_layout,
                    long members) {
   long member = get_global_id(0);
   if (member >= members)
     return;
-  a_buffer += vector_start(a_layout, member);
-  b_buffer += vector_start(b_layout, member);
-  number a = load(a_buffer), b = load(b_buffer), sine = 0, r = a;
+  global element *at_a = (global element *)a_buffer + vector_start(a_layout, member);
+  global element *at_b = (global element *)b_buffer + vector_start(b_layout, member);
+  number a = load(at_a), b = load(at_b), sine = 0, r = a;
   real cosine = 1;
   if (!is_zero(b)) {
     int exponent = exponent_of(fmax(largest_part(a), largest_part(b)));
@@ -39,13 +39,13 @@ kernel void KERNEL(global element *a_buffer, vector_layout a_layout, global elem
     sine = multiply(phase, conjugate_if(true, scaled_b)) / length;
     r = times_power_of_two(phase * length, exponent);
   }
-  store(a_buffer, r);
-  store(sines + vector_start(sine_layout, member), sine);
+  store(at_a, r);
+  store((global element *)sines + vector_start(sine_layout, member), sine);
 #if IS_COMPLEX
   ((global real *)cosines)[vector_start(cosine_layout, member)] = cosine;
 #else
   store((global element *)cosines + vector_start(cosine_layout, member), cosine);
   /* One number from which the rotation can be had again. */
-  store(b_buffer, fabs(a) > fabs(b) || b == 0 ? sine : cosine != 0 ? 1 / cosine : 1);
+  store(at_b, fabs(a) > fabs(b) || b == 0 ? sine : cosine != 0 ? 1 / cosine : 1);
 #endif
 }

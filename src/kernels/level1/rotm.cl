@@ -5,9 +5,9 @@
 
 INLINE real parameter(cursor parameters, int index) { return read_input(parameters, index, false).s0; }
 
-INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
+INLINE operation make_operation(number alpha, number beta, cursor parameters) {
   real flag = parameter(parameters, FLAG);
-  recipe k = {.reads = X | Y, .writes = X | Y, .idle = flag == FLAG_IDENTITY, 1, 1, -1, 1};
+  operation k = {.reads = X | Y, .writes = X | Y, .idle = flag == FLAG_IDENTITY, 1, 1, -1, 1};
   if (flag != FLAG_OFF_DIAGONAL) {
     k.alpha = parameter(parameters, H11);
     k.delta = parameter(parameters, H22);
@@ -19,7 +19,7 @@ INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
   return k;
 }
 
-INLINE values apply(recipe k, values v) {
+INLINE values apply(operation k, values v) {
   return (values){.x = scale_add_vector(k.alpha, v.x, k.beta * v.y),
                   .y = scale_add_vector(k.gamma, v.x, k.delta * v.y)};
 }

@@ -1,8 +1,9 @@
-/* The index of the first NaN, or else of the first greatest key. The key is the magnitude with BY_MAGNITUDE and else
- * the real part, times SIGN.
+/* The index of the first NaN, or else of the first greatest key. Keys order numbers by magnitude with BY_MAGNITUDE and
+ * else by real part, and a SIGN of -1 reverses that order.
  *
- * A search starts from index 0 with a key of minus infinity, which is also the answer if nothing beats it. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=7 -DBY_MAGNITUDE=1 -DSIGN=1 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
+ * A search starts from index 0 with a key below all others. */
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=7 -DBY_MAGNITUDE=1 -DSIGN=1 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DIS_SHORT=0
+#include "kernels/common/magnitude.h"
 #include "kernels/level1/walk.h"
 
 #define INPUTS 1
@@ -10,62 +11,57 @@
 #define PADDING ((vec)(SIGN < 0 ? INFINITY : BY_MAGNITUDE ? 0 : -INFINITY))
 #define BLOCK_STEPS (1 << 16)
 
-#if IS_DOUBLE
-#define POSITION long
-#else
-#define POSITION int
-#endif
-typedef JOIN(POSITION, VECTOR_WIDTH) position_vec;
+typedef JOIN(KEY, VECTOR_WIDTH) key_vec;
+#define AS_KEYS JOIN(JOIN(as_, KEY), VECTOR_WIDTH)
 
-/* For complex numbers only the even lanes count. */
+/* The best so far in each component. For complex numbers only the even components count. */
 typedef struct {
-  vec keys;
-  position_vec positions;
-} tally;
+  key_vec keys, positions;
+} accumulator;
 
 typedef struct {
-  long index;
-  real key;
-#if !IS_DOUBLE
-  real filler; /* Mesa miscompiles a local array of structs with padding */
-#endif
+  long index, best;
 } partial;
 
-INLINE tally new_tally(void) { return (tally){(vec)(-INFINITY), (position_vec)0}; }
-INLINE partial no_partial(void) { return (partial){0, -INFINITY}; }
+INLINE accumulator new_accumulator(void) { return (accumulator){(key_vec)(-GREATEST_KEY), (key_vec)0}; }
+INLINE partial no_partial(void) { return (partial){0, -GREATEST_KEY}; }
 
-INLINE tally add(tally t, vec x, vec y, int position) {
-  vec keys = BY_MAGNITUDE ? fabs(x) : x;
-  keys = SIGN * (BY_MAGNITUDE && IS_COMPLEX ? keys + swap_parts(keys) : keys);
-  position_vec wins = !(keys <= t.keys) & (t.keys == t.keys);
-  return (tally){wins ? keys : t.keys, wins ? (position_vec)position : t.positions};
+INLINE key_vec keys_of(vec x) {
+  vec size = fabs(x), other = BY_MAGNITUDE && IS_COMPLEX ? swap_parts(size) : size;
+  key_vec keys = BY_MAGNITUDE && IS_COMPLEX ? KEY_OF_SUM(AS_KEYS, size, other) : AS_KEYS(size);
+  if (!BY_MAGNITUDE)
+    keys = x < 0 ? -keys : keys;
+  return isnan(size) | isnan(other) ? (key_vec)GREATEST_KEY : SIGN * keys;
+}
+
+INLINE accumulator add(accumulator t, vec x, vec y, int position) {
+  key_vec keys = keys_of(x), wins = keys > t.keys;
+  return (accumulator){wins ? keys : t.keys, wins ? (key_vec)position : t.positions};
 }
 
 /* Bitwise operators, since a GPU's compiler would branch on each logical one. */
 INLINE partial merge(partial a, partial b) {
-  bool tied = (a.key == b.key) | (isnan(a.key) & isnan(b.key));
-  bool b_wins = (tied & (b.index < a.index)) | (!tied & ((b.key > a.key) | isnan(b.key)));
-  return (partial){b_wins ? b.index : a.index, b_wins ? b.key : a.key};
+  bool b_wins = ((key)b.best > (key)a.best) | (((key)b.best == (key)a.best) & (b.index < a.index));
+  return (partial){b_wins ? b.index : a.index, b_wins ? b.best : a.best};
 }
 
-INLINE partial partial_of(tally t, long first, bool wide) {
-  vec_parts keys = {t.keys};
+INLINE partial partial_of(accumulator t, long first, bool as_vector) {
   union {
-    position_vec whole;
-    POSITION parts[VECTOR_WIDTH];
-  } positions = {t.positions};
+    key_vec whole;
+    key parts[VECTOR_WIDTH];
+  } keys = {t.keys}, positions = {t.positions};
   partial best = no_partial();
 #if IS_CPU
   NO_UNROLL
 #else
   UNROLL
 #endif
-  for (int e = 0; e < (wide ? VECTOR_ELEMENTS : 1); e++)
-    best = merge(best, (partial){first + positions.parts[e * PARTS] + e, keys.reals[e * PARTS]});
+  for (int e = 0; e < (as_vector ? VECTOR_ELEMENTS : 1); e++)
+    best = merge(best, (partial){first + positions.parts[e * PARTS] + e, keys.parts[e * PARTS]});
   return best;
 }
 
-INLINE void finish(partial p, number alpha, global void *result, long index) {
+INLINE void store_result(partial p, number alpha, global void *result, long index) {
   if (OUTPUT_TYPE == I32)
     ((global int *)result)[index] = p.index;
   else

@@ -1,10 +1,10 @@
 /* The sum of x[i]. For a real result, the sum of all the parts. */
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DBRIEF=0
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DVECTOR_WIDTH=4 -DDEPTH=2 -DGROUP_SIZE=256 -DHAS_FENCE=1 -DIS_SHORT=0
 #define INPUTS 1
 #define SUMS (OUTPUT_TYPE == TYPE ? PARTS : 1)
 #include "kernels/level1/sums.h"
 
-INLINE tally add(tally t, vec x, vec y, int position) {
+INLINE accumulator add(accumulator t, vec x, vec y, int position) {
 #if SUMS == 2
   t.sums[0].even += x.even;
   t.sums[1].odd += x.odd;
@@ -14,4 +14,4 @@ INLINE tally add(tally t, vec x, vec y, int position) {
   return t;
 }
 
-INLINE outcome conclude(const sum *sums, number alpha) { return (outcome){sums[0], sums[SUMS - 1]}; }
+INLINE outcome result_of(const sum *sums, number alpha) { return (outcome){sums[0], sums[SUMS - 1]}; }

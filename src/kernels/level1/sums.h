@@ -1,8 +1,8 @@
 /* Reductions that keep SUMS real sums. A routine's kernel sets SUMS and INPUTS, includes this file, and defines add()
- * and conclude().
+ * and result_of().
  *
- * A lane takes at most BLOCK_STEPS plain additions. Beyond that each addition's rounding error is kept, so the error of
- * a sum does not grow with its length. */
+ * Each component of an accumulator takes at most BLOCK_STEPS plain additions. Beyond that each addition's rounding
+ * error is kept, so the error of a sum does not grow with its length. */
 #pragma once
 #include "kernels/level1/walk.h"
 
@@ -21,7 +21,7 @@ typedef JOIN(SUM, VECTOR_WIDTH) sum_vec;
 
 typedef struct {
   sum_vec sums[SUMS];
-} tally;
+} accumulator;
 
 typedef struct {
   sum sums[SUMS], errors[SUMS];
@@ -32,12 +32,12 @@ typedef struct {
   sum re, im;
 } outcome;
 
-INLINE tally add(tally t, vec x, vec y, int position);
-INLINE outcome conclude(const sum *sums, number alpha);
+INLINE accumulator add(accumulator t, vec x, vec y, int position);
+INLINE outcome result_of(const sum *sums, number alpha);
 
 /* A loop, because an initializer of zeros crashes Mesa's compiler. */
-INLINE tally new_tally(void) {
-  tally t;
+INLINE accumulator new_accumulator(void) {
+  accumulator t;
   UNROLL
   for (int s = 0; s < SUMS; s++)
     t.sums[s] = 0;
@@ -46,25 +46,23 @@ INLINE tally new_tally(void) {
 
 INLINE partial no_partial(void) { return (partial){{0}, {0}}; }
 
-INLINE sum add_vector(sum_vec v) {
-  FOLD_VECTOR(v);
-  return v.s0 + v.s1;
-}
-
-INLINE partial partial_of(tally t, long first, bool wide) {
+INLINE partial partial_of(accumulator t, long first, bool as_vector) {
   partial p = no_partial();
   UNROLL
-  for (int s = 0; s < SUMS; s++)
-    p.sums[s] = wide ? add_vector(t.sums[s]) : IS_COMPLEX ? t.sums[s].s0 + t.sums[s].s1 : t.sums[s].s0;
+  for (int s = 0; s < SUMS; s++) {
+    if (as_vector)
+      FOLD_VECTOR(t.sums[s]);
+    p.sums[s] = as_vector || IS_COMPLEX ? t.sums[s].s0 + t.sums[s].s1 : t.sums[s].s0;
+  }
   return p;
 }
 
-/* Knuth's two-sum finds the rounding error exactly. A brief sum has too few additions to need it. */
+/* Knuth's two-sum finds the rounding error exactly. A short sum has too few additions to need it. */
 INLINE partial merge(partial a, partial b) {
   UNROLL
   for (int s = 0; s < SUMS; s++) {
     sum total = a.sums[s] + b.sums[s], from_b = total - a.sums[s];
-    if (!BRIEF)
+    if (!IS_SHORT)
       a.errors[s] += b.errors[s] + ((a.sums[s] - (total - from_b)) + (b.sums[s] - from_b));
     a.sums[s] = total;
   }
@@ -72,11 +70,11 @@ INLINE partial merge(partial a, partial b) {
 }
 
 /* An infinite sum has NaN for its error. */
-INLINE void finish(partial p, number alpha, global void *result, long index) {
+INLINE void store_result(partial p, number alpha, global void *result, long index) {
   UNROLL
   for (int s = 0; s < SUMS; s++)
     p.sums[s] += isfinite(p.errors[s]) ? p.errors[s] : 0;
-  outcome o = conclude(p.sums, alpha);
+  outcome o = result_of(p.sums, alpha);
   if (OUTPUT_TYPE == TYPE || IS_16_BIT)
     store_output((global output_element *)result + index, make_number(o.re, o.im));
   else

@@ -3,8 +3,8 @@
 #define KEEPS_BITS 1
 #include "kernels/level1/map.h"
 
-INLINE recipe make_recipe(number alpha, number beta, cursor parameters) {
-  return (recipe){.reads = X | Y, .writes = X | Y};
+INLINE operation make_operation(number alpha, number beta, cursor parameters) {
+  return (operation){.reads = X | Y, .writes = X | Y};
 }
 
-INLINE values apply(recipe k, values v) { return (values){.x = v.y, .y = v.x}; }
+INLINE values apply(operation k, values v) { return (values){.x = v.y, .y = v.x}; }

@@ -2,8 +2,9 @@
 #pragma once
 #include "kernels/common/layouts.h"
 
-/* A matrix of any structure as `count` lines of `length` places. The lines are its columns or its rows, whichever run
- * through memory. Place i of line j is stored if j - before <= i <= j + after, and it lies at
+/* A matrix of any structure as `count` lines of `length` places. A line is a column or a row, whichever is nearer to
+ * contiguous, and a place is an index along a line. Place i of line j is stored if j - before <= i <= j + after, and it
+ * lies at
  *
  *   offset + i * step + j * stride + curve * j (j + 1) / 2
  *
@@ -15,7 +16,8 @@ typedef struct {
   int64_t flags;
 } lines_layout;
 
-/* How the sums of a product reach y. In all ways but the first two they pass through slots in scratch. */
+/* The epilogue: how the sums of a product reach y. In all ways but the first two they pass through slots, which are
+ * vectors of partial sums in scratch. */
 enum {
   WRITE_AT_ONCE,  /* each task has whole sums */
   WRITE_IN_TURN,  /* y is x: one task per member takes the blocks in an order that overwrites nothing it needs */
@@ -25,19 +27,20 @@ enum {
   COLLECT_SLOTS   /* this is that launch */
 };
 
-/* A task is a work-group. It sums one slice of the terms of one block of outputs. */
+/* A task is a work-group. The outputs are cut into blocks and their terms into splits, as in split-K GEMM, and a task
+ * sums one split of one block. */
 typedef struct {
-  int64_t block, blocks, slices;
-  int64_t slice_depth; /* 0 if each block of a band cuts up its own terms */
-  int64_t ending, task_ranges;
+  int64_t block, blocks, splits;
+  int64_t split_depth; /* the terms in a split, or 0 if each block of a band divides its own terms evenly */
+  int64_t epilogue, task_ranges;
   int64_t slots_offset, slots; /* in scratch, each member has `slots` vectors as long as y */
 
   /* Not 0 if a mirrored matrix is read once. Outputs then form strips of this length, and each strip has a slot for
-   * every strip from `strips_before` before it to `strips_after` after it. Otherwise there is a slot per slice. */
+   * every strip from `strips_before` before it to `strips_after` after it. Otherwise there is a slot per split. */
   int64_t strip, strips_before, strips_after;
 
   /* On a GPU, logarithms: the work-items that share an output, and the neighbours that read one line side by side. */
-  int32_t log_workers, log_abreast;
+  int32_t log_workers, log_adjacent;
 } product_plan;
 
 typedef struct {
@@ -51,8 +54,8 @@ typedef struct {
   lines_layout a;
   vector_layout place_factors, line_factors;
   int64_t tile_places, tile_lines, task_ranges;
-  int64_t strips;      /* of tile_lines lines */
-  int64_t runs, tiles; /* a member has `runs` of at most `tiles` tiles: a strip each, or two strips of a triangle */
+  int64_t strips;           /* of tile_lines lines */
+  int64_t tile_sets, tiles; /* a set has at most `tiles` tiles: those of one strip, or of two strips of a triangle */
 } update_layout;
 
 /* The unknowns form blocks, which are numbered here by their turn to be solved. A launch takes the turns from

@@ -21,8 +21,8 @@
 #endif
 #define MIRRORED (ACROSS && ALONG)
 
-/* Told the size of a group, NVIDIA's assembler ignores the host's limit on registers, and saves some by waiting for
- * each load before it issues the next. */
+/* GROUP_OF for kernels that keep many loads in flight. If NVIDIA's assembler knows the size of a group, it ignores the
+ * host's limit on registers, and saves some by waiting for each load before it issues the next. */
 #if NVIDIA_SM
 #define STREAMING_GROUP_OF(size)
 #else
@@ -75,8 +75,8 @@ INLINE span terms_of(lines_layout a, span outputs) {
   return ACROSS ? lines_through(a, outputs) : places_in(a, outputs);
 }
 
-/* The blocks of a triangle grow from one end to the other. Taken from both ends by turns, any run of them has its fair
- * share of the work. */
+/* The blocks of a triangle grow from one end to the other. Taken from both ends by turns, any consecutive turns get
+ * about the same work. */
 INLINE long from_both_ends(long turn, long blocks) { return turn & 1 ? blocks - 1 - (turn >> 1) : turn >> 1; }
 
 /* Ends a kernel whose barriers only some groups reach. Without it, PoCL sends every work-item the way of the first at

@@ -7,8 +7,8 @@
 #include "kernels/level2/lines.h"
 
 #define MATRIX_VECTOR_PARAMETERS                                                                                       \
-  global const element *a, global const element *x, global output_element *y, SCALAR(alpha), SCALAR(beta),             \
-      global uint *scratch, matrix_vector_layout layout
+  global const void *a, global const void *x, global void *y, SCALAR(alpha), SCALAR(beta), global uint *scratch,       \
+      matrix_vector_layout layout
 
 /* The operands of one batch member. */
 typedef struct {
@@ -21,7 +21,8 @@ typedef struct {
   number alpha, beta;
 } operands;
 
-/* A work-item of a GPU may have only a few terms, so the first member takes one branch past what only others need. */
+/* A GPU's work-item may have only a few terms, so the arithmetic on batch offsets would show. The first member skips
+ * it. */
 INLINE operands find_operands(global const element *a, global const element *x, global output_element *y, number alpha,
                               number beta, global uint *scratch, matrix_vector_layout layout, long member) {
   operands p = {.a = a + layout.a.offset,
@@ -50,35 +51,35 @@ INLINE operands find_operands(global const element *a, global const element *x, 
   find_operands(a, x, y, SCALAR_VALUE(alpha, member), SCALAR_VALUE(beta, member), scratch, layout, member)
 
 typedef struct {
-  long member, slice, block;
+  long member, split, block;
 } task;
 
 /* Neighbouring groups take neighbouring blocks, which share their part of x and often their pages of A. */
 INLINE task own_task(product_plan plan, global uint *scratch) {
-  long group = take_task(scratch, plan.task_ranges), blocks = plan.ending == WRITE_IN_TURN ? 1 : plan.blocks;
-  long sweep = quotient(group, blocks), member = quotient(sweep, plan.slices);
-  return (task){member, sweep - member * plan.slices, group - sweep * blocks};
+  long group = take_task(scratch, plan.task_ranges), blocks = plan.epilogue == WRITE_IN_TURN ? 1 : plan.blocks;
+  long sweep = quotient(group, blocks), member = quotient(sweep, plan.splits);
+  return (task){member, sweep - member * plan.splits, group - sweep * blocks};
 }
 
-/* The block to take at some turn. In place, the outputs that no other output needs go first. */
+/* The block to take at some turn. If y is x, the blocks whose old values no other output needs go first. */
 INLINE long block_at(product_plan plan, lines_layout a, long turn) {
   if (!BANDED)
     return turn;
-  if (plan.ending != WRITE_IN_TURN)
+  if (plan.epilogue != WRITE_IN_TURN)
     return IS_CPU ? from_both_ends(turn, plan.blocks) : turn;
   bool needs_earlier = (ACROSS ? a.after : a.before) > 0;
   return needs_earlier ? plan.blocks - 1 - turn : turn;
 }
 
-/* A slice of the terms of these outputs. In a band, slices are whole multiples of `granule`, a power of two. */
-INLINE span slice_of_terms(operands p, product_plan plan, span outputs, long slice, long granule) {
+/* A split of the terms of these outputs. In a band, splits are whole multiples of `granule`, a power of two. */
+INLINE span terms_of_split(operands p, product_plan plan, span outputs, long split, long granule) {
   span terms = is_zero(p.alpha) ? make_span(0, 0) : terms_of(p.lines, outputs);
-  if (plan.slices == 1 || is_empty(terms))
+  if (plan.splits == 1 || is_empty(terms))
     return terms;
-  if (!BANDED || (IS_CPU && plan.slice_depth))
-    return overlap(terms, block_of(BANDED ? from_both_ends(slice, plan.slices) : slice, plan.slice_depth, terms.end));
-  long depth = (quotient(terms.end - terms.first - 1, plan.slices) + granule) & -granule;
-  return overlap(terms, make_span(terms.first + slice * depth, terms.first + (slice + 1) * depth));
+  if (!BANDED || (IS_CPU && plan.split_depth))
+    return overlap(terms, block_of(BANDED ? from_both_ends(split, plan.splits) : split, plan.split_depth, terms.end));
+  long depth = (quotient(terms.end - terms.first - 1, plan.splits) + granule) & -granule;
+  return overlap(terms, make_span(terms.first + split * depth, terms.first + (split + 1) * depth));
 }
 
 INLINE number load_x(operands p, long i) { return conjugate_if(p.conjugates_x, load(p.x + i * p.x_stride)); }
@@ -122,10 +123,10 @@ INLINE long filled_slots(operands p, product_plan plan, long i) {
 INLINE span outputs_to_collect(operands p, product_plan plan, task t, span own, global uint *counters,
                                local int *verdict) {
 #if CAN_FENCE
-  if (plan.ending != LEAVE_IN_SLOTS) {
-    bool by_block = plan.ending == LAST_OF_BLOCK;
+  if (plan.epilogue != LEAVE_IN_SLOTS) {
+    bool by_block = plan.epilogue == LAST_OF_BLOCK;
     if (arrives_last(counters + (by_block ? t.member * plan.blocks + t.block : t.member),
-                     by_block ? plan.slices : plan.slices * plan.blocks, verdict))
+                     by_block ? plan.splits : plan.splits * plan.blocks, verdict))
       return by_block ? own : make_span(0, p.outputs);
   }
 #endif

@@ -15,16 +15,16 @@ INLINE void fill_slot(operands p, long slot, span outputs, const private number 
 /* Each rectangle of the stored triangle has terms for two sets of outputs. With strips, the task that owns its lines
  * reads it and leaves the other set in slots. Without, both owners read it and each drops the other's set. */
 INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, private number *sums) {
-  STRETCH(own_x);
-  STRETCH(other_x);
-  STRETCH(other_sums);
+  CHUNK_ARRAY(own_x);
+  CHUNK_ARRAY(other_x);
+  CHUNK_ARRAY(other_sums);
   bool is_lower = p.lines.before < 0;
   long strip = outputs.first / plan.block, reach = plan.strips_before + plan.strips_after;
   if (plan.strip)
     terms = overlap(make_span(0, p.outputs), is_lower ? make_span(outputs.first, outputs.end + reach * plan.strip)
                                                       : make_span(outputs.first - reach * plan.strip, outputs.end));
   if (!is_zero(p.alpha))
-    fill_stretch(own_x, p.x, p.x_stride, p.conjugates_x, outputs);
+    load_chunk(own_x, p.x, p.x_stride, p.conjugates_x, outputs);
   side own = {outputs, own_x, sums};
   long chunk = CHUNK / plan.block * plan.block;
   for (long first = terms.first; first < terms.end;) {
@@ -32,10 +32,10 @@ INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, p
     span part = make_span(first, min(first + chunk, first < outputs.first ? outputs.first : terms.end));
     side other = is_own ? own : (side){part, other_x, other_sums};
     if (!is_own)
-      clear_stretch(other_sums, length_of(part));
+      clear_chunk(other_sums, length_of(part));
     if (!is_zero(p.alpha)) {
       if (!is_own)
-        fill_stretch(other_x, p.x, p.x_stride, p.conjugates_x, part);
+        load_chunk(other_x, p.x, p.x_stride, p.conjugates_x, part);
       bool owns_lines = is_lower == (first > outputs.first);
       sweep((rectangle){p.a, p.lines, owns_lines ? other : own, owns_lines ? own : other, 1});
     }
@@ -47,10 +47,10 @@ INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, p
 }
 #else
 INLINE void sum_block(operands p, product_plan plan, span outputs, span terms, private number *sums) {
-  STRETCH(x);
+  CHUNK_ARRAY(x);
   for (long first = terms.first; first < terms.end; first += CHUNK) {
     side own = {outputs, x, sums}, other = {span_from(first, CHUNK, terms.end), x, sums};
-    fill_stretch(x, p.x, p.x_stride, p.conjugates_x, other.indices);
+    load_chunk(x, p.x, p.x_stride, p.conjugates_x, other.indices);
     sweep((rectangle){p.a, p.lines, ACROSS ? own : other, ACROSS ? other : own, 1});
   }
 }
@@ -71,7 +71,7 @@ INLINE void write_outputs(operands p, span outputs, const private number *sums) 
 
 INLINE void sum_slots(operands p, product_plan plan, span outputs, private number *sums) {
   long slots = filled_slots(p, plan, outputs.first);
-  clear_stretch(sums, length_of(outputs));
+  clear_chunk(sums, length_of(outputs));
   for (long slot = 0; slot < slots; slot++) {
     global const number *parts = (global const number *)slot_of(p, slot, outputs.first);
     for (int i = 0; i < length_of(outputs); i++)
@@ -81,26 +81,26 @@ INLINE void sum_slots(operands p, product_plan plan, span outputs, private numbe
 
 kernel GROUP_OF(1) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
   local int verdict;
-  STRETCH(sums);
+  CHUNK_ARRAY(sums);
   product_plan plan = layout.plan;
   task t = own_task(plan, scratch);
   operands p = OPERANDS(t.member);
   span outputs = block_of(block_at(plan, p.lines, t.block), plan.block, p.outputs);
-  if (plan.ending != COLLECT_SLOTS) {
+  if (plan.epilogue != COLLECT_SLOTS) {
     while (true) {
-      clear_stretch(sums, length_of(outputs));
-      for (int i = 0; t.slice == 0 && needs_diagonal(p) && i < length_of(outputs); i++)
+      clear_chunk(sums, length_of(outputs));
+      for (int i = 0; t.split == 0 && needs_diagonal(p) && i < length_of(outputs); i++)
         sums[i] = diagonal_term(p, outputs.first + i);
-      sum_block(p, plan, outputs, slice_of_terms(p, plan, outputs, t.slice, 16), sums);
-      if (plan.ending > WRITE_IN_TURN)
+      sum_block(p, plan, outputs, terms_of_split(p, plan, outputs, t.split, 16), sums);
+      if (plan.epilogue > WRITE_IN_TURN)
         break;
       write_outputs(p, outputs, sums);
-      if (plan.ending == WRITE_AT_ONCE || ++t.block == plan.blocks)
+      if (plan.epilogue == WRITE_AT_ONCE || ++t.block == plan.blocks)
         return;
       outputs = block_of(block_at(plan, p.lines, t.block), plan.block, p.outputs);
     }
     long strip = outputs.first / plan.block;
-    fill_slot(p, plan.strip ? slot_between(plan, strip, strip) : t.slice, outputs, sums);
+    fill_slot(p, plan.strip ? slot_between(plan, strip, strip) : t.split, outputs, sums);
     outputs = outputs_to_collect(p, plan, t, outputs, scratch, &verdict);
   }
   for (long first = outputs.first; first < outputs.end; first += plan.block) {

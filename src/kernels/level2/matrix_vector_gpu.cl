@@ -2,27 +2,27 @@
  *
  * Some workers share each output, taking its terms by turns, and add up their shares in local memory. Work-items that
  * are neighbours read neighbouring places of a line: the workers of one output if the sum runs along the line, and
- * those of neighbouring outputs if it runs across. Each keeps IN_FLIGHT loads of PIECE elements in flight. A PIECE
- * above 1 is 16 aligned bytes. It needs a dense matrix, as does taking several LINES at once. */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DGROUP_SIZE=64 -DPIECE=8 -DIN_FLIGHT=4 -DLINES=2 -DENDING=2 -DIMAGES=1
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DGROUP_SIZE=64 -DPIECE=1 -DIN_FLIGHT=4 -DLINES=1 -DENDING=0
+ * those of neighbouring outputs if it runs across. Each issues a round of IN_FLIGHT accesses before it uses any.
+ * An ACCESS_LENGTH above 1 needs a dense matrix, as does taking several LINES at once. */
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=3 -DACROSS=0 -DALONG=1 -DBANDED=0 -DPACKED=0 -DGROUP_SIZE=64 -DACCESS_LENGTH=8 -DIN_FLIGHT=4 -DLINES=2 -DEPILOGUE=2 -DIMAGES=1
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DGROUP_SIZE=64 -DACCESS_LENGTH=1 -DIN_FLIGHT=4 -DLINES=1 -DEPILOGUE=0
+#include "kernels/level2/access.h"
 #include "kernels/level2/matrix_vector.h"
-#include "kernels/level2/pieces.h"
 
-#define OWN_OUTPUTS (ACROSS ? PIECE : LINES)
+#define OWN_OUTPUTS (ACROSS ? ACCESS_LENGTH : LINES)
 #define TURNS (IN_FLIGHT / LINES) /* in one round of loads */
 #define IMAGE_PARAMETERS IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(x_image)
 #define IMAGE_ARGUMENTS IMAGE_ARGUMENT(a_image) IMAGE_ARGUMENT(x_image)
 
-/* A work-item's place in its group. */
+/* What a work-item does within its group. */
 typedef struct {
   int output, worker;
-  int first_abreast; /* the first output of the neighbours that walk in step with it */
-} seat;
+  int first_adjacent; /* the first output of the neighbours that read the same lines at the same time */
+} lane;
 
-INLINE seat own_seat(int log_workers, int log_abreast) {
-  int id = get_local_id(0), first = id >> (log_abreast + log_workers) << log_abreast;
-  return (seat){(first + (id & ((1 << log_abreast) - 1))) * OWN_OUTPUTS, id >> log_abreast & ((1 << log_workers) - 1),
+INLINE lane own_lane(int log_workers, int log_adjacent) {
+  int id = get_local_id(0), first = id >> (log_adjacent + log_workers) << log_adjacent;
+  return (lane){(first + (id & ((1 << log_adjacent) - 1))) * OWN_OUTPUTS, id >> log_adjacent & ((1 << log_workers) - 1),
                 first * OWN_OUTPUTS};
 }
 
@@ -48,12 +48,12 @@ INLINE void move_on(walk *w) {
 /* A whole round of a dense matrix needs no masks, and `is_whole` is a constant. */
 INLINE void take_round_across(operands p, walk *w, int turn, const bool is_whole, long curve,
                               number *sums IMAGE_PARAMETERS) {
-  piece pieces[TURNS];
+  access loaded[TURNS];
   element factors[TURNS];
   UNROLL
   for (int u = 0; u < TURNS; u++) {
     bool wanted = is_whole || (turn + u >= w->idle && turn + u < w->end);
-    pieces[u] = load_piece_if(wanted, p.a_buffer, w->a[0] IMAGE_ARGUMENT(a_image));
+    loaded[u] = load_access_if(wanted, p.a_buffer, w->a[0] IMAGE_ARGUMENT(a_image));
     factors[u] = load_element_if(wanted, w->x);
     move_on(w);
     w->a_pace += curve;
@@ -62,16 +62,17 @@ INLINE void take_round_across(operands p, walk *w, int turn, const bool is_whole
   for (int u = 0; u < TURNS; u++) {
     number factor = conjugate_if(p.conjugates_x, from_element(factors[u]));
     UNROLL
-    for (int e = 0; e < PIECE; e++)
-      sums[e] = multiply_add(piece_number(pieces[u], e), factor, sums[e]);
+    for (int e = 0; e < ACCESS_LENGTH; e++)
+      sums[e] = multiply_add(number_in(loaded[u], e), factor, sums[e]);
   }
 }
 
-/* Adds a worker's terms of the PIECE places from i. It idles through the lines that only its neighbours need. */
-INLINE void sum_across(operands p, span terms, long i, long first_abreast, int worker, int log_workers,
+/* Adds a worker's terms of the ACCESS_LENGTH places from i. It keeps in step with its neighbours, and loads
+ * nothing from the lines that only they need. */
+INLINE void sum_across(operands p, span terms, long i, long first_adjacent, int worker, int log_workers,
                        number *sums IMAGE_PARAMETERS) {
   span own = overlap(terms, lines_through(p.lines, only(i)));
-  long j = max(terms.first, lines_through(p.lines, only(first_abreast)).first) + worker, workers = 1 << log_workers;
+  long j = max(terms.first, lines_through(p.lines, only(first_adjacent)).first) + worker, workers = 1 << log_workers;
   walk w = {{p.a + place_offset(p.lines, i, j)},
             p.x + j * p.x_stride,
             distance_to_line(p.lines, j, workers),
@@ -89,35 +90,35 @@ INLINE void sum_across(operands p, span terms, long i, long first_abreast, int w
 
 INLINE void take_round_along(operands p, walk *w, int turn, const bool is_whole, bool conjugates_x,
                              number *sums IMAGE_PARAMETERS) {
-  piece pieces[TURNS][LINES], factors[TURNS];
+  access loaded[TURNS][LINES], factors[TURNS];
   UNROLL
   for (int u = 0; u < TURNS; u++) {
     bool wanted = is_whole || turn + u < w->end;
     UNROLL
     for (int l = 0; l < LINES; l++)
-      pieces[u][l] = load_piece_if(wanted, p.a_buffer, w->a[l] IMAGE_ARGUMENT(a_image));
-    factors[u] = load_piece_if(wanted, p.x_buffer, w->x IMAGE_ARGUMENT(x_image));
+      loaded[u][l] = load_access_if(wanted, p.a_buffer, w->a[l] IMAGE_ARGUMENT(a_image));
+    factors[u] = load_access_if(wanted, p.x_buffer, w->x IMAGE_ARGUMENT(x_image));
     move_on(w);
   }
   UNROLL
-  for (int k = 0; k < TURNS * PIECE; k++) {
-    number factor = conjugate_if(conjugates_x, piece_number(factors[k / PIECE], k % PIECE));
+  for (int k = 0; k < TURNS * ACCESS_LENGTH; k++) {
+    number factor = conjugate_if(conjugates_x, number_in(factors[k / ACCESS_LENGTH], k % ACCESS_LENGTH));
     UNROLL
     for (int l = 0; l < LINES; l++)
-      sums[l] = multiply_add(piece_number(pieces[k / PIECE][l], k % PIECE), factor, sums[l]);
+      sums[l] = multiply_add(number_in(loaded[k / ACCESS_LENGTH][l], k % ACCESS_LENGTH), factor, sums[l]);
   }
 }
 
 /* A worker's terms of the LINES lines from j, which share their loads of x. The last line stands in for any past it. */
 INLINE void sum_along(operands p, span terms, long j, int worker, int log_workers, number *sums IMAGE_PARAMETERS) {
   span own = overlap(terms, places_in(p.lines, only(j)));
-  long i = own.first + worker * PIECE, pace = PIECE << log_workers;
+  long i = own.first + worker * ACCESS_LENGTH, pace = ACCESS_LENGTH << log_workers;
   walk w = {{p.a + place_offset(p.lines, i, j)},
             p.x + i * p.x_stride,
             pace * p.lines.step,
             pace * p.x_stride,
             0,
-            turns_until(own.end, i, log_workers + 31 - clz(PIECE))};
+            turns_until(own.end, i, log_workers + 31 - clz(ACCESS_LENGTH))};
   UNROLL
   for (int l = 1; l < LINES; l++)
     w.a[l] = w.a[l - 1] + (j + l < p.outputs ? p.lines.stride : 0);
@@ -154,19 +155,19 @@ INLINE void add_rows(local number *shares, int total, int width) {
   fold(shares, rest, width);
 }
 
-/* Leaves a work-item's shares of a slice of a block in a row for its worker. */
-INLINE void take_shares(operands p, product_plan plan, span outputs, long slice, const bool across,
+/* Leaves a work-item's shares of a split of a block in a row for its worker. */
+INLINE void take_shares(operands p, product_plan plan, span outputs, long split, const bool across,
                         local number *shares IMAGE_PARAMETERS) {
-  span terms = slice_of_terms(p, plan, outputs, slice, 1 << plan.log_workers);
-  seat s = own_seat(plan.log_workers, across ? plan.log_abreast : 0);
+  span terms = terms_of_split(p, plan, outputs, split, 1 << plan.log_workers);
+  lane s = own_lane(plan.log_workers, across ? plan.log_adjacent : 0);
   long i = outputs.first + s.output;
   number sums[OWN_OUTPUTS] = {0};
   if (i < outputs.end) {
     if (across)
-      sum_across(p, terms, i, outputs.first + s.first_abreast, s.worker, plan.log_workers, sums IMAGE_ARGUMENTS);
+      sum_across(p, terms, i, outputs.first + s.first_adjacent, s.worker, plan.log_workers, sums IMAGE_ARGUMENTS);
     else
       sum_along(p, terms, i, s.worker, plan.log_workers, sums IMAGE_ARGUMENTS);
-    if (across == ACROSS && needs_diagonal(p) && slice == 0 && s.worker == 0)
+    if (across == ACROSS && needs_diagonal(p) && split == 0 && s.worker == 0)
       sums[0] += diagonal_term(p, i);
   }
   UNROLL
@@ -174,11 +175,11 @@ INLINE void take_shares(operands p, product_plan plan, span outputs, long slice,
     shares[s.worker * (int)plan.block + s.output + e] = sums[e];
 }
 
-/* Leaves the sums of a slice of a block at the start of `shares`. */
-INLINE void sum_block(operands p, product_plan plan, span outputs, long slice, local number *shares IMAGE_PARAMETERS) {
-  take_shares(p, plan, outputs, slice, ACROSS, shares IMAGE_ARGUMENTS);
+/* Leaves the sums of a split of a block at the start of `shares`. */
+INLINE void sum_block(operands p, product_plan plan, span outputs, long split, local number *shares IMAGE_PARAMETERS) {
+  take_shares(p, plan, outputs, split, ACROSS, shares IMAGE_ARGUMENTS);
   if (MIRRORED)
-    take_shares(p, plan, outputs, slice, false, shares + GROUP_SIZE IMAGE_ARGUMENTS);
+    take_shares(p, plan, outputs, split, false, shares + GROUP_SIZE IMAGE_ARGUMENTS);
   add_rows(shares, GROUP_SIZE * (OWN_OUTPUTS + MIRRORED), plan.block);
 }
 
@@ -213,29 +214,29 @@ kernel STREAMING_GROUP_OF(GROUP_SIZE) void KERNEL(MATRIX_VECTOR_PARAMETERS IMAGE
   local number shares[GROUP_SIZE * (OWN_OUTPUTS + MIRRORED)];
   local int verdict;
   product_plan plan = layout.plan;
-  plan.ending = ENDING;
-  if (ENDING <= WRITE_IN_TURN)
-    plan.slices = 1;
+  plan.epilogue = EPILOGUE;
+  if (EPILOGUE <= WRITE_IN_TURN)
+    plan.splits = 1;
   task t = own_task(plan, scratch);
   operands p = OPERANDS(t.member);
   span outputs;
   do {
     outputs = block_of(block_at(plan, p.lines, t.block), plan.block, p.outputs);
-    if (ENDING == COLLECT_SLOTS)
+    if (EPILOGUE == COLLECT_SLOTS)
       break;
-    sum_block(p, plan, outputs, t.slice, shares IMAGE_ARGUMENTS);
+    sum_block(p, plan, outputs, t.split, shares IMAGE_ARGUMENTS);
     NO_UNROLL
     for (int i = get_local_id(0); i < (int)(outputs.end - outputs.first); i += GROUP_SIZE) {
-      if (ENDING <= WRITE_IN_TURN)
+      if (EPILOGUE <= WRITE_IN_TURN)
         write_output(p, outputs.first + i, shares[i]);
       else
-        *slot_of(p, t.slice, outputs.first + i) = shares[i];
+        *slot_of(p, t.split, outputs.first + i) = shares[i];
     }
-    if (ENDING == WRITE_IN_TURN)
+    if (EPILOGUE == WRITE_IN_TURN)
       barrier(CLK_LOCAL_MEM_FENCE);
-  } while (ENDING == WRITE_IN_TURN && ++t.block < plan.blocks);
-  if (ENDING == LAST_OF_BLOCK || ENDING == LAST_OF_MEMBER)
+  } while (EPILOGUE == WRITE_IN_TURN && ++t.block < plan.blocks);
+  if (EPILOGUE == LAST_OF_BLOCK || EPILOGUE == LAST_OF_MEMBER)
     collect(p, plan, outputs_to_collect(p, plan, t, outputs, scratch, &verdict), shares);
-  if (ENDING == COLLECT_SLOTS)
+  if (EPILOGUE == COLLECT_SLOTS)
     collect(p, plan, outputs, shares);
 }

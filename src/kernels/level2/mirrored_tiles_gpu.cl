@@ -3,22 +3,22 @@
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DACROSS=1 -DALONG=1 -DBANDED=1 -DPACKED=1 -DTILE=128 -DIN_FLIGHT=16
 #include "kernels/level2/matrix_vector.h"
 
-#define ABREAST 32
+#define ADJACENT 32
 #define TEAMS 8
-#define PLACES (TILE / ABREAST)    /* of each line, for one work-item */
+#define PLACES (TILE / ADJACENT)   /* of each line, for one work-item */
 #define LINES (IN_FLIGHT / PLACES) /* at a time */
 
 /* A work-item's share of a tile. The sums of its places stay in registers, and its share of each line's sum goes to
  * local memory. A whole tile, unlike one at an edge of the triangle, needs no masks. */
 INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, number *place_sums,
-                     local number (*line_shares)[ABREAST + 1]) {
-  int lane = get_local_id(0) % ABREAST, team = get_local_id(0) / ABREAST;
+                     local number (*line_shares)[ADJACENT + 1]) {
+  int lane = get_local_id(0) % ADJACENT, team = get_local_id(0) / ADJACENT;
   bool is_hermitian = p.lines.flags & LAYOUT_HERMITIAN;
   long i = places.first + lane;
   number place_x[PLACES];
   UNROLL
   for (int e = 0; e < PLACES; e++)
-    place_x[e] = conjugate_if(is_hermitian, load_x(p, min(i + e * ABREAST, places.end - 1)));
+    place_x[e] = conjugate_if(is_hermitian, load_x(p, min(i + e * ADJACENT, places.end - 1)));
   NO_UNROLL
   for (int line = team * LINES; line < TILE; line += TEAMS * LINES) {
     element elements[LINES][PLACES], line_x[LINES];
@@ -33,8 +33,9 @@ INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, n
       /* x stands in for what is not stored, since loads under many conditions are not issued together. */
       UNROLL
       for (int e = 0; e < PLACES; e++) {
-        bool is_stored = is_whole || (lines.first + line + u < lines.end && e * ABREAST >= first && e * ABREAST < end);
-        elements[u][e] = *(is_stored ? a + e * ABREAST : x);
+        bool is_stored =
+            is_whole || (lines.first + line + u < lines.end && e * ADJACENT >= first && e * ADJACENT < end);
+        elements[u][e] = *(is_stored ? a + e * ADJACENT : x);
         stored |= (uint)is_stored << (u * PLACES + e);
       }
     }
@@ -56,20 +57,21 @@ INLINE void sum_tile(operands p, span places, span lines, const bool is_whole, n
 INLINE number add_up(const local number *shares, const int count) {
   number sum = 0;
   UNROLL
-  for (int i = 0; i < ABREAST; i++)
+  for (int i = 0; i < ADJACENT; i++)
     sum += i < count ? shares[i] : (number)0;
   return sum;
 }
 
-kernel STREAMING_GROUP_OF(ABREAST *TEAMS) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
-  local number shares[TILE][ABREAST + 1]; /* of lines and then of places, to leave the cache room for loads in flight */
+kernel STREAMING_GROUP_OF(ADJACENT *TEAMS) void KERNEL(MATRIX_VECTOR_PARAMETERS) {
+  local number
+      shares[TILE][ADJACENT + 1]; /* of lines and then of places, to leave the cache room for loads in flight */
   product_plan plan = layout.plan;
   task t = own_task(plan, scratch);
   /* The long strips come last, so that the launch does not end on the slow tiles of the diagonal. */
   bool is_lower = layout.a.before < 0;
-  long line_strip = is_lower ? plan.slices - 1 - t.slice : t.slice,
+  long line_strip = is_lower ? plan.splits - 1 - t.split : t.split,
        place_strip = is_lower ? line_strip + t.block : line_strip - t.block;
-  if (place_strip < 0 || place_strip >= plan.slices)
+  if (place_strip < 0 || place_strip >= plan.splits)
     return;
   operands p = OPERANDS(t.member);
   span places = block_of(place_strip, TILE, p.outputs), lines = block_of(line_strip, TILE, p.outputs);
@@ -82,11 +84,11 @@ kernel STREAMING_GROUP_OF(ABREAST *TEAMS) void KERNEL(MATRIX_VECTOR_PARAMETERS) 
   else if (reads)
     sum_tile(p, places, lines, false, place_sums, shares);
   barrier(CLK_LOCAL_MEM_FENCE);
-  number line_sum = reads && id < TILE ? add_up(shares[id], ABREAST) : (number)0;
+  number line_sum = reads && id < TILE ? add_up(shares[id], ADJACENT) : (number)0;
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLL
   for (int e = 0; e < PLACES; e++)
-    shares[id % ABREAST + e * ABREAST][id / ABREAST] = place_sums[e];
+    shares[id % ADJACENT + e * ADJACENT][id / ADJACENT] = place_sums[e];
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (id < TILE) {

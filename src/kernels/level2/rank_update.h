@@ -5,7 +5,7 @@
 #include "kernels/level2/lines.h"
 
 #define UPDATE_PARAMETERS                                                                                              \
-  global element *a, global const element *place_factors, global const element *line_factors, SCALAR(alpha),           \
+  global void *a_buffer, global const void *place_factors, global const void *line_factors, SCALAR(alpha),             \
       global uint *scratch, update_layout layout
 
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
 
 /* A triangle's strips go in pairs, a long one with a short one, so that few groups are left without a tile. */
 INLINE tile own_tile(update_layout layout, global uint *scratch) {
-  long group = take_task(scratch, layout.task_ranges), all_runs = quotient(group, layout.tiles),
-       member = quotient(all_runs, layout.runs);
-  long strip = all_runs - member * layout.runs, index = group - all_runs * layout.tiles;
+  long group = take_task(scratch, layout.task_ranges), set = quotient(group, layout.tiles),
+       member = quotient(set, layout.tile_sets);
+  long strip = set - member * layout.tile_sets, index = group - set * layout.tiles;
   span lines = block_of(strip, layout.tile_lines, layout.a.count), places = places_in(layout.a, lines);
   if (BANDED && index * layout.tile_places >= places.end - places.first && 2 * strip + 1 < layout.strips) {
     index = layout.tiles - 1 - index;

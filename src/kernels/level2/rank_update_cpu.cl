@@ -1,9 +1,9 @@
 /* A rank update on a CPU. A lone work-item holds the factors of a chunk of places, and takes a line at a time. */
 // lint-options: -DIS_CPU=1 -DTYPE=5 -DOUTPUT_TYPE=5 -DBANDED=1 -DPACKED=1 -DRANK=2 -DVECTOR_WIDTH=8 -DCHUNK=64
+#include "kernels/level2/chunk.h"
 #include "kernels/level2/rank_update.h"
-#include "kernels/level2/stretch.h"
 
-/* The factors of a line: for each term, one number and a stretch. */
+/* The factors of a line: for each term, one number and a chunk. */
 typedef struct {
   number of_line[RANK];
   const private number *of_places[RANK];
@@ -43,19 +43,19 @@ INLINE void update_line(global element *a, long step, long length, line_terms t,
 }
 
 kernel GROUP_OF(1) void KERNEL(UPDATE_PARAMETERS) {
-  STRETCH(held[RANK]);
+  CHUNK_ARRAY(held[RANK]);
   tile t = own_tile(layout, scratch);
   term terms[RANK];
   FIND_TERMS(t.member, terms);
   if (is_zero(terms[0].alpha))
     return;
-  a += lines_start(layout.a, t.member);
+  global element *a = (global element *)a_buffer + lines_start(layout.a, t.member);
   for (long first = t.places.first; first < t.places.end; first += CHUNK) {
     span chunk = make_span(first, min(first + CHUNK, t.places.end));
     span lines = overlap(t.lines, lines_through(layout.a, chunk));
     UNROLL
     for (int r = 0; r < RANK; r++)
-      fill_stretch(held[r], terms[r].of_places.start, terms[r].of_places.stride, terms[r].of_places.conjugate, chunk);
+      load_chunk(held[r], terms[r].of_places.start, terms[r].of_places.stride, terms[r].of_places.conjugate, chunk);
     for (long j = lines.first; j < lines.end; j++) {
       span own = overlap(chunk, places_in(layout.a, only(j)));
       line_terms line;

@@ -52,10 +52,10 @@ kernel STREAMING_GROUP_OF(GROUP_SIZE) void KERNEL(UPDATE_PARAMETERS) {
   FIND_TERMS(t.member, terms);
   if (is_empty(t.places) || is_zero(terms[0].alpha))
     return;
-  int id = get_local_id(0), abreast = (int)layout.tile_places / PLACES, log_abreast = 31 - clz(abreast);
-  int seat = id & (abreast - 1), teams = GROUP_SIZE >> log_abreast;
-  long i = t.places.first + seat / WARP * WARP * PLACES + seat % WARP, j = t.lines.first + (id >> log_abreast);
-  a += lines_start(layout.a, t.member);
+  int id = get_local_id(0), adjacent = (int)layout.tile_places / PLACES, log_adjacent = 31 - clz(adjacent);
+  int lane = id & (adjacent - 1), teams = GROUP_SIZE >> log_adjacent;
+  long i = t.places.first + lane / WARP * WARP * PLACES + lane % WARP, j = t.lines.first + (id >> log_adjacent);
+  global element *a = (global element *)a_buffer + lines_start(layout.a, t.member);
   bool is_whole =
       t.places.end - t.places.first == layout.tile_places && t.lines.end - t.lines.first == layout.tile_lines;
   if (is_whole && (!BANDED || is_empty(overlap(t.places, t.lines))))

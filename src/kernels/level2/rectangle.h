@@ -1,8 +1,8 @@
-/* What a CPU's inner loops work on: a rectangle of a matrix, and the stretches of the vectors beside it. */
+/* What a CPU's inner loops work on: a rectangle of a matrix, and the chunks of the vectors beside it. */
 #pragma once
-#include "kernels/level2/stretch.h"
+#include "kernels/level2/chunk.h"
 
-/* The places or the lines of a rectangle, with their stretches of x and of the sums. ACROSS adds to the sums of the
+/* The places or the lines of a rectangle, with their chunks of x and of the sums. ACROSS adds to the sums of the
  * places, using x of the lines. ALONG adds to the sums of the lines, using x of the places. */
 typedef struct {
   span indices;
@@ -11,7 +11,7 @@ private
   number *sums;
 } side;
 
-/* A rectangle of a matrix. `heading` is 1, or -1 if the rectangles that follow have earlier lines. */
+/* A rectangle of a matrix. `heading`, for prefetching, is 1, or -1 if the rectangles that follow have earlier lines. */
 typedef struct {
   global const element *a;
   lines_layout layout;

@@ -2,7 +2,7 @@
 #pragma once
 #include "kernels/level2/rectangle.h"
 
-/* Short lines are read several times over, so many at a time as stay in the first cache meanwhile. */
+/* Short lines are read several times over, so they are taken in sets that stay in the L1 cache. */
 #define LINES_AT_ONCE 128
 
 /* Adds the terms of one diagonal in these lines. `place` is that in the first of them. The sums of a mirrored matrix's
@@ -41,7 +41,7 @@ INLINE void sweep_place(rectangle r, span lines, long place) {
   for (long j = first; j < first + length_of(lines); j += VECTOR_ELEMENTS, a += VECTOR_ELEMENTS * r.layout.stride) {
     vec v = gather_vector(a, r.layout.stride);
     if (ALONG) {
-      // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a stretch of x is filled for each of its indices
+      // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a chunk of x is filled for each of its indices
       store_private_vector(r.lines.sums + j,
                            multiply_add_vector(r.places.x[i], v, load_private_vector(r.lines.sums + j)));
     } else {

@@ -9,7 +9,7 @@
 #include "kernels/common/fence.h"
 #include "kernels/level2/lines.h"
 
-#define SOLVE_PARAMETERS global const element *a, global element *x, global uint *scratch, solve_layout layout
+#define SOLVE_PARAMETERS global const void *a, global void *x, global uint *scratch, solve_layout layout
 
 /* The operands of one batch member. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
   bool conjugate;
 } system;
 
-INLINE system own_system(SOLVE_PARAMETERS) {
+INLINE system own_system(global const element *a, global element *x, global uint *scratch, solve_layout layout) {
   long member = get_group_id(0) / (ulong)layout.groups;
   return (system){a + lines_start(layout.a, member), x + vector_start(layout.x, member), scratch + 2 * member,
                   scratch + 2 * member + 1, IS_COMPLEX && layout.a.flags & LAYOUT_CONJUGATE};
@@ -51,12 +51,12 @@ INLINE long next_turn(system s, solve_layout layout, long previous) {
   device_fence();
   uint ticket = counter_increment(s.tickets);
   /* Each group ends on a ticket past the last turn, so whoever draws the last of those is alone. */
-  if (ticket == layout.blocks + layout.groups - 1) {
+  if (ticket == layout.end_turn - layout.first_turn + layout.groups - 1) {
     device_fence();
     counter_store(s.solved, 0);
     counter_store(s.tickets, 0);
   }
-  return ticket;
+  return layout.first_turn + ticket;
 #else
   return previous < 0 ? layout.first_turn + get_group_id(0) % (ulong)layout.groups : previous + layout.groups;
 #endif

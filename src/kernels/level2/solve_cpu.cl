@@ -72,19 +72,19 @@ INLINE void solve_block(system s, solve_layout layout, span block, private numbe
 }
 
 kernel GROUP_OF(1) void KERNEL(SOLVE_PARAMETERS) {
-  STRETCH(sums);
-  STRETCH(values);
+  CHUNK_ARRAY(sums);
+  CHUNK_ARRAY(values);
   system s = own_system(a, x, scratch, layout);
   for (long turn = next_turn(s, layout, -1); turn < layout.end_turn; turn = next_turn(s, layout, turn)) {
     span block = unknowns_at(layout, turn);
-    clear_stretch(sums, length_of(block));
+    clear_chunk(sums, length_of(block));
     for (long earlier = first_term_of(layout, block); earlier < turn; earlier++) {
       span known = overlap(unknowns_at(layout, earlier), terms_of(layout.a, block));
       await_turn(s, earlier);
-      fill_stretch(values, s.x, layout.x.stride, s.conjugate, known);
+      load_chunk(values, s.x, layout.x.stride, s.conjugate, known);
       add_terms(s, layout, block, sums, known, values);
     }
-    fill_stretch(values, s.x, layout.x.stride, s.conjugate, block);
+    load_chunk(values, s.x, layout.x.stride, s.conjugate, block);
     if (BANDED && !PACKED && reach_of(layout.a) < (IS_COMPLEX ? 7 : 16))
       substitute_in_band(s, layout, block, sums, values);
     else

@@ -128,7 +128,7 @@ INLINE number sum_terms(system s, solve_layout layout, span block, long end_term
     span known = unknowns_at(layout, earlier);
     element share[SHARE];
     uint stored = load_share(s, layout, i, is_equation, known, share);
-    if (id == 0)
+    if (id == 0 && earlier >= layout.first_turn)
       await_turn(s, earlier);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     /* All groups want these at the same moment, so each asks once. */

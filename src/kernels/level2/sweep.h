@@ -2,8 +2,9 @@
 #pragma once
 #include "kernels/level2/short_lines.h"
 
-/* The fewest vectors that the lines of a panel must share to be worth their ragged ends. */
-#define RAGGED 24
+/* Lines of a band start and end at different places. A panel is taken together only if its lines have this many
+ * vectors in common, since the rest then goes an element at a time. */
+#define LEAST_COMMON_VECTORS 24
 
 INLINE vec without_first(vec v, int numbers) {
   vec_parts indices;
@@ -135,7 +136,7 @@ INLINE void sweep_band(rectangle r, span lines) {
        common = overlap(all, places_in_all(r.layout, lines));
   int corners = (all.first < common.first) + (common.end < all.end);
   bool together = length_of(lines) == PANEL && r.layout.step == 1 &&
-                  length_of(common) >= (corners > (ALONG ? 0 : 1) ? RAGGED : 1) * VECTOR_ELEMENTS;
+                  length_of(common) >= (corners > (ALONG ? 0 : 1) ? LEAST_COMMON_VECTORS : 1) * VECTOR_ELEMENTS;
   if (together)
     sweep_vectors(r, common, lines.first, PANEL);
   if (together && !ALONG) {

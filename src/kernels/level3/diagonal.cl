@@ -133,8 +133,10 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS STAIRS_PARAMETERS) {
   int columns = min(source.columns - left, (long)COLUMNS);
   triangle t = triangle_at(a_buffer, a, member, top, ORDER);
   long first_row = top + row_as_stored(t, 0), sign = t.flags & LAYOUT_UPPER ? -1 : 1;
-  source_buffer += matrix_start(source, member) + first_row * source.row_stride + left * source.column_stride;
-  target_buffer += matrix_start(target, member) + first_row * target.row_stride + left * target.column_stride;
+  global const source_element *from = source_buffer;
+  global target_element *to = target_buffer;
+  from += matrix_start(source, member) + first_row * source.row_stride + left * source.column_stride;
+  to += matrix_start(target, member) + first_row * target.row_stride + left * target.column_stride;
   number factor = SCALAR_VALUE(alpha, member), scaling = scales ? factor : make_number(1, 0);
   int rows = t.order;
   if (is_zero(factor))
@@ -142,7 +144,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS STAIRS_PARAMETERS) {
 
   number held[BAND], b[BAND], x[BAND] = {0};
   tile_walk in_source = walk_over(sign * source.row_stride, source.column_stride), at = in_source;
-  ALONG(at, BAND) { b[s] = at.row < t.order && at.column < columns ? load_source(source_buffer + at.offset) : 0; }
+  ALONG(at, BAND) { b[s] = at.row < t.order && at.column < columns ? load_source(from + at.offset) : 0; }
   tile_walk in_triangle = walk_over(t.row_stride, t.column_stride);
   fetch_columns(held, t, in_triangle, 0);
 #ifdef ADDS_STAIRS
@@ -183,6 +185,6 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS STAIRS_PARAMETERS) {
   at = walk_over(sign * target.row_stride, target.column_stride);
   ALONG(at, BAND) {
     if (at.row < rows && at.column < columns)
-      store_target(target_buffer + at.offset, w.panel[at.column][at.row]);
+      store_target(to + at.offset, w.panel[at.column][at.row]);
   }
 }

@@ -8,9 +8,8 @@
 
 /* Alpha multiplies only if `scales` is set, but a zero alpha always gives zeros, with nothing read. */
 #define DIAGONAL_PARAMETERS                                                                                            \
-  SCALAR(alpha), int scales, global const element *a_buffer, matrix_layout a,                                          \
-      global const source_element *source_buffer, matrix_layout source, global target_element *target_buffer,          \
-      matrix_layout target
+  SCALAR(alpha), int scales, global const void *a_buffer, matrix_layout a, global const void *source_buffer,           \
+      matrix_layout source, global void *target_buffer, matrix_layout target
 
 /* A block on the diagonal, as a lower triangle: an upper one is counted from its last row and column. */
 typedef struct {

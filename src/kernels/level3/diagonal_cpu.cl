@@ -187,8 +187,10 @@ kernel GROUP_OF(1) void KERNEL(DIAGONAL_PARAMETERS, global number *scratch, diag
     if (work.only_packs)
       return;
 
-    global const source_element *from = source_buffer + matrix_start(source, member) + top * source.row_stride;
-    global target_element *to = target_buffer + matrix_start(target, member) + top * target.row_stride;
+    global const source_element *from = source_buffer;
+    global target_element *to = target_buffer;
+    from += matrix_start(source, member) + top * source.row_stride;
+    to += matrix_start(target, member) + top * target.row_stride;
     for (long left = job % strips * STRIP_COLUMNS; left < source.columns && job < end; left += STRIP_COLUMNS, job++) {
       int columns = min(source.columns - left, (long)STRIP_COLUMNS);
       bool in_place = work.in_place && reads && columns == STRIP_COLUMNS;

@@ -21,7 +21,7 @@ static int tile_bits_for(const device *d, const kiln_matrix *a, bool has_large_t
   return (d->is_cpu ? 12 : 10) - (type_size(a->type) > 8 ? 2 : 0);
 }
 
-/* Whether the columns are whole aligned words of two narrow elements. */
+/* Whether the columns are whole aligned words of two 16-bit elements. */
 static bool lies_in_pairs(kiln_matrix m) {
   int64_t counts = m.rows | m.offset | m.column_stride | m.batch[0].stride | m.batch[1].stride;
   return type_is_16_bit(m.type) && m.row_stride == 1 && counts % 2 == 0;
@@ -61,8 +61,9 @@ void copy_matrix(routine *r, const char *variant, const kiln_scalar *alpha, kiln
     bool is_read_by_rows = lies_by_rows(&a) && 1 << column_bits <= group_size;
     bool pairs = has_large_tiles && lies_in_pairs(b) && lies_in_pairs(is_read_by_rows ? kiln_transpose(a) : a);
     define(&kernel, "BY_ROWS", is_read_by_rows);
-    define(&kernel, "RUN", pairs ? 2 : 1);
+    define(&kernel, "ACCESS_LENGTH", pairs ? 2 : 1);
   }
+  kernel.seconds = streaming_seconds(d, a.type, 2 * (double)members * (double)b.rows * (double)b.columns);
   ROUTINE_LAUNCH(r, &kernel, size, scalar_arg(alpha, a.type), matrix_arg(&a), matrix_arg(&b), long_arg(members),
                  int_arg(row_bits), int_arg(column_bits));
 }

@@ -60,10 +60,12 @@ static int64_t patch_length(const window_layout *w, const kiln_matrix *image) {
   return saturating_product(max64(image->rows, 0), saturating_product(w->y.cells, w->x.cells));
 }
 
-/* The grid of kernels/extra/window.h, for an output of this many elements that each take some steps. */
-static grid grid_over(const device *d, int64_t elements, int64_t steps) {
-  int group_size = (int)min64(d->max_group_size, 256);
-  return d->is_cpu ? (grid){cores_for(d, (double)elements * (double)steps), 1}
+/* The grid of kernels/extra/window.h, for an output of this many elements that each take some loads. */
+static grid plan_grid(const routine *r, program *kernel, int64_t elements, int64_t loads) {
+  const device *d = r->device;
+  int group_size = group_size_up_to(d, 256);
+  kernel->seconds = streaming_seconds(d, r->type, 2 * (double)elements * (double)loads);
+  return d->is_cpu ? (grid){cores_for(d, (double)elements * (double)loads), 1}
                    : (grid){divide_up(elements, group_size), group_size};
 }
 
@@ -77,7 +79,7 @@ static void gather_patches(routine *r, const char *variant, window_layout w, con
   define(&kernel, "CHANNELS", channels);
   ROUTINE_LAUNCH(
       r, &kernel,
-      grid_over(r->device, members * divide_up(image->rows, channels) * patches->columns, w.y.cells * w.x.cells),
+      plan_grid(r, &kernel, members * divide_up(image->rows, channels) * patches->columns, w.y.cells * w.x.cells),
       STRUCT_ARG(w), long_arg(members), matrix_arg(image), matrix_arg(patches));
 }
 
@@ -106,7 +108,8 @@ kiln_status kiln_col2im(const kiln_window *window, kiln_matrix patches, kiln_sca
   routine_reads_scalar(&r, KILN_OPERAND_BETA, &beta);
   while (routine_attempt(&r)) {
     program kernel = routine_program(&r, col2im_source, NULL);
-    grid size = grid_over(r.device, r.batches * image.rows * image.columns, saturating_product(w.y.cells, w.x.cells));
+    grid size =
+        plan_grid(&r, &kernel, r.batches * image.rows * image.columns, saturating_product(w.y.cells, w.x.cells));
     ROUTINE_LAUNCH(&r, &kernel, size, STRUCT_ARG(w), long_arg(r.batches), matrix_arg(&patches),
                    scalar_arg(&beta, r.type), matrix_arg(&image));
   }
@@ -169,7 +172,7 @@ static void convolve(routine *r, window_layout w, const product *p) {
     return;
   }
   program kernel = routine_program(r, convgemm_bare_source, "bare");
-  ROUTINE_LAUNCH(r, &kernel, grid_over(r->device, r->batches * p->c.rows * p->c.columns, product_depth(p)),
+  ROUTINE_LAUNCH(r, &kernel, plan_grid(r, &kernel, r->batches * p->c.rows * p->c.columns, product_depth(p)),
                  STRUCT_ARG(w), long_arg(r->batches), matrix_arg(&p->a), matrix_arg(&p->b), matrix_arg(&p->c));
 }
 

@@ -5,7 +5,7 @@ static void sum_in_f64(reduction *task) {
   task->options[0].value = 1;
 }
 
-/* The order of a sum is free, so vectors that both run backwards are read forwards, in lanes. */
+/* The order of a sum is free, so vectors that both run backwards are read forwards, with vector accesses. */
 static kiln_status dot_end(routine *r, reduction *task, kiln_type result_type) {
   check_reduction(r, task, result_type);
   routine_reads_vector(r, KILN_OPERAND_Y, &task->y, r->type, task->x.length);

@@ -3,15 +3,18 @@
 enum { VIEWS = 3, AXES = 3, MOST_DEPTH = 4 };
 
 enum { GROUP_SIZE, DEPTH };
+enum { ONE_OUTPUT, TWO_OUTPUTS }; /* the second only where both are contiguous */
 
 static parameter_values defaults(const device *d, kiln_type type, int shape_class) {
-  (void)d, (void)shape_class;
-  return (parameter_values){{[GROUP_SIZE] = 128, [DEPTH] = type_is_16_bit(type) ? 2 : 1}};
+  (void)d;
+  /* Two outputs reach the speed of memory only if each is written in long bursts. */
+  int depth = type_is_16_bit(type) ? 2 : 1;
+  return (parameter_values){{[GROUP_SIZE] = 128, [DEPTH] = shape_class == TWO_OUTPUTS ? MOST_DEPTH : depth}};
 }
 
 const tunable_family map_family = {"map",
                                    {[GROUP_SIZE] = {"group_size", 32, 512, 0}, [DEPTH] = {"depth", 1, MOST_DEPTH, 0}},
-                                   {{"long", "axpy -s 2^24"}},
+                                   {[ONE_OUTPUT] = {"long", "axpy -s 2^24"}, [TWO_OUTPUTS] = {"pair", "swap -s 2^24"}},
                                    .check = "axpy,rot -s 1001,70001 --offset 0,1",
                                    .applies = is_gpu_that_takes,
                                    .defaults = defaults};
@@ -73,18 +76,25 @@ static void rearrange_batch(kiln_vector *const views[VIEWS]) {
   }
 }
 
+/* A profile that has no values for two outputs gives its others. */
+static parameter_values values_for(const routine *r, const map *m) {
+  const profile *p = &r->device->profile;
+  bool is_pair = m->writes_x && m->x.stride == 1 && m->y.stride == 1;
+  const parameter_values *tuned = is_pair ? find_tuning(p, (tuning_key){&map_family, r->type, TWO_OUTPUTS}) : NULL;
+  tuned = tuned ? tuned : find_tuning(p, (tuning_key){&map_family, r->type, ONE_OUTPUT});
+  return tuned ? *tuned : defaults(r->device, r->type, is_pair ? TWO_OUTPUTS : ONE_OUTPUT);
+}
+
 static void launch_map(routine *r, const char *source, const map *m) {
   int64_t members = m->items ? m->item_count : batch_members(m->y.batch);
-  parameter_values tuned = tuned_values(r->device, &map_family, r->type, 0);
-  /* Two outputs reach the speed of memory only in longer runs, if they have no gaps. */
-  if (m->writes_x && m->x.stride == 1 && m->y.stride == 1)
-    tuned.of[DEPTH] = MOST_DEPTH;
+  parameter_values tuned = values_for(r, m);
   walk w = {members,
             m->y.length,
             tuned.of[GROUP_SIZE],
             tuned.of[DEPTH],
             .most_groups = INT64_MAX,
             .least_steps = 1,
+            .streams = 3 + (m->writes_x || m->w.buffer),
             .interleaved = is_interleaved(&m->y)};
   program p = walk_program(r, source, &w);
   kiln_vector table = m->parameters;
@@ -93,11 +103,11 @@ static void launch_map(routine *r, const char *source, const map *m) {
     table = (kiln_vector){.buffer = list.buffer, .offset = list.offset};
     define(&p, "LISTED", 1);
   }
-  map_layout layout = {divide_walk(r, &w), vector_layout_of(&m->x), vector_layout_of(&m->w), vector_layout_of(&m->y),
+  map_layout layout = {partition_walk(r, &w), vector_layout_of(&m->x), vector_layout_of(&m->w), vector_layout_of(&m->y),
                        vector_layout_of(&table)};
-  ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &layout.division, layout.division.pieces), buffer_arg(m->x.buffer),
+  ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &layout.partition, layout.partition.chunks), buffer_arg(m->x.buffer),
                  buffer_arg(m->w.buffer), buffer_arg(m->y.buffer), buffer_arg(table.buffer),
-                 buffer_arg(layout.division.task_ranges ? SCRATCH : NULL), scalar_arg(&m->alpha, r->type),
+                 buffer_arg(layout.partition.task_ranges ? SCRATCH : NULL), scalar_arg(&m->alpha, r->type),
                  scalar_arg(&m->beta, r->type), STRUCT_ARG(layout));
 }
 

@@ -1,9 +1,9 @@
 #include "reduce.h"
 
-/* Merging pieces costs a GPU about this many rounds of loads. */
+/* Merging chunks costs a GPU about this many rounds of loads. */
 enum { LEAST_STEPS = 2 };
 
-/* A work-item scans at least this many elements in the loop iterations that a product takes for a step of its depth. */
+/* On a driver that cuts long loops short, a work-item may scan this many elements for each unit of longest_side. */
 enum { ELEMENTS_PER_SIDE_STEP = 16 };
 
 /* LOADS are in flight for each work-item, over all the inputs. A compute unit should hold all of its groups at once. */
@@ -29,15 +29,15 @@ void check_reduction(routine *r, reduction *task, kiln_type result_type) {
   routine_reads_vector(r, KILN_OPERAND_X, &task->x, r->type, task->x.length);
 }
 
-static int64_t partial_bytes(const division *d) { return d->members * d->pieces * PARTIAL_BYTES; }
+static int64_t partial_bytes(const partition *d) { return d->members * d->chunks * PARTIAL_BYTES; }
 
-/* A few short vectors take a GPU little but the time to step through the kernel. Each then gets a group, in which a
- * work-item has up to this many elements in flight. */
-enum { BRIEF_ELEMENTS = 8 };
+/* A few short vectors are bound by the time that a GPU takes to step through the kernel's code. Each then gets a group,
+ * in which a work-item has up to this many elements in flight. */
+enum { SHORT_ELEMENTS = 8 };
 
-static bool is_brief(const routine *r, const walk *w) {
+static bool are_short(const routine *r, const walk *w) {
   return !r->device->is_cpu && w->members <= r->device->compute_units &&
-         w->length <= BRIEF_ELEMENTS * group_size_within(r, w->group_size);
+         w->length <= SHORT_ELEMENTS * group_size_within(r, w->group_size);
 }
 
 static void launch_reduction(routine *r, const reduction *task) {
@@ -48,35 +48,37 @@ static void launch_reduction(routine *r, const reduction *task) {
             .depth = tuned.of[LOADS] / (task->y.type ? 2 : 1),
             .most_groups = min64(SCRATCH_COUNTERS, (int64_t)tuned.of[GROUPS_PER_UNIT] * r->device->compute_units),
             .least_steps = LEAST_STEPS,
+            .streams = task->y.type ? 2 : 1,
             .interleaved = is_interleaved(&task->x)};
-  bool brief = is_brief(r, &w);
-  if (brief)
-    w.depth = (int)divide_up(BRIEF_ELEMENTS * type_size(type_arithmetic(r->type)), r->device->vector_bytes);
-  division d = brief ? (division){w.members, w.length, .pieces = 1, .members_per_group = 1} : divide_walk(r, &w);
-  if (d.pieces > 1 && partial_bytes(&d) > routine_scratch_room(r)) {
+  bool is_short = are_short(r, &w);
+  if (is_short)
+    w.depth = (int)divide_up(SHORT_ELEMENTS * type_size(type_arithmetic(r->type)), r->device->vector_bytes);
+  partition d =
+      is_short ? (partition){w.members, w.length, .chunks = 1, .members_per_group = 1} : partition_walk(r, &w);
+  if (d.chunks > 1 && partial_bytes(&d) > routine_scratch_room(r)) {
     w.most_groups = 1;
-    d = divide_walk(r, &w);
+    d = partition_walk(r, &w);
   }
-  if ((d.span >> d.team_log2) / ELEMENTS_PER_SIDE_STEP > r->device->longest_side)
+  if ((d.chunk_length >> d.team_log2) / ELEMENTS_PER_SIDE_STEP > r->device->longest_side)
     routine_fail(r, KILN_SIZE_OVERFLOW, KILN_OPERAND_X, "is too long for %s, which cuts long loops short",
                  r->device->name);
   program p = walk_program(r, task->source, &w);
   for (size_t i = 0; i < COUNT_OF(task->options) && task->options[i].name; i++)
     define(&p, task->options[i].name, task->options[i].value);
-  define(&p, "BRIEF", brief);
+  define(&p, "IS_SHORT", is_short);
   bool has_fence = r->device->fence != FENCE_NONE;
   define(&p, "HAS_FENCE", has_fence);
 
   reduce_layout layout = {d, vector_layout_of(&task->x), vector_layout_of(&task->y),
                           .result = vector_layout_of(&task->result)};
-  if (d.pieces > 1)
+  if (d.chunks > 1)
     layout.partials_offset =
         routine_scratch(r, KILN_I64, partial_bytes(&d) / type_size(KILN_I64)).offset * type_size(KILN_I64);
-  int launches = d.pieces > 1 && !has_fence ? 2 : 1;
+  int launches = d.chunks > 1 && !has_fence ? 2 : 1;
   for (; layout.only_merges < launches; layout.only_merges++)
-    ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &d, layout.only_merges ? 1 : d.pieces), buffer_arg(task->x.buffer),
+    ROUTINE_LAUNCH(r, &p, walk_grid(r, &w, &d, layout.only_merges ? 1 : d.chunks), buffer_arg(task->x.buffer),
                    buffer_arg(task->y.buffer), buffer_arg(task->result.buffer),
-                   buffer_arg(d.pieces > 1 || d.task_ranges ? SCRATCH : NULL), scalar_arg(&task->alpha, r->type),
+                   buffer_arg(d.chunks > 1 || d.task_ranges ? SCRATCH : NULL), scalar_arg(&task->alpha, r->type),
                    STRUCT_ARG(layout));
 }
 

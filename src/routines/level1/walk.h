@@ -8,8 +8,9 @@ typedef struct {
   int64_t members, length;
   int group_size;      /* the most that is wanted on a GPU; a power of two */
   int depth;           /* the loads of each operand that a GPU work-item has in flight */
-  int64_t most_groups; /* members are not cut into more pieces than give this many work-groups */
+  int64_t most_groups; /* members are not cut into more chunks than give this many work-groups */
   int64_t least_steps; /* the rounds of loads that make it worth cutting a member on a GPU */
+  int streams;         /* the vectors that are read or written */
   bool interleaved;    /* neighbouring members lie closer together than neighbouring elements */
 } walk;
 
@@ -17,10 +18,10 @@ typedef struct {
 int group_size_within(const routine *r, int wanted);
 
 program walk_program(const routine *r, const char *source, const walk *w);
-division divide_walk(const routine *r, const walk *w);
+partition partition_walk(const routine *r, const walk *w);
 
-/* The launch for a division, or for one piece of each member. */
-grid walk_grid(const routine *r, const walk *w, const division *d, int64_t pieces);
+/* The launch for a partition, or for one chunk of each member. */
+grid walk_grid(const routine *r, const walk *w, const partition *d, int64_t chunks);
 
 /* The launch of a kernel whose work-items work alone. */
 grid grid_of_items(const routine *r, int64_t items);

@@ -5,7 +5,7 @@ void check_triangular(routine *r, kiln_matrix *a, kiln_vector *x, unsigned stora
   routine_reads_matrix(r, KILN_OPERAND_A, a, r->type, x->length, x->length, WANT_TRIANGULAR | storage);
 }
 
-/* An axis that stands still, because of its size or its stride, is the worst to run along. */
+/* Lines run along the axis with the lesser distance. One that never moves, by its size or its stride, comes last. */
 static int64_t distance_along(int64_t size, int64_t stride) {
   if (size == 1)
     return INT64_MAX;
@@ -64,12 +64,10 @@ void define_fetching(program *kernel, const routine *r, const lines *a, bool in_
     define(kernel, "FETCHES_AHEAD", 1);
 }
 
-int stretch_bytes(const device *d, int stretches) {
-  return 1 << log2_floor(min64(d->l1_bytes, 64 << 10) / 2 / stretches);
-}
+int chunk_bytes(const device *d, int chunks) { return 1 << log2_floor(min64(d->l1_bytes, 64 << 10) / 2 / chunks); }
 
-int stretch_length(const routine *r, int stretches) {
-  return stretch_bytes(r->device, stretches) / type_size(type_arithmetic(r->type));
+int chunk_length(const routine *r, int chunks) {
+  return chunk_bytes(r->device, chunks) / type_size(type_arithmetic(r->type));
 }
 
 int64_t cores_to_read(const routine *r, int64_t elements) {

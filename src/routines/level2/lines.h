@@ -39,9 +39,9 @@ int panel_lines(const device *d, kiln_type type, int directions);
  * asked, it does so too for a triangle so large that nearly all of it comes from memory. */
 void define_fetching(program *kernel, const routine *r, const lines *a, bool in_large_triangles);
 
-/* The size of each of this many stretches, if together they are to fill half of a CPU's first cache. */
-int stretch_bytes(const device *d, int stretches);
-int stretch_length(const routine *r, int stretches);
+/* The size of each of this many chunks, if together they are to fill half of a CPU's L1 cache. */
+int chunk_bytes(const device *d, int chunks);
+int chunk_length(const routine *r, int chunks);
 
 /* How many cores are worth waking for this many elements of a matrix. */
 int64_t cores_to_read(const routine *r, int64_t elements);

@@ -3,17 +3,18 @@
 
 static bool is_mirrored(const product_shape *s) { return s->across && s->along; }
 
-/* Whether a vector or a line starts on a piece and has whole pieces, in every batch member. */
-static bool has_whole_pieces(int64_t offset, int64_t step, int64_t length, batch_layout batch, int64_t piece) {
-  return step == 1 && ((offset | length | batch.inner_stride | batch.outer_stride) & (piece - 1)) == 0;
+/* Whether a vector or a line starts on a multiple of an access and has whole ones, in every batch member. */
+static bool has_whole_accesses(int64_t offset, int64_t step, int64_t length, batch_layout batch,
+                               int64_t access_length) {
+  return step == 1 && ((offset | length | batch.inner_stride | batch.outer_stride) & (access_length - 1)) == 0;
 }
 
 static bool is_aligned(const routine *r, const product_shape *s, const kiln_vector *x) {
   const lines_layout *a = &s->a.layout;
-  int64_t piece = 16 / type_size(r->type);
-  return !s->a.is_banded && (a->count == 1 || a->stride % piece == 0) &&
-         has_whole_pieces(a->offset, a->step, a->length, a->batch, piece) &&
-         (s->across || has_whole_pieces(x->offset, x->stride, x->length, vector_layout_of(x).batch, piece));
+  int64_t access_length = 16 / type_size(r->type);
+  return !s->a.is_banded && (a->count == 1 || a->stride % access_length == 0) &&
+         has_whole_accesses(a->offset, a->step, a->length, a->batch, access_length) &&
+         (s->across || has_whole_accesses(x->offset, x->stride, x->length, vector_layout_of(x).batch, access_length));
 }
 
 static product_shape shape_of(const routine *r, const matrix_vector *p) {
@@ -33,7 +34,7 @@ static product_shape shape_of(const routine *r, const matrix_vector *p) {
   return s;
 }
 
-static int ending_for(const routine *r, const product_shape *s, const product_plan *plan, bool in_place) {
+static int epilogue_for(const routine *r, const product_shape *s, const product_plan *plan, bool in_place) {
   /* One group adds up this many slots sooner than another launch could start. */
   int64_t few_slots = r->device->is_cpu ? 1 << 16 : 1 << 13;
   bool has_fence = r->device->fence != FENCE_NONE;
@@ -43,23 +44,25 @@ static int ending_for(const routine *r, const product_shape *s, const product_pl
     bool is_quick = plan->slots * s->outputs <= few_slots && (r->device->is_cpu || !plan->strip);
     return has_fence && is_quick && s->members <= SCRATCH_COUNTERS ? LAST_OF_MEMBER : LEAVE_IN_SLOTS;
   }
-  if (plan->slices == 1)
+  if (plan->splits == 1)
     return WRITE_AT_ONCE;
   return has_fence && plan->blocks * s->members <= SCRATCH_COUNTERS ? LAST_OF_BLOCK : LEAVE_IN_SLOTS;
 }
 
-/* The images of A and x that a GPU's kernel reads its pieces through, or nulls. */
+/* The images of A and x that a GPU's kernel reads through, or nulls. */
 typedef struct {
   cl_mem a, x;
 } images;
 
-static void launch_kernel(routine *r, const program *kernel, int group_size, const matrix_vector *p,
-                          const product_shape *s, product_plan plan, images through) {
-  grid size = {s->members * plan.slices * (plan.ending == WRITE_IN_TURN ? 1 : plan.blocks), group_size};
+static void launch_kernel(routine *r, program *kernel, int group_size, const matrix_vector *p, const product_shape *s,
+                          product_plan plan, images through) {
+  grid size = {s->members * plan.splits * (plan.epilogue == WRITE_IN_TURN ? 1 : plan.blocks), group_size};
+  double reads = plan.epilogue == COLLECT_SLOTS ? (double)plan.slots : (double)s->depth;
+  kernel->seconds = streaming_seconds(r->device, r->type, (double)s->members * (double)s->outputs * reads);
   plan.task_ranges = task_ranges_for(r, size.groups);
   matrix_vector_layout layout = {s->a.layout, vector_layout_of(&p->x), vector_layout_of(&p->y), plan};
   /* A launch that only fills slots does not count as a write to y, so another path can still take over. */
-  cl_mem y = plan.ending == LEAVE_IN_SLOTS ? NULL : p->y.buffer;
+  cl_mem y = plan.epilogue == LEAVE_IN_SLOTS ? NULL : p->y.buffer;
   argument arguments[] = {buffer_arg(p->a.buffer),
                           buffer_arg(p->x.buffer),
                           buffer_arg(y),
@@ -72,9 +75,9 @@ static void launch_kernel(routine *r, const program *kernel, int group_size, con
   routine_launch(r, kernel, size, arguments, COUNT_OF(arguments) - (through.a ? 0 : 2));
 }
 
-/* Across the lines x is not loaded in pieces, and A's image stands in for its own. */
+/* Across the lines x is loaded an element at a time, and A's image stands in for its own. */
 static images images_for(routine *r, const matrix_vector *p, const product_shape *s, const product_choice *c) {
-  bool wanted = c->wants_images && s->is_aligned && c->plan.ending != COLLECT_SLOTS;
+  bool wanted = c->wants_images && s->is_aligned && c->plan.epilogue != COLLECT_SLOTS;
   cl_mem a = wanted ? routine_image(r, p->a.buffer, 16) : NULL,
          x = a && s->along ? routine_image(r, p->x.buffer, 16) : a;
   return (images){x ? a : NULL, x};
@@ -93,17 +96,17 @@ static void launch_tasks(routine *r, const matrix_vector *p, const product_shape
     define_fetching(&kernel, r, &s->a, is_mirrored(s));
   } else {
     define(&kernel, "GROUP_SIZE", c->group_size);
-    define(&kernel, "PIECE", c->piece);
+    define(&kernel, "ACCESS_LENGTH", c->access_length);
     define(&kernel, "LINES", c->lines);
     define(&kernel, "IN_FLIGHT", c->in_flight);
     define(&kernel, "IMAGES", through.a != NULL);
-    define(&kernel, "ENDING", (int)c->plan.ending);
+    define(&kernel, "EPILOGUE", (int)c->plan.epilogue);
     limit_registers(&kernel, r->device, c->registers);
   }
   launch_kernel(r, &kernel, c->group_size, p, s, c->plan, through);
 }
 
-/* A slice is a strip of lines, and a block is a tile's distance from the diagonal. */
+/* A split is a strip of lines, and a block is a tile's distance from the diagonal. */
 static void launch_tiles(routine *r, const matrix_vector *p, const product_shape *s, product_plan plan) {
   program kernel = lines_program(r, &s->a, mirrored_tiles_gpu_source, "tiles", p->y.type, 0);
   define_directions(&kernel, true, true);
@@ -111,17 +114,18 @@ static void launch_tiles(routine *r, const matrix_vector *p, const product_shape
   define(&kernel, "IN_FLIGHT", s->element_bytes == 16 ? 4 : 8);
   limit_registers(&kernel, r->device, 64);
   kernel.relies_on = FEATURE_LARGE_TILES;
-  plan.slices = plan.blocks;
+  plan.splits = plan.blocks;
   plan.blocks = plan.strips_before + 1;
   launch_kernel(r, &kernel, 256, p, s, plan, (images){0});
 }
 
 static void launch_collection(routine *r, const matrix_vector *p, const product_shape *s, product_choice c) {
-  enum { SLOTS_PER_ITEM = 8, WARP = 32 };
-  c.plan.ending = COLLECT_SLOTS;
-  c.plan.slices = 1;
+  enum { SLOTS_PER_ITEM = 8 };
+  c.plan.epilogue = COLLECT_SLOTS;
+  c.plan.splits = 1;
   if (!r->device->is_cpu) {
-    c.plan.block = max64(c.group_size >> log2_floor(c.plan.slots / SLOTS_PER_ITEM), min64(WARP, c.group_size));
+    c.plan.block = max64(c.group_size >> log2_floor(c.plan.slots / SLOTS_PER_ITEM),
+                         min64(r->device->arch.warp_width, c.group_size));
     c.plan.blocks = divide_up(s->outputs, c.plan.block);
   }
   launch_tasks(r, p, s, &c);
@@ -131,9 +135,9 @@ static void launch_product(routine *r, const matrix_vector *p) {
   product_shape s = shape_of(r, p);
   product_choice c = r->device->is_cpu ? choose_for_cpu(r, &s) : choose_for_gpu(r, &s);
   product_plan *plan = &c.plan;
-  plan->ending = ending_for(r, &s, plan, p->in_place);
+  plan->epilogue = epilogue_for(r, &s, plan, p->in_place);
   int64_t scratch_used = r->scratch_used;
-  if (plan->ending > WRITE_IN_TURN)
+  if (plan->epilogue > WRITE_IN_TURN)
     plan->slots_offset = routine_scratch(r, type_arithmetic(r->type), s.members * plan->slots * s.outputs).offset;
   else
     plan->slots = 0;
@@ -142,7 +146,7 @@ static void launch_product(routine *r, const matrix_vector *p) {
     launch_tiles(r, p, &s, *plan);
   else
     launch_tasks(r, p, &s, &c);
-  if (plan->ending == LEAVE_IN_SLOTS)
+  if (plan->epilogue == LEAVE_IN_SLOTS)
     launch_collection(r, p, &s, c);
   r->scratch_used = scratch_used;
 }

@@ -14,17 +14,14 @@ typedef struct {
   bool is_aligned;   /* a GPU can load A 16 bytes at a time, and x too if the sums run along the lines */
 } product_shape;
 
-/* The cut, without the ending, and the options of the kernel. */
+/* The cut, without the epilogue, and the options of the kernel. */
 typedef struct {
   product_plan plan;
-  int chunk, panel;                                   /* on a CPU */
-  int group_size, registers, piece, lines, in_flight; /* on a GPU */
+  int chunk, panel;                                           /* on a CPU */
+  int group_size, registers, access_length, lines, in_flight; /* on a GPU */
   bool wants_images;
   feature relies_on;
 } product_choice;
-
-/* Of a GPU's compute unit. */
-enum { REGISTERS_PER_UNIT = 65536 };
 
 /* The options alone, from matrix_vector_tuning.c. */
 product_choice cpu_kernel_options(const routine *r, const product_shape *s);
@@ -35,7 +32,7 @@ product_choice choose_for_gpu(const routine *r, const product_shape *s);
 
 /* Tests set this to reach every path with small operands. A field of 0 leaves the usual choice. */
 typedef struct {
-  int slices;
+  int splits;
   int workers;     /* on a GPU */
   bool reads_once; /* a mirrored matrix of any size */
 } forced_cut;

@@ -8,8 +8,7 @@ enum { SUMS_ACROSS, SUMS_ALONG };
 
 static parameter_values cpu_defaults(const device *d, kiln_type type, int shapes) {
   (void)shapes;
-  return (parameter_values){
-      {[PANEL] = panel_lines(d, type, 1), [CHUNK_KIB] = (int)max64(stretch_bytes(d, 1) >> 10, 1)}};
+  return (parameter_values){{[PANEL] = panel_lines(d, type, 1), [CHUNK_KIB] = (int)max64(chunk_bytes(d, 1) >> 10, 1)}};
 }
 
 const tunable_family gemv_cpu_family = {
@@ -29,10 +28,10 @@ static bool streams_short_lines(const routine *r, const lines_layout *a) {
 
 product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
   int directions = s->across + s->along;
-  /* Sums in both directions take few lines at once, and then gain more from long runs than from the first cache. */
-  product_choice c = {.chunk = directions * stretch_length(r, 1),
-                      .panel = panel_lines(r->device, r->type, directions),
-                      .group_size = 1};
+  /* Sums in both directions take few lines at once, and then gain more from long chunks than from fitting the L1 cache.
+   */
+  product_choice c = {
+      .chunk = directions * chunk_length(r, 1), .panel = panel_lines(r->device, r->type, directions), .group_size = 1};
   if (!s->a.is_banded) {
     parameter_values tuned = tuned_values(r->device, &gemv_cpu_family, r->type, s->across ? SUMS_ACROSS : SUMS_ALONG);
     c.panel = s->along && streams_short_lines(r, &s->a.layout) ? (int)min64(tuned.of[PANEL], 4) : tuned.of[PANEL];
@@ -46,19 +45,21 @@ product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
 enum { GROUP_SIZE, REGISTERS, LOADS, IMAGES, LINES };
 enum { ALIGNED, UNALIGNED };
 
-static int piece_for(kiln_type type, int shapes) { return shapes == ALIGNED ? 16 / type_size(type) : 1; }
+static int access_length_for(kiln_type type, int shapes) { return shapes == ALIGNED ? 16 / type_size(type) : 1; }
 
 /* Most products gain most from having many work-items at once. The loads are as many as 64 registers hold. */
 static parameter_values light_values(kiln_type type, int shapes, int lines) {
-  int loads = piece_for(type, shapes) * type_size(type) <= 4 ? 16 : 8;
+  int loads = access_length_for(type, shapes) * type_size(type) <= 4 ? 16 : 8;
   if (type_size(type) == 16 && lines == 1)
     loads = 4;
   return (parameter_values){{[GROUP_SIZE] = 256, [REGISTERS] = 64, [LOADS] = loads, [LINES] = lines}};
 }
 
-/* Large groups with many loads in flight can read long runs of every line, without slices. */
+/* Large groups with many loads in flight can read much of every line, without splits. */
 static parameter_values across_defaults(const device *d, kiln_type type, int shapes) {
-  (void)d;
+  if (d->arch.register_budget < 256)
+    return (parameter_values){
+        {[GROUP_SIZE] = 256, [REGISTERS] = 64, [LOADS] = light_values(type, shapes, 1).of[LOADS]}};
   int loads = light_values(type, shapes, 1).of[LOADS] * (type_is_16_bit(type) && shapes == ALIGNED ? 1 : 2);
   return (parameter_values){{[GROUP_SIZE] = 512, [REGISTERS] = 128, [LOADS] = loads}};
 }
@@ -70,7 +71,7 @@ static parameter_values along_defaults(const device *d, kiln_type type, int shap
 
 static const char *objection(kiln_type type, const parameter_values *values) {
   (void)type;
-  if (values->of[GROUP_SIZE] * values->of[REGISTERS] > REGISTERS_PER_UNIT)
+  if (values->of[GROUP_SIZE] * values->of[REGISTERS] > 65536)
     return "a group may have at most 65536 registers";
   return values->of[LINES] > values->of[LOADS] ? "there must be a load for each line" : NULL;
 }
@@ -98,10 +99,10 @@ const tunable_family gemv_along_family = {
     .defaults = along_defaults,
     .objection = objection};
 
-static product_choice options_with(const routine *r, int piece, parameter_values values) {
+static product_choice options_with(const routine *r, int access_length, parameter_values values) {
   return (product_choice){.group_size = group_size_up_to(r->device, values.of[GROUP_SIZE]),
                           .registers = values.of[REGISTERS],
-                          .piece = piece,
+                          .access_length = access_length,
                           .lines = (int)max64(values.of[LINES], 1),
                           .in_flight = values.of[LOADS],
                           .wants_images = values.of[IMAGES]};
@@ -109,16 +110,17 @@ static product_choice options_with(const routine *r, int piece, parameter_values
 
 product_choice gpu_kernel_options(const routine *r, const product_shape *s) {
   enum { SMALL_MEMBER = 2048, MANY_MEMBERS = 64, SMALL_GROUP = 64, DEEP = 512 };
-  int shapes = s->is_aligned ? ALIGNED : UNALIGNED, piece = piece_for(r->type, shapes);
+  int shapes = s->is_aligned ? ALIGNED : UNALIGNED, access_length = access_length_for(r->type, shapes);
   parameter_values light = light_values(r->type, shapes, s->across || s->a.is_banded ? 1 : 2);
   if (saturating_product(s->outputs, s->depth) <= SMALL_MEMBER && s->members >= MANY_MEMBERS) {
     light.of[GROUP_SIZE] = SMALL_GROUP;
   } else if (!s->a.is_banded && s->depth >= DEEP && routine_can(r, FEATURE_LARGE_TILES)) {
     const tunable_family *family = s->across ? &gemv_across_family : &gemv_along_family;
-    product_choice c = options_with(r, piece, tuned_values(r->device, family, r->type, shapes));
+    product_choice c = options_with(r, access_length, tuned_values(r->device, family, r->type, shapes));
     c.relies_on = FEATURE_LARGE_TILES;
-    if (c.group_size * (s->across ? piece : c.lines) * type_size(type_arithmetic(r->type)) < r->device->local_bytes)
+    if (c.group_size * (s->across ? access_length : c.lines) * type_size(type_arithmetic(r->type)) <
+        r->device->local_bytes)
       return c;
   }
-  return options_with(r, piece, light);
+  return options_with(r, access_length, light);
 }

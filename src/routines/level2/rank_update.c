@@ -19,17 +19,17 @@ static void tile_for_cpu(const routine *r, update_layout *layout, bool is_triang
   layout->tile_places = by_lines ? a->length : round_up(divide_up(a->length, cores), GRANULE);
 }
 
-/* Returns the size of a group. Its tile is as wide as makes long runs, or wider if there are few lines. */
+/* Returns the size of a group. ADJACENT work-items take places of one line, or more if there are few lines. */
 static int tile_for_gpu(const routine *r, update_layout *layout, program *kernel) {
-  enum { WARP = 32, ABREAST = 64, IN_FLIGHT = 4, REGISTERS = 80 };
+  enum { WARP = 32, ADJACENT = 64, IN_FLIGHT = 4, REGISTERS = 80 };
   const lines_layout *a = &layout->a;
   int group_size = group_size_up_to(r->device, 256), places = (int)min64(16 / type_size(r->type), 4);
   if (a->step != 1 || a->length < WARP * places || group_size < WARP)
     places = 1;
-  int64_t abreast = max64(ABREAST, group_size >> log2_ceiling(divide_up(a->count, IN_FLIGHT)));
-  abreast = min64(min64(abreast, group_size), INT64_C(1) << log2_ceiling(divide_up(a->length, places)));
-  layout->tile_places = abreast * places;
-  layout->tile_lines = group_size / abreast * IN_FLIGHT;
+  int64_t adjacent = max64(ADJACENT, group_size >> log2_ceiling(divide_up(a->count, IN_FLIGHT)));
+  adjacent = min64(min64(adjacent, group_size), INT64_C(1) << log2_ceiling(divide_up(a->length, places)));
+  layout->tile_places = adjacent * places;
+  layout->tile_lines = group_size / adjacent * IN_FLIGHT;
   define(kernel, "GROUP_SIZE", group_size);
   define(kernel, "PLACES", places);
   define(kernel, "IN_FLIGHT", IN_FLIGHT);
@@ -39,16 +39,15 @@ static int tile_for_gpu(const routine *r, update_layout *layout, program *kernel
 
 static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vector *x, const kiln_vector *y,
                           const kiln_matrix *a, int rank) {
-
   lines l = lines_of(a, false);
   const kiln_vector *of_places = l.are_rows ? y : x, *of_lines = l.are_rows ? x : y;
   update_layout layout = {
       .a = l.layout, .place_factors = vector_layout_of(of_places), .line_factors = vector_layout_of(of_lines)};
   bool is_cpu = r->device->is_cpu;
   int group_size = 1;
-  /* Memory gains more from whole lines than the first cache does from chunks that fit it. */
+  /* Memory gains more from whole lines than the L1 cache does from chunks that fit it. */
   program kernel = lines_program(r, &l, is_cpu ? rank_update_cpu_source : rank_update_gpu_source, NULL, r->type,
-                                 4 * stretch_length(r, rank));
+                                 4 * chunk_length(r, rank));
   define(&kernel, "RANK", rank);
   if (is_cpu) {
     tile_for_cpu(r, &layout, l.is_banded);
@@ -57,13 +56,14 @@ static void launch_update(routine *r, const kiln_scalar *alpha, const kiln_vecto
   } else {
     group_size = tile_for_gpu(r, &layout, &kernel);
   }
-  layout.runs = layout.strips = divide_up(l.layout.count, layout.tile_lines);
+  layout.tile_sets = layout.strips = divide_up(l.layout.count, layout.tile_lines);
   layout.tiles = divide_up(l.layout.length, layout.tile_places);
   if (l.is_banded && layout.strips > 1) {
-    layout.runs = divide_up(layout.strips, 2);
+    layout.tile_sets = divide_up(layout.strips, 2);
     layout.tiles = min64(2 * layout.tiles, (l.layout.length + 2 * layout.tile_lines) / layout.tile_places + 2);
   }
-  grid size = {r->batches * layout.runs * layout.tiles, group_size};
+  grid size = {r->batches * layout.tile_sets * layout.tiles, group_size};
+  kernel.seconds = streaming_seconds(r->device, r->type, 2 * (double)r->batches * (double)a->rows * (double)a->columns);
   layout.task_ranges = task_ranges_for(r, size.groups);
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(a->buffer), buffer_arg(of_places->buffer), buffer_arg(of_lines->buffer),
                  scalar_arg(alpha, r->type), buffer_arg(layout.task_ranges ? SCRATCH : NULL), STRUCT_ARG(layout));

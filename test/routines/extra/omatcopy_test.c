@@ -65,9 +65,9 @@ static void matrices_that_fill_a_gpu(void **state) {
   }
 }
 
-/* There, narrow elements move two at a time if both matrices' lines are whole aligned pairs. Each trial but the first
+/* There, 16-bit elements move two at a time if both matrices' lines are whole aligned pairs. Each trial but the first
  * two of a shape breaks one of those conditions. */
-static void narrow_elements_in_pairs(void **state) {
+static void elements_of_16_bits_in_pairs(void **state) {
   (void)state;
   enum { PAIRS, PAIRS_TRANSPOSED, ODD_SOURCE_OFFSET, ODD_TARGET_OFFSET, ODD_STRIDE, ODD_COLUMNS, TRIALS };
   use_fixture(as_gpu);
@@ -123,7 +123,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(every_pair_of_types),
       cmocka_unit_test(other_devices),
       cmocka_unit_test(matrices_that_fill_a_gpu),
-      cmocka_unit_test(narrow_elements_in_pairs),
+      cmocka_unit_test(elements_of_16_bits_in_pairs),
       cmocka_unit_test(f64_is_rounded_once),
       cmocka_unit_test(one_is_not_multiplied_and_a_view_may_be_its_own_source),
       cmocka_unit_test(bad_arguments_are_named),

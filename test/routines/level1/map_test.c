@@ -154,7 +154,7 @@ static void reads_batched_device_scalars(void **state) {
   FREE_SAMPLES(&times, &over);
 }
 
-static void adds_narrow_inputs_to_f32(void **state) {
+static void adds_16_bit_inputs_to_f32(void **state) {
   (void)state;
   enum { LENGTH = 5000 };
   sample x = make_vector(INPUT, KILN_BF16, LENGTH, (placement){.offset = 3}, SMALL_INTEGERS);
@@ -261,7 +261,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(takes_negative_and_zero_strides),
       cmocka_unit_test(takes_identical_and_interleaved_views),
       cmocka_unit_test(reads_batched_device_scalars),
-      cmocka_unit_test(adds_narrow_inputs_to_f32),
+      cmocka_unit_test(adds_16_bit_inputs_to_f32),
       cmocka_unit_test(copies_every_f16_bit_for_bit),
       cmocka_unit_test(rotm_reads_only_what_its_flag_names),
   };

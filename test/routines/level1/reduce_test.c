@@ -148,7 +148,7 @@ static void long_sums_keep_their_accuracy(void **state) {
   FREE_SAMPLES(&x, &sum);
 }
 
-static void narrow_data_is_summed_in_f32(void **state) {
+static void data_of_16_bits_is_summed_in_f32(void **state) {
   (void)state;
   sample one = VALUES(KILN_F16, 1), sum = VALUES(KILN_F16, 0);
   assert_succeeds(kiln_dot(repeated(&one, 0, 4096), repeated(&one, 0, 4096), vector_of(&sum), ON_QUEUE));
@@ -233,12 +233,21 @@ static void handles_hard_inputs(void **state) {
       {kiln_iamax, KILN_F32, KILN_I32, 3, {0, NAN, 2}, 1},
       {kiln_iamax, KILN_F32, KILN_I32, 3, {INFINITY, NAN, NAN}, 1},
       {kiln_iamax, KILN_C32, KILN_I32, 2, {2, 1 + 3 * I}, 1},
+      {kiln_iamax, KILN_C32, KILN_I32, 2, {0.6 * FLT_MAX * (1 + I), 0.9 * FLT_MAX * (1 + I)}, 1},
+      {kiln_iamax, KILN_C32, KILN_I32, 3, {FLT_MAX, 0.6 * FLT_MAX * (1 + I), 0.5 * FLT_MAX * (1 + I)}, 1},
+      {kiln_iamax, KILN_C32, KILN_I32, 2, {FLT_MAX * (1.0 + I), INFINITY}, 1},
+      {kiln_iamax, KILN_C32, KILN_I32, 2, {INFINITY, __builtin_complex(0.0, (double)NAN)}, 1},
+      {kiln_iamax, KILN_C32, KILN_I32, 3, {0, FLT_MIN, FLT_MIN * (1.0 + I)}, 2},
+      {kiln_iamin, KILN_C64, KILN_I32, 3, {INFINITY, 0.9 * DBL_MAX * (1 + I), 0.6 * DBL_MAX * (1 + I)}, 2},
+      {kiln_imax, KILN_F32, KILN_I32, 3, {-1, -0.0, 0.0}, 1},
       {kiln_iamin, KILN_F32, KILN_I32, 3, {3e37, 2e37, 2.5e37}, 1},
       {kiln_iamin, KILN_F32, KILN_I32, 3, {INFINITY, INFINITY, INFINITY}, 0},
       {kiln_iamin, KILN_F32, KILN_I32, 3, {0, 1, NAN}, 2},
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
     describe_case("row %zu", i);
+    if (!device_has(rows[i].type))
+      continue;
     sample x = make_values(rows[i].type, rows[i].length, rows[i].x), result = VALUES(rows[i].result_type, -1);
     assert_succeeds(rows[i].routine(vector_of(&x), vector_of(&result), ON_QUEUE));
     ASSERT_VALUES(&result, rows[i].expected);
@@ -280,7 +289,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(any_tuning_is_right),
       cmocka_unit_test(takes_one_launch_or_two_without_a_fence),
       cmocka_unit_test(long_sums_keep_their_accuracy),
-      cmocka_unit_test(narrow_data_is_summed_in_f32),
+      cmocka_unit_test(data_of_16_bits_is_summed_in_f32),
       cmocka_unit_test(mixed_dots_sum_in_f64),
       cmocka_unit_test(random_dots_repeat_and_match_openblas),
       cmocka_unit_test(nrm2_holds_the_whole_range),

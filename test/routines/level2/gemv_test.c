@@ -38,7 +38,7 @@ static void check_shapes(kiln_type type, kiln_type output, bool row_major) {
     c.y = random_placement(OUTPUT, batched);
     c.a.row_major = row_major;
     c.a.offset |= 1;
-    forced_product_cut.slices = s % 4 == 0 ? 3 : 0;
+    forced_product_cut.splits = s % 4 == 0 ? 3 : 0;
     check_gemv(type, output, c);
   }
 }
@@ -57,7 +57,7 @@ static void multiplies_in_every_type(void **state) {
   }
 }
 
-static void loads_aligned_pieces(void **state) {
+static void loads_16_bytes_at_a_time(void **state) {
   (void)state;
   static const int shapes[][2] = {{8, 8}, {24, 40}, {264, 136}, {8, 6000}, {6000, 8}};
   for (size_t t = 0; t < COUNT_OF(floating_types); t++)
@@ -75,17 +75,17 @@ static void splits_a_long_sum_with_what_the_device_has(void **state) {
   for (size_t d = 0; d < COUNT_OF(disguises); d++) {
     use_fixture_for(disguises[d], KILN_F32);
     bool needs_two = here.device.fence == FENCE_NONE && here.device.scratch_limit > 0;
-    for (forced_product_cut.slices = 2; forced_product_cut.slices < 200; forced_product_cut.slices *= 7)
+    for (forced_product_cut.splits = 2; forced_product_cut.splits < 200; forced_product_cut.splits *= 7)
       assert_int_equal(check_gemv(KILN_F32, KILN_F32, (gemv_case){.rows = 37, .columns = 3001}), 1 + needs_two);
   }
 }
 
-static void seats_workers_in_every_way(void **state) {
+static void assigns_workers_in_every_way(void **state) {
   (void)state;
   use_fixture_for(as_gpu, KILN_F32);
   for (int workers = 1; workers <= 256; workers *= 2)
     for (int row_major = 0; row_major < 2; row_major++) {
-      forced_product_cut = (forced_cut){.workers = workers, .slices = 1 + workers % 3};
+      forced_product_cut = (forced_cut){.workers = workers, .splits = 1 + workers % 3};
       check_gemv(KILN_F32, KILN_F32, (gemv_case){.rows = 301, .columns = 277, .a.row_major = row_major});
       check_gemv(KILN_F32, KILN_F32, (gemv_case){.rows = 300, .columns = 276, .a.row_major = row_major});
     }
@@ -131,7 +131,7 @@ static void is_right_with_any_tuning(void **state) {
     while (!tuning_is_sound(&t));
     use_tuning(t);
     bool row_major = t.key.family == &gemv_cpu_family ? turn % 2 : t.key.family == &gemv_along_family;
-    forced_product_cut.slices = 1 + turn % 3;
+    forced_product_cut.splits = 1 + turn % 3;
     for (int rows = 4; rows < 1000; rows *= 13)
       check_gemv(KILN_F32, KILN_F32,
                  (gemv_case){.rows = rows + turn % 2, .columns = 1100 + turn % 2, .a.row_major = row_major});
@@ -240,7 +240,7 @@ static void repeats_its_bits(void **state) {
   (void)state;
   for (int gpu = 0; gpu < 2; gpu++) {
     use_fixture_for(gpu ? as_gpu : NULL, KILN_F32);
-    forced_product_cut.slices = 13;
+    forced_product_cut.splits = 13;
     shape s = shrunk_matrix(33, 5000);
     sample a = make_matrix(INPUT, KILN_F32, s.m, s.n, (placement){0}, FULL_MANTISSA);
     sample x = make_vector(INPUT, KILN_F32, s.n, (placement){0}, FULL_MANTISSA);
@@ -334,9 +334,9 @@ static void refuses_bad_arguments(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(multiplies_in_every_type),
-      cmocka_unit_test(loads_aligned_pieces),
+      cmocka_unit_test(loads_16_bytes_at_a_time),
       cmocka_unit_test(splits_a_long_sum_with_what_the_device_has),
-      cmocka_unit_test(seats_workers_in_every_way),
+      cmocka_unit_test(assigns_workers_in_every_way),
       cmocka_unit_test(takes_many_small_members),
       cmocka_unit_test(is_right_with_any_tuning),
       cmocka_unit_test(gives_the_same_bits_through_images),

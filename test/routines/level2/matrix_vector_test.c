@@ -69,7 +69,7 @@ static void check_runs(const run *runs, size_t count) {
       const product_routine *f = runs[r].f;
       structure form = random_structure(f->stored_as, f->kind, sizes[s], random_between(1, 2 * sizes[s]),
                                         s % 3 == 2 && sizes[s] < 200);
-      forced_product_cut = (forced_cut){.slices = s % 4 == 0 ? 3 : 0, .reads_once = s % 2};
+      forced_product_cut = (forced_cut){.splits = s % 4 == 0 ? 3 : 0, .reads_once = s % 2};
       check_product_of(f, runs[r].type, form, (r + s) % 3 ? SMALL_INTEGERS : FULL_MANTISSA);
     }
   }

@@ -29,7 +29,7 @@ static value *product_with(const structured *a, const sample *z, int64_t member)
 }
 
 /* Makes the right-hand side from a solution of small integers, which every order of summing must find exactly. Most of
- * a narrow type's solution is zero, so that the right-hand side fits it. */
+ * a 16-bit type's solution is zero, so that the right-hand side fits it. */
 static uint64_t check_exact_solve(kiln_type type, structure form) {
   static const value diagonals[] = {1, -1, 3, -7, 1 + I, 2 - I, -1 + 2 * I};
   structured a = make_structured(INPUT, type, form, SMALL_INTEGERS);

@@ -1,15 +1,16 @@
-/* What a GPU work-item loads at once: PIECE adjacent elements, which are either one or 16 aligned bytes. They stay as
- * they are stored until they are used, so that nothing waits for a load while others could be issued. */
+/* An access is what a GPU work-item loads at once: ACCESS_LENGTH adjacent elements, which are either one or 16 aligned
+ * bytes. They stay as they are stored until they are used, so that nothing waits for a load while others could be
+ * issued. */
 #pragma once
 #include "kernels/common/images.h"
 
-#if PIECE == 1
-typedef element piece;
-INLINE number piece_number(piece p, int e) { return from_element(p); }
+#if ACCESS_LENGTH == 1
+typedef element access;
+INLINE number number_in(access p, int e) { return from_element(p); }
 #else
-typedef bytes_16 piece;
+typedef bytes_16 access;
 
-INLINE number piece_number(piece p, int e) {
+INLINE number number_in(access p, int e) {
 #if IS_16_BIT
   uint words[4] = {p.x, p.y, p.z, p.w}, word = words[e / 2];
   if (TYPE == BF16)
@@ -17,25 +18,25 @@ INLINE number piece_number(piece p, int e) {
   return from_element((ushort)(e % 2 ? word >> 16 : word));
 #else
   union {
-    piece whole;
-    number numbers[PIECE];
+    access whole;
+    number numbers[ACCESS_LENGTH];
   } parts = {p};
   return parts.numbers[e];
 #endif
 }
 #endif
 
-/* Zeros stand for what is not wanted. With IMAGES a piece is a texel, even if it is one element. */
-INLINE piece load_piece_if(bool wanted, global const element *buffer,
-                           global const element *address IMAGE_PARAMETER(image)) {
+/* Zeros stand for what is not wanted. With IMAGES an access is a texel, even if it is one element. */
+INLINE access load_access_if(bool wanted, global const element *buffer,
+                             global const element *address IMAGE_PARAMETER(image)) {
 #if IMAGES
   union {
     uint4 texel;
-    piece whole;
+    access whole;
   } bits = {wanted ? LOAD_16_BYTES(image, buffer, address) : (uint4)0};
   return bits.whole;
 #else
-  return wanted ? *(global const piece *)address : (piece)0;
+  return wanted ? *(global const access *)address : (access)0;
 #endif
 }
 

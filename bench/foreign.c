@@ -6,7 +6,6 @@
 #include "library.h"
 #include "routines.h"
 #include <ctype.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -208,7 +207,7 @@ static void *find_function(const library *self, const prepared_calls *all) {
     snprintf(name, sizeof name, "cublas%sBatched", stem);
   else
     snprintf(name, sizeof name, "cublas%s%s", stem, all->is_strided ? suffix : "_v2");
-  return dlsym(self->handle, name);
+  return os_find_symbol(self->handle, name);
 }
 
 static bool prepare(library *self, const problem *p, dialect dialect) {
@@ -244,7 +243,7 @@ bool prepare_clblast(library *self, const problem *p) {
 
 /* Results stay on the device, as Kiln's do, so that no call waits. */
 bool prepare_cublas(library *self, const problem *p) {
-  int (*set_pointer_mode)(void *, int) = dlsym(self->handle, "cublasSetPointerMode_v2");
+  int (*set_pointer_mode)(void *, int) = os_find_symbol(self->handle, "cublasSetPointerMode_v2");
   return !set_pointer_mode(cublas_handle, takes(&p->is, 'r') || takes(&p->is, 'p')) && prepare(self, p, CUBLAS_DIALECT);
 }
 

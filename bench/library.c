@@ -1,7 +1,5 @@
 /* Finds the libraries at run time, so that the benchmark builds without any of them. */
 #include "library.h"
-#include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,33 +11,33 @@ static bool say(library *self, bool is_usable, const char *about) {
 }
 
 static bool open_peer(library *self, const char *file) {
-  self->handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+  self->handle = os_open_library(file);
   if (!self->handle)
-    return say(self, false, dlerror());
-  if (dlsym(self->handle, "kiln_version"))
+    return say(self, false, os_library_error());
+  if (os_find_symbol(self->handle, "kiln_version"))
     return say(self, false, "refused: the library found under its name is Kiln's own drop-in");
   return say(self, true, file);
 }
 
 static bool open_openblas(library *self) {
-  if (!open_peer(self, "libopenblas.so.0"))
+  if (!open_peer(self, OS_LIBRARY_FILE("openblas", "0")))
     return false;
-  const char *(*configuration)(void) = dlsym(self->handle, "openblas_get_config");
-  int (*threads)(void) = dlsym(self->handle, "openblas_get_num_threads");
+  const char *(*configuration)(void) = os_find_symbol(self->handle, "openblas_get_config");
+  int (*threads)(void) = os_find_symbol(self->handle, "openblas_get_num_threads");
   if (configuration && threads)
     snprintf(self->about, sizeof self->about, "%s, %d threads", configuration(), threads());
   return true;
 }
 
-static bool open_clblast(library *self) { return open_peer(self, "libclblast.so.1"); }
+static bool open_clblast(library *self) { return open_peer(self, OS_LIBRARY_FILE("clblast", "1")); }
 
 static void *open_cuda_library(const char *name) {
   static const char *const folders[] = {"", "/usr/local/cuda/lib64/"}, *const versions[] = {".13", ".12", ""};
   void *handle = NULL;
   for (int i = 0; i < LENGTH(folders) * LENGTH(versions) && !handle; i++) {
-    char file[PATH_MAX];
+    char file[OS_PATH_SIZE];
     snprintf(file, sizeof file, "%s%s%s", folders[i % LENGTH(folders)], name, versions[i / LENGTH(folders)]);
-    handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    handle = os_open_library(file);
   }
   return handle;
 }
@@ -49,8 +47,8 @@ static bool open_cublas(library *self) {
   self->handle = runtime && open_cuda(runtime) ? open_cuda_library("libcublas.so") : NULL;
   if (!self->handle)
     return say(self, false, "libcudart.so or libcublas.so was not found");
-  int (*create)(void **) = dlsym(self->handle, "cublasCreate_v2");
-  int (*get_version)(void *, int *) = dlsym(self->handle, "cublasGetVersion_v2");
+  int (*create)(void **) = os_find_symbol(self->handle, "cublasCreate_v2");
+  int (*get_version)(void *, int *) = os_find_symbol(self->handle, "cublasGetVersion_v2");
   int version;
   if (!create || !get_version || create(&cublas_handle) || get_version(cublas_handle, &version))
     return say(self, false, "cuBLAS found no device that it can use");
@@ -61,16 +59,16 @@ static bool open_cublas(library *self) {
 
 /* The drop-ins lie beside libkiln.so, both when built and when installed. */
 static bool open_drop_in(library *self, const char *file) {
-  Dl_info kiln;
-  char path[PATH_MAX];
-  dladdr(kiln_version(), &kiln);
-  snprintf(path, sizeof path, "%.*s%s", (int)(basename(kiln.dli_fname) - kiln.dli_fname), kiln.dli_fname, file);
-  self->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  return self->handle ? say(self, true, path) : say(self, false, dlerror());
+  char path[OS_PATH_SIZE] = "";
+  os_file_of_address(kiln_version(), path);
+  char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  snprintf(name, sizeof path - (size_t)(name - path), "%s", file);
+  self->handle = os_open_library(path);
+  return self->handle ? say(self, true, path) : say(self, false, os_library_error());
 }
 
-static bool open_kiln_as_clblast(library *self) { return open_drop_in(self, "kiln/libclblast.so.1"); }
-static bool open_kiln_as_blas(library *self) { return open_drop_in(self, "libkiln_blas.so"); }
+static bool open_kiln_as_clblast(library *self) { return open_drop_in(self, "kiln/" OS_LIBRARY_FILE("clblast", "1")); }
+static bool open_kiln_as_blas(library *self) { return open_drop_in(self, OS_LIBRARY_FILE("kiln_blas", "0")); }
 
 library libraries[LIBRARY_COUNT] = {
     [KILN] = {"kiln", &opencl_memory, open_kiln, prepare_kiln, .call = call_kiln},

@@ -8,19 +8,20 @@ enum { NVIDIA_VENDOR_ID = 0x10de };
 
 /* The drivers and OpenBLAS read these when they load. */
 static void set_environment(cache_state caches) {
-  setenv("POCL_AFFINITY", "1", false); /* or short kernels often run on one core */
-  unsetenv("OPENBLAS_CORETYPE");       /* which can halve its speed */
-  unsetenv("OPENBLAS_L2_SIZE");
-  setenv("OPENBLAS_THREAD_TIMEOUT", "24", true); /* idle threads spin for 2^24 cycles */
+  if (!getenv("POCL_AFFINITY"))
+    os_set_variable("POCL_AFFINITY", "1");    /* or short kernels often run on one core */
+  os_set_variable("OPENBLAS_CORETYPE", NULL); /* which can halve its speed */
+  os_set_variable("OPENBLAS_L2_SIZE", NULL);
+  os_set_variable("OPENBLAS_THREAD_TIMEOUT", "24"); /* idle threads spin for 2^24 cycles */
   if (caches >= COLD_DRIVER) {
-    setenv("POCL_KERNEL_CACHE", "0", true);
-    setenv("CUDA_CACHE_DISABLE", "1", true);
+    os_set_variable("POCL_KERNEL_CACHE", "0");
+    os_set_variable("CUDA_CACHE_DISABLE", "1");
   }
   if (caches == COLD) {
     char disabled[256];
     const char *others = getenv("KILN_DISABLE");
     snprintf(disabled, sizeof disabled, "disk-cache%s%s", others ? "," : "", others ? others : "");
-    setenv("KILN_DISABLE", disabled, true);
+    os_set_variable("KILN_DISABLE", disabled);
   }
 }
 

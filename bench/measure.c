@@ -4,11 +4,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { ROUNDS = 4, SAMPLES_PER_ROUND = 256, MOST_DEVICE_CALLS = 100 };
 static const double BURST_SECONDS = 1e-3;
-static const struct timespec HOST_THREADS_SPIN = {.tv_nsec = 15000000}; /* outlasts OPENBLAS_THREAD_TIMEOUT */
+static const double HOST_THREADS_SPIN_SECONDS = 0.015; /* outlasts OPENBLAS_THREAD_TIMEOUT */
 
 typedef struct {
   measurement *result;
@@ -61,7 +60,7 @@ static duration time_calls(contestant *c, int64_t calls, bool is_gated) {
 /* A host library's idle threads would take the cores from whoever is timed next. */
 static void let_threads_rest(const contestant *c) {
   if (c->library->memory == &host_memory)
-    nanosleep(&HOST_THREADS_SPIN, NULL);
+    os_sleep(HOST_THREADS_SPIN_SECONDS);
 }
 
 static void start(contestant *c, const problem *p) {

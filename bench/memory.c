@@ -1,5 +1,4 @@
 #include "memory.h"
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,10 +56,10 @@ enum { CUDA_MEMCPY_DEFAULT = 4 }; /* the direction follows from the addresses */
 static int (*cuda_malloc)(void **, size_t), (*cuda_free)(void *), (*cuda_memcpy)(void *, const void *, size_t, int);
 
 bool open_cuda(void *runtime) {
-  cuda_malloc = dlsym(runtime, "cudaMalloc");
-  cuda_free = dlsym(runtime, "cudaFree");
-  cuda_memcpy = dlsym(runtime, "cudaMemcpy");
-  cuda_memory.finish = dlsym(runtime, "cudaDeviceSynchronize");
+  cuda_malloc = os_find_symbol(runtime, "cudaMalloc");
+  cuda_free = os_find_symbol(runtime, "cudaFree");
+  cuda_memcpy = os_find_symbol(runtime, "cudaMemcpy");
+  cuda_memory.finish = os_find_symbol(runtime, "cudaDeviceSynchronize");
   return cuda_malloc && cuda_free && cuda_memcpy && cuda_memory.finish;
 }
 

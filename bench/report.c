@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
   char text[96];
@@ -175,13 +174,13 @@ void report_line(const row *r) {
 
 void report_progress(const row *r, int number, int count) {
   const choice *is = &r->choice;
-  if (isatty(STDERR_FILENO))
+  if (os_is_terminal(stderr))
     fprintf(stderr, "row %d of %d: %s %s %s\r", number, count, is->routine->name, type_label(is->type, is->output_type),
             size_label(*is).text);
 }
 
 void report_row(const row *r) {
-  if (isatty(STDERR_FILENO))
+  if (os_is_terminal(stderr))
     fputs("\033[K", stderr);
   if (!is_csv)
     report_line(r);

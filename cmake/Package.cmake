@@ -6,7 +6,7 @@ install(FILES include/kiln.h TYPE INCLUDE)
 install(TARGETS kiln_blas)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(kiln-bench PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+set_target_properties(kiln-bench PROPERTIES INSTALL_RPATH ${kiln_origin}/${bin_to_lib})
 install(TARGETS kiln-bench kiln-tune)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
@@ -18,7 +18,13 @@ file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_F
 configure_file(cmake/kiln.pc.in kiln.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kiln.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-set(CPACK_GENERATOR DEB)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(APPLE)
+  set(CPACK_GENERATOR TGZ)
+else()
+  set(CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PACKAGE_NAME kiln)
 set(CPACK_PACKAGE_CONTACT "The Kiln project")
 set(CPACK_PACKAGE_DESCRIPTION "The library, its header, drop-ins for CLBlast and the host BLAS, and a benchmark.")

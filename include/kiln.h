@@ -12,13 +12,24 @@
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
 #endif
+#ifdef __APPLE__
+#include <OpenCL/cl.h>
+#else
 #include <CL/cl.h>
+#endif
 #include <stdint.h>
+
+/* The version of this header. kiln_version() gives that of the library in use. */
+#define KILN_VERSION_MAJOR 0
+#define KILN_VERSION_MINOR 1
+#define KILN_VERSION_PATCH 0
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 /* ---- Statuses ---- */
 
@@ -660,6 +671,10 @@ kiln_status kiln_default_device(cl_device_id *device);
  * programs that the same call on real buffers would run, but enqueues no work. Its inputs may be in it too. */
 cl_mem kiln_placeholder(void);
 
+/* Names the folders of the disk cache and of tuned profiles, in UTF-8, in place of KILN_CACHE_DIR, KILN_PROFILE_DIR and
+ * their defaults. Null leaves one as it is, and "" means none. A context reads its profile at its first call. */
+kiln_status kiln_set_folders(const char *cache_folder, const char *profile_folder);
+
 /* Releases the scratch buffers whose work is complete. */
 void kiln_trim_scratch(void);
 
@@ -689,7 +704,9 @@ typedef struct kiln_statistics {
 /* The counts as they stand. */
 kiln_statistics kiln_get_statistics(void);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

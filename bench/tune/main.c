@@ -1,18 +1,17 @@
 /* kiln-tune: searches the tunable families' parameters, most valuable first, and writes the device's profile. */
-#include "os/integer.h"
+#include "../quit.h"
+#include "os/text.h"
+#include "os/tools.h"
 #include "runtime/settings.h"
 #include "runtime/type.h"
 #include "search.h"
 #include "store.h"
 #include "trial.h"
-#include <err.h>
 #include <getopt.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-enum { EXIT_BAD_USAGE = 2, MOST_MINUTES = 10000, MOST_KEYS = 512 };
+enum { MOST_MINUTES = 10000, MOST_KEYS = 512 };
 
 static const kiln_type types_by_value[] = {KILN_F32, KILN_F16, KILN_F64, KILN_C32, KILN_BF16, KILN_C64};
 
@@ -45,7 +44,7 @@ static double parse_minutes(const char *text) {
   char *end;
   double minutes = strtod(text, &end);
   if (end[strspn(end, " ")] || !(minutes > 0 && minutes <= MOST_MINUTES))
-    errx(EXIT_BAD_USAGE, "--minutes has \"%s\"; it takes a number above 0 and up to %d", text, MOST_MINUTES);
+    quit(EXIT_BAD_USAGE, "--minutes has \"%s\"; it takes a number above 0 and up to %d", text, MOST_MINUTES);
   return minutes;
 }
 
@@ -66,14 +65,14 @@ static request parse_arguments(int argc, char **argv) {
     case 'c': r.shape_class = optarg; break;
     case 'p': r.keeps_to_profile = true; break;
     case 'h': print_help(); exit(EXIT_SUCCESS);
-    default: errx(EXIT_BAD_USAGE, "--help lists the options");
+    default: quit(EXIT_BAD_USAGE, "--help lists the options");
     }
   if (optind < argc)
-    errx(EXIT_BAD_USAGE, "\"%s\" is not an option; --help lists them", argv[optind]);
+    quit(EXIT_BAD_USAGE, "\"%s\" is not an option; --help lists them", argv[optind]);
   return r;
 }
 
-static bool is_chosen(const char *wanted, const char *name) { return !wanted || strcasecmp(wanted, name) == 0; }
+static bool is_chosen(const char *wanted, const char *name) { return !wanted || equals_any_case(wanted, name); }
 
 /* Families, types and classes are each listed by value, so a search's worth falls with the sum of its three ranks. A
  * family is only the one that runs where it need disable no other, and comes late otherwise. */
@@ -98,33 +97,22 @@ static int list_searches(const request *r, const device *d, tuning_key keys[MOST
   return count;
 }
 
-/* A driver's compiler installs its own handler over an ignored SIGHUP, so the signal is blocked before that starts. */
-static void honour_nohup(void) {
-  struct sigaction inherited;
-  sigaction(SIGHUP, NULL, &inherited);
-  sigset_t blocked;
-  sigemptyset(&blocked);
-  if (inherited.sa_handler == SIG_IGN)
-    sigaddset(&blocked, SIGHUP);
-  sigprocmask(SIG_BLOCK, &blocked, NULL);
-}
-
 int main(int argc, char **argv) {
-  honour_nohup();
+  os_honour_nohup();
   request r = parse_arguments(argc, argv);
   const settings *s = current_settings();
   if (*s->complaint || !*s->profile_folder)
-    errx(EXIT_FAILURE, "%s", *s->complaint ? s->complaint : "there is no home folder; set KILN_PROFILE_DIR");
+    quit(EXIT_FAILURE, "%s", *s->complaint ? s->complaint : "there is no home folder; set KILN_PROFILE_DIR");
   static device d;
   cl_device_id id;
   if (kiln_default_device(&id) != KILN_SUCCESS)
-    errx(EXIT_FAILURE, "%s", kiln_last_error());
+    quit(EXIT_FAILURE, "%s", kiln_last_error());
   if (describe_device(id, &d) != CL_SUCCESS)
-    errx(EXIT_FAILURE, "the device does not describe itself");
+    quit(EXIT_FAILURE, "the device does not describe itself");
   static tuning_key keys[MOST_KEYS];
   int count = list_searches(&r, &d, keys), searched = 0, improved = 0;
   if (count == 0)
-    errx(EXIT_BAD_USAGE, "%s has nothing of that family, type and class to tune; --help lists the names", d.name);
+    quit(EXIT_BAD_USAGE, "%s has nothing of that family, type and class to tune; --help lists the names", d.name);
   open_store(s->profile_folder, &d);
   begin_trials(&d, r.minutes * 60);
 

@@ -1,10 +1,10 @@
 #include "search.h"
 #include "os/integer.h"
+#include "os/tools.h"
 #include "runtime/type.h"
 #include "store.h"
 #include "trial.h"
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_TRIED = 512, CONFIRMATIONS = 2 };
 
@@ -37,7 +37,7 @@ static void print_key(tuning_key key) {
 }
 
 static void show_progress(const climb *c) {
-  if (!isatty(STDOUT_FILENO))
+  if (!os_is_terminal(stdout))
     return;
   print_key(c->key);
   printf(" %d tried, %.3g ms at best, %.0f s left\033[K\r", c->tried_count, c->best.seconds * 1e3, seconds_left());
@@ -148,7 +148,7 @@ static bool step_up(climb *c, reach far) {
 }
 
 static void report(const climb *c, double built_in_seconds) {
-  if (isatty(STDOUT_FILENO))
+  if (os_is_terminal(stdout))
     fputs("\033[K", stdout);
   print_key(c->key);
   printf(" %3d tried, %d rejected: ", c->tried_count - 1, c->rejected_count);

@@ -1,33 +1,35 @@
 #include "store.h"
-#include "runtime/disk_cache.h"
+#include "../quit.h"
+#include "os/tools.h"
 #include "runtime/type.h"
-#include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Null if there is no such file. */
 static char *read_or_quit(const char *path, size_t *size) {
   char *text = read_profile_text(path, size);
   if (!text && errno != ENOENT)
-    err(EXIT_FAILURE, "cannot read %s", path);
+    quit_on_error(errno, "cannot read", path);
   return text;
 }
 
 void open_store(const char *folder, device *d) {
-  char path[PATH_MAX];
+  char path[OS_PATH_SIZE];
   profile_path(path, folder, d);
   size_t size;
   char *text = read_or_quit(path, &size);
   profile_fault fault;
   if (text && !parse_profile(text, size, d, &d->profile, &fault))
-    errx(EXIT_FAILURE, "%s, %s. Mend or remove that file first", path, fault.text);
+    quit(EXIT_FAILURE, "%s, %s. Mend or remove that file first", path, fault.text);
   free(text);
   make_folders(path);
-  if (access(folder, W_OK) != 0)
-    err(EXIT_FAILURE, "cannot write to %s", folder);
+  char probe[OS_PATH_SIZE + 32];
+  snprintf(probe, sizeof probe, "%s.%.0f", path, seconds_now() * 1e6);
+  FILE *file = os_open_file(probe, OS_CREATE_PRIVATE);
+  quit_on_error(file ? 0 : errno, "cannot write to", folder);
+  fclose(file);
+  os_remove_file(probe);
 }
 
 void print_section(FILE *file, const tuning *t) {
@@ -58,37 +60,31 @@ static bool copy_replacing(FILE *file, const char *text, tuning_key key, const p
   return found;
 }
 
-static void write_profile(FILE *file, const char *old, tuning_key key, const parameter_values *values) {
+typedef struct {
+  char *old; /* the profile's text, or null if there is no file */
+  tuning_key key;
+  const parameter_values *values;
+} change;
+
+static void write_profile(FILE *file, void *wanted) {
+  const change *c = wanted;
   bool has_heading = false;
-  for (const char *line = old ? old : ""; *line; line = next_line(line))
+  for (const char *line = c->old ? c->old : ""; *line; line = next_line(line))
     has_heading |= !is_blank_line(line);
-  bool found = old && copy_replacing(file, old, key, values);
+  bool found = c->old && copy_replacing(file, c->old, c->key, c->values);
   if (!has_heading)
     fputs(PROFILE_HEADING "\n", file);
-  if (!found && values) {
+  if (!found && c->values) {
     fputc('\n', file);
-    print_section(file, &(tuning){key, *values});
+    print_section(file, &(tuning){c->key, *c->values});
   }
 }
 
 void store_tuning(const char *folder, const device *d, tuning_key key, const parameter_values *values) {
-  char named[PATH_MAX], real[PATH_MAX], draft[PATH_MAX + 16];
-  profile_path(named, folder, d);
-  const char *path = realpath(named, real) ? real : named; /* a link stays a link */
-  snprintf(draft, sizeof draft, "%s.%ld", path, (long)getpid());
+  char path[OS_PATH_SIZE];
+  profile_path(path, folder, d);
   size_t size;
-  char *old = read_or_quit(path, &size);
-  FILE *file = fopen(draft, "wx");
-  if (!file)
-    err(EXIT_FAILURE, "cannot write %s", draft);
-  struct stat facts;
-  if (stat(path, &facts) == 0)
-    fchmod(fileno(file), facts.st_mode);
-  write_profile(file, old, key, values);
-  free(old);
-  if (fflush(file) != 0 || ferror(file) || fsync(fileno(file)) != 0 || fclose(file) != 0 || rename(draft, path) != 0) {
-    int error = errno;
-    unlink(draft);
-    errx(EXIT_FAILURE, "cannot write %s: %s", path, strerror(error));
-  }
+  change wanted = {read_or_quit(path, &size), key, values};
+  quit_on_error(os_rewrite_file(path, write_profile, &wanted), "cannot write", path);
+  free(wanted.old);
 }

@@ -1,39 +1,28 @@
 #include "trial.h"
+#include "../quit.h"
 #include "os/integer.h"
-#include "os/os.h"
+#include "os/tools.h"
 #include "runtime/settings.h"
 #include "runtime/type.h"
 #include "store.h"
-#include <err.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <signal.h>
-#include <spawn.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* A process counts as hung after this many times the longest good one, but no sooner than the seconds here. */
 enum { PATIENCE_FACTOR = 4, LEAST_PATIENCE = 8, FIRST_PATIENCE = 120, MOST_WORDS = 32 };
 
 static const device *tuned_device;
-static char bench[PATH_MAX + 16], workspace[PATH_MAX / 2];
+static char bench[OS_PATH_SIZE + 16], workspace[OS_PATH_SIZE];
 static double deadline, longest_good_run;
 static volatile sig_atomic_t interrupted;
 
 double seconds_left(void) { return interrupted ? 0 : deadline - seconds_now(); }
-int checks_at_once(void) { return (int)clamp64(sysconf(_SC_NPROCESSORS_ONLN), 1, MOST_AT_ONCE); }
-
-static void note_interrupt(int signal_number) {
-  (void)signal_number;
-  interrupted = true;
-}
+int checks_at_once(void) { return (int)clamp64(os_core_count(), 1, MOST_AT_ONCE); }
 
 /* Each of the processes that run together has a folder with its profile and its report. */
 typedef struct {
-  char folder[PATH_MAX / 2 + 16], profile[PATH_MAX], report[PATH_MAX];
+  char folder[OS_PATH_SIZE + 16], profile[OS_PATH_SIZE], report[OS_PATH_SIZE + 32];
 } slot;
 
 static slot slot_at(int index) {
@@ -44,46 +33,32 @@ static slot slot_at(int index) {
   return s;
 }
 
-static void remove_workspace(void) {
-  for (int i = 0; i < MOST_AT_ONCE; i++) {
-    slot s = slot_at(i);
-    unlink(s.profile);
-    unlink(s.report);
-    rmdir(s.folder);
-  }
-  rmdir(workspace);
-}
+static void remove_workspace(void) { os_remove_tree(workspace); }
 
 void begin_trials(const device *d, double seconds) {
   tuned_device = d;
   deadline = seconds_now() + seconds;
-  char own[PATH_MAX] = "";
-  if (readlink("/proc/self/exe", own, sizeof own - 1) < 0)
-    err(EXIT_FAILURE, "cannot find its own folder");
-  snprintf(bench, sizeof bench, "%s/kiln-bench", dirname(own));
-  if (access(bench, X_OK) != 0)
-    err(EXIT_FAILURE, "cannot run %s", bench);
-  const char *temporary = getenv("TMPDIR");
-  snprintf(workspace, sizeof workspace, "%s/kiln-tune-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-  if (!mkdtemp(workspace))
-    err(EXIT_FAILURE, "cannot make %s", workspace);
+  char own[OS_PATH_SIZE];
+  quit_on_error(os_own_program(own), "cannot find", "its own folder");
+  snprintf(bench, sizeof bench, "%.*s/" OS_PROGRAM_FILE("kiln-bench"), (int)(strrchr(own, '/') - own), own);
+  FILE *program = os_open_file(bench, OS_READ);
+  quit_on_error(program ? 0 : errno, "cannot run", bench);
+  fclose(program);
+  quit_on_error(os_make_temporary_folder("kiln-tune-", workspace), "cannot make", workspace);
   atexit(remove_workspace);
-  const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-  for (size_t i = 0; i < COUNT_OF(signals); i++)
-    sigaction(signals[i], &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+  os_catch_interrupts(&interrupted);
 }
 
 /* The values go to every class, so that the small sizes of a check run them too. */
 static void write_candidate(const slot *s, tuning_key key, const parameter_values *values) {
-  mkdir(s->folder, S_IRWXU);
-  FILE *file = fopen(s->profile, "w");
-  if (!file)
-    err(EXIT_FAILURE, "cannot write %s", s->profile);
+  os_make_folder(s->folder);
+  os_remove_file(s->profile);
+  FILE *file = os_open_file(s->profile, OS_CREATE_PRIVATE);
+  quit_on_error(file ? 0 : errno, "cannot write", s->profile);
   fputs(PROFILE_HEADING "\n", file);
   for (key.shape_class = 0; values && key.shape_class < class_count(key.family); key.shape_class++)
     print_section(file, &(tuning){key, *values});
-  if (fclose(file) != 0)
-    err(EXIT_FAILURE, "cannot write %s", s->profile);
+  quit_on_error(fclose(file) == 0 ? 0 : errno, "cannot write", s->profile);
 }
 
 /* Candidates stay out of the user's disk cache. Every path that the user has turned off stays off. */
@@ -93,56 +68,45 @@ static void set_environment(const slot *s, const tunable_family *family) {
   for (unsigned f = FEATURE_IMAGES; f <= FEATURE_MMA; f *= 2)
     if (current_settings()->disabled & f)
       used += snprintf(disabled + used, sizeof disabled - (size_t)used, ",%s", feature_name((feature)f));
-  setenv("KILN_DISABLE", disabled, true);
-  setenv("KILN_PROFILE_DIR", s->folder, true);
+  os_set_variable("KILN_DISABLE", disabled);
+  os_set_variable("KILN_PROFILE_DIR", s->folder);
 }
 
-/* The process has its own group, so that Ctrl-C reaches only the tuner and a kill reaches the driver's helpers. */
-static pid_t start_bench(int index, tuning_key key, const parameter_values *values, const char *options,
-                         double seconds) {
+static os_process start_bench(int index, tuning_key key, const parameter_values *values, const char *options,
+                              double seconds) {
   slot s = slot_at(index);
   write_candidate(&s, key, values);
   set_environment(&s, key.family);
-  char line[256], *rest, *words[MOST_WORDS] = {bench};
+  char line[256], *rest;
+  const char *words[MOST_WORDS] = {bench};
   snprintf(line, sizeof line, "%s -t %c -p none --csv --time %g", options, type_letter(key.type), seconds);
   int count = 1;
   for (char *word = strtok_r(line, " ", &rest); word && count < MOST_WORDS - 1; word = strtok_r(NULL, " ", &rest))
     words[count++] = word;
 
-  posix_spawn_file_actions_t files;
-  posix_spawnattr_t attributes;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, s.report, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  pid_t process;
-  int error = posix_spawn(&process, bench, &files, &attributes, words, environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error)
-    errx(EXIT_FAILURE, "cannot run %s: %s", bench, strerror(error));
+  os_process process;
+  quit_on_error(os_start_process(words, s.report, &process), "cannot run", bench);
   return process;
 }
 
 /* Whether the process ended well. One that is stuck in the driver may outlive a kill, so it is not waited for. */
-static bool await_bench(pid_t process, double started) {
+static bool await_bench(os_process process, double started) {
   double patience = longest_good_run > 0 ? LEAST_PATIENCE + PATIENCE_FACTOR * longest_good_run : FIRST_PATIENCE;
-  int status;
-  while (waitpid(process, &status, WNOHANG) != process) {
+  os_outcome outcome;
+  while ((outcome = os_poll_process(process)) == OS_RUNNING) {
     if (seconds_left() <= 0 || seconds_now() - started > patience) {
-      kill(-process, SIGKILL);
+      os_kill_process(process);
       return false;
     }
-    nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+    os_sleep(0.005);
   }
-  return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  return outcome == OS_SUCCEEDED;
 }
 
 /* The time in a report's last record, or 0 if it has none that was checked and right. */
 static double reported_seconds(int index) {
   static const char marker[] = ",kiln,ok,";
-  FILE *report = fopen(slot_at(index).report, "r");
+  FILE *report = os_open_file(slot_at(index).report, OS_READ);
   char line[1024];
   double seconds = 0;
   while (report && fgets(line, sizeof line, report)) {
@@ -154,7 +118,7 @@ static double reported_seconds(int index) {
   return seconds;
 }
 
-static double outcome_of(int index, pid_t process, double started) {
+static double outcome_of(int index, os_process process, double started) {
   double seconds = await_bench(process, started) ? reported_seconds(index) : 0;
   if (seconds > 0 && index == 0 && seconds_now() - started > longest_good_run)
     longest_good_run = seconds_now() - started;
@@ -162,7 +126,7 @@ static double outcome_of(int index, pid_t process, double started) {
 }
 
 void check_candidates(const tuning *candidates, int count, bool *passed) {
-  pid_t processes[MOST_AT_ONCE];
+  os_process processes[MOST_AT_ONCE];
   double started = seconds_now();
   for (int i = 0; i < count; i++)
     processes[i] = start_bench(i, candidates[i].key, &candidates[i].values, candidates[i].key.family->check, 1e-4);

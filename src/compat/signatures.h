@@ -5,6 +5,7 @@
  * prefix, and EACH(PREFIX_, (arguments)) expands to PREFIX_KIND(details) for one argument after another. So one
  * signature yields a function's parameters, the blas_call that holds them, or a table that describes them. */
 #pragma once
+#include "os/compiler.h"
 
 /* A choice has the letters that name it in Fortran, in the order of its constants, and the first constant. */
 #define TRANSPOSE_A CHOICE(transpose_a, "NTC", NO_TRANSPOSE)
@@ -96,4 +97,4 @@
 #define AFTER_FIRST(first, ...) __VA_ARGS__
 #define APPLY(macro, ...) macro(__VA_ARGS__)
 
-#define EXPORT __attribute__((visibility("default")))
+#define EXPORT EXPORTED

@@ -1,5 +1,6 @@
 /* Images over a call's input buffers, for GPUs whose texture path is faster than their plain loads. */
 #include "launch.h"
+#include "runtime/release_later.h"
 
 /* An image's cache is not kept coherent with the kernel's own writes. */
 static bool is_only_read(const routine *r, cl_mem buffer) {
@@ -45,6 +46,8 @@ static void CL_CALLBACK release_image(cl_event event, cl_int status, void *image
 /* A command should keep its arguments alive, but PoCL 3.1 frees an image of a buffer at its last release. */
 void release_images(routine *r) {
   for (const buffer_image *made = r->images; made < r->images + r->image_count; made++)
-    if (!r->last_event || clSetEventCallback(r->last_event, CL_COMPLETE, release_image, made->image) != CL_SUCCESS)
+    if (r->last_event)
+      release_after(r->last_event, release_image, made->image);
+    else
       clReleaseMemObject(made->image);
 }

@@ -1,9 +1,18 @@
-/* The calls that give back what the library holds. */
+/* The calls that manage what the library holds. */
 #include "runtime/disk_cache.h"
 #include "runtime/scratch.h"
 #include "runtime/target.h"
 #include "status.h"
+#include <errno.h>
 #include <string.h>
+
+kiln_status kiln_set_folders(const char *cache_folder, const char *profile_folder) {
+  int error = set_folders(cache_folder, profile_folder);
+  if (error)
+    return fail("set_folders", error == ENOMEM ? KILN_OUT_OF_MEMORY : KILN_INVALID_VALUE, "a folder cannot be used: %s",
+                strerror(error));
+  return KILN_SUCCESS;
+}
 
 void kiln_trim_scratch(void) { scratch_trim(); }
 

@@ -1,5 +1,6 @@
 /* Enqueues the launches that a pass has recorded, with their scratch. */
 #include "launch.h"
+#include "runtime/release_later.h"
 #include "runtime/statistics.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -57,8 +58,7 @@ static void write_upload(routine *r, cl_mem scratch) {
     return;
   }
   follow_command(r, event);
-  /* Should this fail, the copy is better lost than freed while it is being read. */
-  routine_check(r, clSetEventCallback(event, CL_COMPLETE, free_copy, copy), "clSetEventCallback");
+  release_after(event, free_copy, copy);
 }
 
 static void enqueue_part(routine *r, const launch *l, size_t offset, bool needs_event) {

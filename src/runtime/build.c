@@ -93,10 +93,8 @@ static build_result build_source(cl_context context, cl_device_id id, const prog
   return result.handle && p->needs_sm90a ? rebuild_for_sm90a(context, id, result.handle, options) : result;
 }
 
-/* Everything that the binary depends on, or null if the disk cache is not in use. */
+/* Everything that the binary depends on, for the caller to free. */
 static char *make_key(const device *d, const program *p, const char *options) {
-  if (!(d->features & FEATURE_DISK_CACHE) || !*current_settings()->cache_folder)
-    return NULL;
   size_t size = sizeof d->name + sizeof d->versions + strlen(options) + strlen(p->source) + sizeof "\n\n sm_90a\n";
   char *key = malloc(size);
   if (key)
@@ -111,10 +109,10 @@ static bool has_kernel(cl_program handle, const char *name) {
   return kernel != NULL;
 }
 
-static cl_program load_saved(cl_context context, cl_device_id id, const program *p, const char *key,
+static cl_program load_saved(cl_context context, cl_device_id id, const program *p, const char *folder, const char *key,
                              const char *options) {
   byte_span binary;
-  void *memory = disk_cache_load(current_settings()->cache_folder, key, &binary);
+  void *memory = disk_cache_load(folder, key, &binary);
   if (!memory)
     return NULL;
   build_result loaded = build_binary(context, id, binary, options);
@@ -130,8 +128,7 @@ static cl_program load_saved(cl_context context, cl_device_id id, const program 
   return NULL;
 }
 
-static void save(cl_program handle, cl_device_id id, const char *key) {
-  const char *folder = current_settings()->cache_folder;
+static void save(cl_program handle, cl_device_id id, const char *folder, const char *key) {
   unsigned char *binary = NULL;
   size_t size = 0;
   if (read_binary(handle, id, &binary, &size) != CL_SUCCESS)
@@ -153,8 +150,9 @@ build_result build_program(cl_context context, cl_device_id id, const device *d,
            d->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "", shape ? " -DDRY_RUNS" : "",
            d->has_fma ? "" : " -DNO_FMA");
   double start = milliseconds_now();
-  char *key = make_key(d, p, options);
-  build_result result = {.handle = key ? load_saved(context, id, p, key, options) : NULL};
+  const char *folder = current_settings()->cache_folder;
+  char *key = d->features & FEATURE_DISK_CACHE && *folder ? make_key(d, p, options) : NULL;
+  build_result result = {.handle = key ? load_saved(context, id, p, folder, key, options) : NULL};
   const char *outcome = "loaded";
   if (!result.handle) {
     result = build_source(context, id, p, options);
@@ -162,7 +160,7 @@ build_result build_program(cl_context context, cl_device_id id, const device *d,
     if (result.handle && shape)
       dry_run(context, id, result.handle, p->name, shape);
     if (result.handle && key)
-      save(result.handle, id, key);
+      save(result.handle, id, folder, key);
   }
   free(key);
   log_line(LOG_BUILDS, "%s %s for %s in %.0f ms with %s", outcome, p->name, d->name, milliseconds_now() - start,

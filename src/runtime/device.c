@@ -1,11 +1,10 @@
 #include "device.h"
 #include "log.h"
 #include "os/integer.h"
+#include "os/opencl.h"
 #include "settings.h"
-#include <CL/cl_ext.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { KIB = 1024, DEFAULT_SCRATCH_LIMIT = 1 << 30 };
 
@@ -52,9 +51,9 @@ static fence_kind portable_fence(inquiry *q) {
 /* OpenCL reports only the last cache level, but a CPU device is the processor that this code runs on. */
 static void describe_cpu(inquiry *q, device *d) {
   d->vector_bytes = (int)clamp64(INT64_C(4) * ask_uint(q, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 16, 64);
-  d->vector_registers = d->vector_bytes == 64 ? 32 : 16;
-  d->l1_bytes = max64(sysconf(_SC_LEVEL1_DCACHE_SIZE), INT64_C(32) * KIB);
-  d->l2_bytes = max64(sysconf(_SC_LEVEL2_CACHE_SIZE), INT64_C(256) * KIB);
+  d->vector_registers = os_vector_registers(d->vector_bytes);
+  d->l1_bytes = max64(os_cache_bytes(1), INT64_C(32) * KIB);
+  d->l2_bytes = max64(os_cache_bytes(2), INT64_C(256) * KIB);
 }
 
 static void ask_platform(inquiry *q, cl_platform_info name, size_t size, void *value) {

@@ -3,6 +3,7 @@
 #include "os/size.h"
 #include "os/text.h"
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +79,7 @@ static void read_folder(settings *s, char folder[OS_PATH_SIZE], const char *name
   char given[OS_PATH_SIZE], base[OS_PATH_SIZE], joined[2 * OS_PATH_SIZE];
   trimmed_variable(name, given, sizeof given);
   os_user_folder(*given ? OS_HOME : usual, base);
-  if (*base && *given == '~' && (given[1] == '/' || !given[1]))
+  if (*base && *given == '~' && strchr("/\\", given[1]))
     snprintf(joined, sizeof joined, "%s%s", base, given + 1);
   else if (*given)
     snprintf(joined, sizeof joined, "%s", given);
@@ -121,11 +122,45 @@ device_setting read_device_setting(void) {
   return s;
 }
 
-static settings process_settings;
-static void read_process_settings(void) { process_settings = read_settings(); }
+/* Calls in progress may still be reading earlier settings, so none is ever changed or freed. */
+typedef struct revision {
+  settings values;
+  const struct revision *earlier;
+} revision;
+
+static revision from_environment;
+static _Atomic(const revision *) latest = &from_environment;
+
+static void read_environment(void) { from_environment.values = read_settings(); }
 
 const settings *current_settings(void) {
   static os_once once = OS_ONCE_INIT;
-  os_call_once(&once, read_process_settings);
-  return &process_settings;
+  os_call_once(&once, read_environment);
+  return &atomic_load(&latest)->values;
+}
+
+static int change_folder(char folder[OS_PATH_SIZE], const char *given) {
+  if (given && !*given)
+    *folder = '\0';
+  return given && *given ? os_absolute_path(given, folder) : 0;
+}
+
+int set_folders(const char *cache_folder, const char *profile_folder) {
+  static os_mutex lock = OS_MUTEX_INIT;
+  revision *next = malloc(sizeof *next);
+  if (!next)
+    return ENOMEM;
+  os_lock(&lock);
+  const settings *now = current_settings();
+  *next = (revision){*now, latest};
+  int error = change_folder(next->values.cache_folder, cache_folder);
+  if (!error)
+    error = change_folder(next->values.profile_folder, profile_folder);
+  if (!error && (strcmp(now->cache_folder, next->values.cache_folder) != 0 ||
+                 strcmp(now->profile_folder, next->values.profile_folder) != 0))
+    latest = next;
+  else
+    free(next);
+  os_unlock(&lock);
+  return error;
 }

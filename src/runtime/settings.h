@@ -29,6 +29,9 @@ typedef struct {
 
 const settings *current_settings(void);
 
+/* As kiln_set_folders(). Returns 0 or an errno. */
+int set_folders(const char *cache_folder, const char *profile_folder);
+
 /* Reads the environment as it is now. */
 settings read_settings(void);
 

@@ -1,35 +1,38 @@
 /* Calls from many threads at once, from cold. This is also the test to run under ThreadSanitizer. */
 #include "support/fixture.h"
 #include "support/workload.h"
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 enum { MOST_THREADS = 32, QUEUES = 8, ROUNDS = 3 };
 
-static pthread_barrier_t start_line;
 static cl_command_queue queues[QUEUES];
-static atomic_int failures;
+static atomic_int failures, not_yet_started;
 
-static void run_together(int count, void *(*work)(void *)) {
-  pthread_t threads[MOST_THREADS];
+static void start_together(void) {
+  for (not_yet_started--; not_yet_started > 0;)
+    os_sleep(1e-4);
+}
+
+static void run_together(int count, void (*work)(void *)) {
+  os_thread threads[MOST_THREADS];
   int numbers[MOST_THREADS];
   failures = 0;
-  pthread_barrier_init(&start_line, NULL, (unsigned)count);
+  not_yet_started = count;
   for (int i = 0; i < count; i++) {
     numbers[i] = i;
-    assert_int_equal(pthread_create(&threads[i], NULL, work, &numbers[i]), 0);
+    threads[i] = (os_thread){.run = work, .argument = &numbers[i]};
+    assert_true(os_start_thread(&threads[i]));
   }
   for (int i = 0; i < count; i++)
-    pthread_join(threads[i], NULL);
-  pthread_barrier_destroy(&start_line);
+    os_join_thread(&threads[i]);
   assert_int_equal(failures, 0);
 }
 
-static void *call_axpy(void *number) {
-  pthread_barrier_wait(&start_line);
+static void call_axpy(void *number) {
+  (void)number;
+  start_together();
   failures += !workload_passes(AXPY, here.queue, 1);
-  return number;
 }
 
 static void first_calls_together_make_one_build(void **state) {
@@ -51,10 +54,10 @@ static void make_queues(void) {
   queues[QUEUES - 1] = make_lone_queue(here.id);
 }
 
-static void *call_anything(void *number) {
+static void call_anything(void *number) {
   int n = *(int *)number;
   cl_command_queue queue = queues[n % QUEUES];
-  pthread_barrier_wait(&start_line);
+  start_together();
   for (int round = 0; round < ROUNDS; round++) {
     failures += !workload_passes((workload_kind)((n / 2 + round) % WORKLOADS), queue, 3);
     failures += kiln_scal(kiln_real(2), kiln_contiguous(NULL, KILN_F32, -n - 1), queue, 0, NULL, NULL) == KILN_SUCCESS;
@@ -65,7 +68,6 @@ static void *call_anything(void *number) {
     if (n == MOST_THREADS - 1 && round == 0)
       kiln_release_all();
   }
-  return NULL;
 }
 
 static void mixed_calls_survive_clearing(void **state) {
@@ -81,7 +83,7 @@ static void mixed_calls_survive_clearing(void **state) {
 }
 
 int main(int argc, char **argv) {
-  setenv("POCL_DEVICES", "pthread pthread", 0);
+  os_set_variable("POCL_DEVICES", "pthread pthread");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(first_calls_together_make_one_build),
       cmocka_unit_test(mixed_calls_survive_clearing),

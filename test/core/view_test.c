@@ -90,18 +90,9 @@ static void misused_helpers_leave_the_first_fault(void **state) {
       fail_msg("row %zu has fault %u", i, rows[i][0] >> VIEW_FAULT_SHIFT);
 }
 
-static void the_structs_keep_their_sizes(void **state) {
-  (void)state;
-  assert_int_equal(sizeof(kiln_vector), 88);
-  assert_int_equal(sizeof(kiln_matrix), 120);
-  assert_int_equal(sizeof(kiln_scalar), 208);
-  assert_int_equal(sizeof(kiln_statistics), 64);
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(helpers_place_elements), cmocka_unit_test(helpers_set_flags),
                                      cmocka_unit_test(helpers_keep_the_batch),
-                                     cmocka_unit_test(misused_helpers_leave_the_first_fault),
-                                     cmocka_unit_test(the_structs_keep_their_sizes)};
+                                     cmocka_unit_test(misused_helpers_leave_the_first_fault)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,15 @@
+function(add_robustness_test name)
+  add_executable(${name}_test ${name}_test.c ${ARGN})
+  target_link_libraries(${name}_test PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
+endfunction()
+
+add_robustness_test(disk_cache folder.c)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
+
 # The shim stands between the library and each function that it has a __wrap_ for.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shim.c)
 file(STRINGS shim.c wrappers REGEX "^WRAP\\(")
@@ -8,16 +20,9 @@ add_library(test_shim OBJECT shim.c)
 target_link_libraries(test_shim PUBLIC test_support)
 target_link_options(test_shim INTERFACE ${wrapped})
 
-function(add_robustness_test name)
-  add_executable(${name}_test ${name}_test.c ${ARGN})
-  target_link_libraries(${name}_test PRIVATE test_support)
-  add_test(NAME ${name} COMMAND ${name}_test)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
-endfunction()
-
 add_robustness_test(faults folder.c)
 add_robustness_test(kernel_names)
-add_robustness_test(disk_cache folder.c)
+add_robustness_test(permissions folder.c)
 add_robustness_test(processes folder.c)
 target_link_libraries(faults_test PRIVATE test_shim)
 target_link_libraries(kernel_names_test PRIVATE test_shim)

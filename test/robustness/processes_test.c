@@ -123,7 +123,7 @@ static void processes_race_while_writers_are_killed(void **state) {
   enum { CALLERS = 14, WRITERS = 2 };
   play("builds");
   path saved;
-  assert_int_equal(find_files(cache.text, "*.kiln", &saved), 1);
+  assert_int_equal(find_files(cache.text, ".kiln", &saved), 1);
   FILE *file = fopen(saved.text, "rb");
   assert_true(fread(&entry, 1, sizeof entry, file) < sizeof entry);
   fclose(file);

@@ -2,16 +2,16 @@
 #include "runtime/settings.h"
 #include "support/fixture.h"
 #include <ctype.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static settings read_with(const char *name, const char *text) {
   describe_case("%s=\"%s\"", name, text);
-  setenv(name, text, 1);
+  os_set_variable(name, text);
   settings s = read_settings();
-  unsetenv(name);
+  os_set_variable(name, NULL);
   return s;
 }
 
@@ -58,30 +58,78 @@ static void names_what_it_cannot_read(void **state) {
   }
 }
 
+static void reads_capitals_in_a_turkish_locale(void **state) {
+  (void)state;
+  if (!setlocale(LC_CTYPE, "tr_TR.UTF-8")) {
+    print_message("Skipping: the system has no Turkish locale.\n");
+    skip();
+  }
+  settings disabled = read_with("KILN_DISABLE", "DISK-CACHE,IMAGES"), limited = read_with("KILN_SCRATCH_LIMIT", "1MiB");
+  setlocale(LC_CTYPE, "C");
+  assert_int_equal(disabled.disabled, FEATURE_DISK_CACHE | FEATURE_IMAGES);
+  assert_int_equal(limited.scratch_limit, 1 << 20);
+}
+
+static void assert_resolves_to(const char *folder, const char *path) {
+  char expected[OS_PATH_SIZE] = "";
+  assert_true(!*path || os_absolute_path(path, expected) == 0);
+  assert_string_equal(folder, expected);
+}
+
 static void finds_the_cache_folder(void **state) {
   (void)state;
   static const char *const rows[][4] = {
-      /* KILN_CACHE_DIR, XDG_CACHE_HOME, HOME, the folder */
+#ifdef _WIN32
+#define CACHES "LOCALAPPDATA"
+#define HOME "USERPROFILE"
+      {"", "C:\\Users\\Zoë 文\\Local", "C:\\Users\\a", "C:/Users/Zoë 文/Local/kiln"},
+      {"", "relative", "C:\\Users\\a", ""},
+      {"~\\c", "", "C:\\Users\\a", "C:/Users/a/c"},
+      {" D:\\my cache\\100%s \r\n", "C:\\fast", "", "D:/my cache/100%s"},
+#else
+#define CACHES "XDG_CACHE_HOME"
+#define HOME "HOME"
       {"", "", "/home/a", "/home/a/.cache/kiln"},
       {"", "/fast", "/home/a", "/fast/kiln"},
       {"", "relative", "/home/a", "/home/a/.cache/kiln"},
-      {"", "", "", ""},
       {" /my cache/100%s \r\n", "/fast", "/home/a", "/my cache/100%s"},
       {"~/c", "", "/home/a", "/home/a/c"},
-      {"c", "", "/home/a", "/usr/c"},
+#endif
+      {"", "", "", ""}, /* KILN_CACHE_DIR, the variable of the user's caches, that of the home, and the folder */
   };
-  assert_int_equal(chdir("/usr"), 0);
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
-    setenv("XDG_CACHE_HOME", rows[i][1], 1);
-    setenv("HOME", rows[i][2], 1);
+    os_set_variable(CACHES, rows[i][1]);
+    os_set_variable(HOME, rows[i][2]);
     settings s = read_with("KILN_CACHE_DIR", rows[i][0]);
     assert_string_equal(s.cache_folder, rows[i][3]);
   }
+  settings relative = read_with("KILN_CACHE_DIR", "c");
+  assert_resolves_to(relative.cache_folder, "c");
+  assert_true(strlen(relative.cache_folder) > strlen("c"));
+}
+
+static void a_call_names_the_folders(void **state) {
+  (void)state;
+  static char too_long[OS_PATH_SIZE + 1];
+  memset(too_long, 'x', OS_PATH_SIZE);
+  assert_succeeds(kiln_set_folders("cache", "profiles"));
+  assert_refused(kiln_set_folders("other", too_long), KILN_INVALID_VALUE, KILN_OPERAND_NONE, "too long");
+  assert_resolves_to(current_settings()->profile_folder, "profiles");
+  assert_succeeds(kiln_set_folders(NULL, ""));
+  assert_resolves_to(current_settings()->cache_folder, "cache");
+  assert_resolves_to(current_settings()->profile_folder, "");
+}
+
+static void the_header_has_the_version_of_the_library(void **state) {
+  (void)state;
+  char version[32];
+  snprintf(version, sizeof version, "%d.%d.%d", KILN_VERSION_MAJOR, KILN_VERSION_MINOR, KILN_VERSION_PATCH);
+  assert_string_equal(kiln_version(), version);
 }
 
 static kiln_status choose(const char *wanted, cl_device_id *id) {
   describe_case("KILN_DEVICE=\"%s\"", wanted);
-  setenv("KILN_DEVICE", wanted, 1);
+  os_set_variable("KILN_DEVICE", wanted);
   return kiln_default_device(id);
 }
 
@@ -114,6 +162,9 @@ int main(int argc, char **argv) {
       cmocka_unit_test(reads_lists),
       cmocka_unit_test(names_what_it_cannot_read),
       cmocka_unit_test(finds_the_cache_folder),
+      cmocka_unit_test(reads_capitals_in_a_turkish_locale),
+      cmocka_unit_test(a_call_names_the_folders),
+      cmocka_unit_test(the_header_has_the_version_of_the_library),
       cmocka_unit_test(chooses_the_device),
   };
   return RUN_TESTS(tests, argc, argv);

@@ -21,12 +21,12 @@ static unsigned skipped_types; /* a bit for each that the running test has repor
 
 /* Saving a program costs PoCL a second compile, and a test must not touch the user's cache. So the disk cache is off
  * in every test program unless KILN_TEST_USES_DISK is set. */
-__attribute__((constructor)) static void keep_off_the_disk(void) {
+AT_LOAD static void keep_off_the_disk(void) {
   if (getenv("KILN_TEST_USES_DISK"))
     return;
   char list[256];
   snprintf(list, sizeof list, "disk-cache,%s", getenv("KILN_DISABLE") ? getenv("KILN_DISABLE") : "");
-  setenv("KILN_DISABLE", list, 1);
+  os_set_variable("KILN_DISABLE", list);
 }
 
 static cl_bitfield flags_of(cl_device_id id, cl_device_info name) {

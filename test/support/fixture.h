@@ -55,7 +55,7 @@ bool device_is_simulator(void);
 bool device_has_subnormals(void);
 
 /* Names the case being run, for any failure message. */
-void describe_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void describe_case(const char *format, ...) PRINTF_LIKE(1, 2);
 const char *current_case(void);
 
 void assert_succeeds(kiln_status status);

@@ -3,16 +3,17 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(kiln_clblast SHARED ${sources})
 set_target_properties(kiln_clblast PROPERTIES OUTPUT_NAME clblast SOVERSION 1 LINKER_LANGUAGE C
-                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/src/kiln)
+                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/src/kiln
+                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/kiln)
 target_include_directories(kiln_clblast INTERFACE ${PROJECT_SOURCE_DIR}/include/kiln)
 
 # Kiln is linked in, since a library that is opened through a symbolic link would look for it beside the link. Kiln's
-# names stay exported, so a program that also links libkiln runs one copy of it. See kiln for nodelete.
+# names stay exported, so a program that also links libkiln runs one copy of it.
 target_link_libraries(kiln_clblast PRIVATE kiln_compat kiln_static)
-target_link_options(kiln_clblast PRIVATE LINKER:-z,nodelete)
+target_link_options(kiln_clblast PRIVATE ${kiln_shared_link_options})
 
 include(CheckLanguage)
-if(NOT CMAKE_CROSSCOMPILING) # or the host's compiler would be found
+if(NOT CMAKE_CROSSCOMPILING AND NOT WIN32) # the host's compiler, or MinGW's, would give names that no client has
   check_language(CXX)
 endif()
 include(CMakeDependentOption)
@@ -35,7 +36,8 @@ configure_file(CLBlastConfig.cmake.in CLBlastConfig.cmake @ONLY)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(CLBlastConfigVersion.cmake VERSION ${clblast_version} COMPATIBILITY SameMajorVersion)
 
-install(TARGETS kiln_clblast DESTINATION ${folder})
+install(TARGETS kiln_clblast LIBRARY DESTINATION ${folder} ARCHIVE DESTINATION ${folder}
+                             RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR}/kiln)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/kiln TYPE INCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clblast.pc DESTINATION ${folder}/pkgconfig)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/CLBlastConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/CLBlastConfigVersion.cmake

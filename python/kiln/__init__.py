@@ -18,6 +18,7 @@ from ._native import OutOfMemoryError as OutOfMemoryError
 from .level1 import *
 from .level2 import *
 from .level3 import *
+from .linalg import *
 from .views import *
 
 __version__: str = _native.library.kiln_version().decode()

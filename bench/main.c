@@ -1,6 +1,7 @@
 /* kiln-bench: options make a plan of rows; each row becomes a problem, which is measured and reported. */
 #include "report.h"
 #include "sweep.h"
+#include "verify.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -74,7 +75,10 @@ static bool run_row(row *r) {
 int main(int argc, char **argv) {
   request r = parse_arguments(argc, argv);
   set_environment(caches_wanted(&r));
+  prepare_verify_part(&r);
   open_opencl();
+  if (r.verifies || r.verify_part)
+    return (r.verifies ? verify : run_verify_part)(&r, kind_of_device());
   plan p = make_plan(&r, kind_of_device());
   open_libraries(p);
 

@@ -36,6 +36,7 @@ static const char USAGE[] =
     "      --check TERMS    check every element of Kiln's outputs of up to this many terms, not a sample (2^23)\n"
     "      --sweep[=N]      N random shapes (1) for every routine, type and API, or those named; then the worst rows\n"
     "      --seed N         of the sweep (1)\n"
+    "      --verify         time nothing: check every routine and engine, or the routines named, and report any fault\n"
     "      --csv            a line for each library in each row\n"
     "  -h, --help\n";
 
@@ -165,16 +166,14 @@ static _Noreturn void print_help(void) {
 }
 
 static const struct option OPTIONS[] = {
-    {"routine", 1, 0, 'r'},  {"routines", 1, 0, 'r'},  {"suite", 1, 0, 'S'},
-    {"type", 1, 0, 't'},     {"types", 1, 0, 't'},     {"size", 1, 0, 's'},
-    {"sizes", 1, 0, 's'},    {"trans", 1, 0, 'T'},     {"side", 1, 0, 'L'},
-    {"triangle", 1, 0, 'U'}, {"diagonal", 1, 0, 'D'},  {"batch", 1, 0, 'b'},
-    {"offset", 1, 0, 'O'},   {"band", 1, 0, 'W'},      {"beta", 1, 0, 'B'},
-    {"peers", 1, 0, 'p'},    {"api", 1, 0, 'A'},       {"time", 1, 0, 'I'},
-    {"calls", 1, 0, 'N'},    {"host-cost", 0, 0, 'H'}, {"cold", 1, 0, 'K'},
-    {"target", 1, 0, 'G'},   {"csv", 0, 0, 'C'},       {"help", 0, 0, 'h'},
-    {"stride", 1, 0, 'X'},   {"padding", 1, 0, 'P'},   {"check", 1, 0, 'V'},
-    {"sweep", 2, 0, 'Z'},    {"seed", 1, 0, 'E'},      {0},
+    {"routine", 1, 0, 'r'}, {"routines", 1, 0, 'r'}, {"suite", 1, 0, 'S'},       {"type", 1, 0, 't'},
+    {"types", 1, 0, 't'},   {"size", 1, 0, 's'},     {"sizes", 1, 0, 's'},       {"trans", 1, 0, 'T'},
+    {"side", 1, 0, 'L'},    {"triangle", 1, 0, 'U'}, {"diagonal", 1, 0, 'D'},    {"batch", 1, 0, 'b'},
+    {"offset", 1, 0, 'O'},  {"band", 1, 0, 'W'},     {"beta", 1, 0, 'B'},        {"peers", 1, 0, 'p'},
+    {"api", 1, 0, 'A'},     {"time", 1, 0, 'I'},     {"calls", 1, 0, 'N'},       {"host-cost", 0, 0, 'H'},
+    {"cold", 1, 0, 'K'},    {"target", 1, 0, 'G'},   {"csv", 0, 0, 'C'},         {"help", 0, 0, 'h'},
+    {"stride", 1, 0, 'X'},  {"padding", 1, 0, 'P'},  {"check", 1, 0, 'V'},       {"sweep", 2, 0, 'Z'},
+    {"seed", 1, 0, 'E'},    {"verify", 0, 0, 'Y'},   {"verify-part", 1, 0, 'Q'}, {0},
 };
 
 static void apply(request *r, int option, char *text) {
@@ -197,6 +196,7 @@ static void apply(request *r, int option, char *text) {
   case 'P': append(&r->axes[PADDING], (item){{parse_count(text, 0)}}); break;
   case 'V': r->method.checked_terms = parse_count(text, 0); break;
   case 'Z': r->sweep_shapes = parse_count(text, 1); break;
+  case 'Q': r->verify_part = parse_count(text, 1); break;
   case 'E': r->seed = parse_count(text, 0); break;
   case 'W': r->band = parse_count(text, 0); break;
   case 'B': r->beta = parse_real(text, false); break;
@@ -232,12 +232,18 @@ request parse_arguments(int count, char **arguments) {
     switch (option) {
     case '?': quit(EXIT_BAD_USAGE, "see --help");
     case 'h': print_help();
+    case 'Y': r.verifies = true; break;
     case 'C': r.csv = true; break;
     case 'H': r.method.host_only = true; break;
     default: apply_to_each(&r, option, optarg ? optarg : (char[]){"1"});
     }
   for (int i = optind; i < count; i++)
     apply_to_each(&r, 'r', arguments[i]);
+  bool has_shapes = r.suites.count || r.sweep_shapes;
+  for (axis a = TYPE; a < AXIS_COUNT; a++)
+    has_shapes |= r.axes[a].count > 0;
+  if (r.verifies && (has_shapes || r.csv))
+    quit(EXIT_BAD_USAGE, "--verify has its own types, shapes and report; name only routines");
   if (r.sweep_shapes && !r.axes[ROUTINE].count)
     add_name(&r, "all", false);
   if (r.sweep_shapes && !r.axes[TYPE].count)

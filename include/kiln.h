@@ -698,7 +698,8 @@ typedef struct kiln_statistics {
   uint64_t disk_hits;     /* programs loaded from the disk cache */
   uint64_t launches;      /* kernels enqueued */
   uint64_t scratch_bytes; /* device memory held now */
-  uint64_t reserved[3];
+  uint64_t fallbacks;     /* times that a call gave up a path and took another */
+  uint64_t reserved[2];
 } kiln_statistics;
 
 /* The counts as they stand. */

@@ -9,5 +9,6 @@ kiln_statistics kiln_get_statistics(void) {
                            .memory_hits = statistics.memory_hits,
                            .disk_hits = statistics.disk_hits,
                            .launches = statistics.launches,
-                           .scratch_bytes = statistics.scratch_bytes};
+                           .scratch_bytes = statistics.scratch_bytes,
+                           .fallbacks = statistics.fallbacks};
 }

@@ -4,7 +4,7 @@
 
 typedef struct {
   atomic_uint_least64_t builds, memory_hits, disk_hits, launches, scratch_bytes;
-  atomic_uint_least64_t fallbacks; /* plans that failed and were made again with less; only tests read it */
+  atomic_uint_least64_t fallbacks; /* plans that failed and were made again with less */
 } live_statistics;
 
 extern live_statistics statistics;

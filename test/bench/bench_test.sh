@@ -43,6 +43,11 @@ expect 0 '^kiln-clblast over openblas' bench axpy -t s --sweep -p openblas
 expect 0 '>OpenBLAS</text>' plot < <(bench axpy -s 8 -p openblas --csv 2>/dev/null | sed 's/$/\r/')
 expect 1 "not kiln-bench's CSV" plot <<<'a,b'
 
+expect 0 '^2 checks in .*: 0 wrong or failed, 0 right after a fallback' bench --verify axpy,dot
+expect 2 'name only routines' bench --verify -s 8
+LD_PRELOAD=$wrong_blas/libwrong_kiln.so expect 1 '^WRONG: y.* is ' bench --verify copy
+LD_PRELOAD=$wrong_blas/libwrong_kiln.so expect 1 '^    kiln-bench scal -t ' bench --verify scal
+
 # Standard output holds only records, each with every field: a header, and two libraries on two sizes.
 expect 0 '^16 16 16 16 16$' field_counts axpy -s 3,5 --trans n,t -p openblas
 finish

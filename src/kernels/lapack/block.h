@@ -7,8 +7,8 @@ typedef struct {
   long row_stride, column_stride;
 } block;
 
-INLINE block block_of(global element *buffer, matrix_layout a, long member) {
-  return (block){buffer + matrix_start(a, member), a.row_stride, a.column_stride};
+INLINE block block_of(global void *buffer, matrix_layout a, long member) {
+  return (block){(global element *)buffer + matrix_start(a, member), a.row_stride, a.column_stride};
 }
 
 INLINE global element *at(block a, long row, long column) {
@@ -20,7 +20,14 @@ INLINE block from(block a, long row, long column) { return (block){at(a, row, co
 
 INLINE block transposed(block a) { return (block){a.start, a.column_stride, a.row_stride}; }
 
-INLINE long vector_index(vector_layout x, long member, long i) { return vector_start(x, member) + i * x.stride; }
+INLINE global element *vector_element(global void *buffer, vector_layout x, long member, long i) {
+  return (global element *)buffer + vector_start(x, member) + i * x.stride;
+}
+
+/* Element i of a vector that may be conjugated. */
+INLINE number vector_value(global void *buffer, vector_layout x, long member, long i) {
+  return conjugate_if(x.flags & LAYOUT_CONJUGATE, *vector_element(buffer, x, member, i));
+}
 
 /* Records the first failure of a factorisation. `failure` counts from 1 within the panel that starts at column `first`,
  * and is 0 if there was none. The first panel overwrites what info held before the call. */

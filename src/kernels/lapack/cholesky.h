@@ -4,7 +4,7 @@
 
 /* A is a lower triangle on the diagonal, from row and column `first` of the whole matrix, and any rows below it. */
 #define CHOLESKY_PARAMETERS                                                                                            \
-  global element *a_buffer, matrix_layout layout, global int *info, vector_layout info_layout, long first
+  global void *a_buffer, matrix_layout layout, global int *info, vector_layout info_layout, long first
 
 /* A diagonal element of the factor, and what the rest of its column is multiplied by. */
 typedef struct {

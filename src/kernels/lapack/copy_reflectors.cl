@@ -4,12 +4,12 @@
 #include "kernels/common/division.h"
 #include "kernels/lapack/each_element.h"
 
-kernel void KERNEL(global element *a, matrix_layout layout, int by_rows, long members, global const element *tau,
-                   vector_layout tau_layout, global element *v, matrix_layout v_layout, global element *s,
+kernel void KERNEL(global void *a, matrix_layout layout, int by_rows, long members, global void *tau,
+                   vector_layout tau_layout, global void *v, matrix_layout v_layout, global void *s,
                    matrix_layout s_layout) {
   FOR_EACH_POSITION(p, layout, by_rows, members) {
     number own_tau =
-        conjugate_if(tau_layout.flags & LAYOUT_CONJUGATE, tau[vector_index(tau_layout, p.member, p.column)]);
+        vector_value(tau, tau_layout, p.member, p.column);
     number one = make_number(1, 0), value = p.row == p.column ? one : 0;
     if (p.row > p.column)
       value = conjugate_if(layout.flags & LAYOUT_CONJUGATE, *at(block_of(a, layout, p.member), p.row, p.column));

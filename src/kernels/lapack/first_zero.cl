@@ -3,7 +3,7 @@
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=64
 #include "kernels/lapack/columns.h"
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(global element *a_buffer, matrix_layout layout, global int *info,
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *a_buffer, matrix_layout layout, global int *info,
                                         vector_layout info_layout) {
   local int first;
   long member = get_group_id(0);

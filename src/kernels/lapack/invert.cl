@@ -19,7 +19,7 @@ INLINE number row_times_column(block a, long i, long first, long end, local cons
   return sum;
 }
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(global element *a_buffer, matrix_layout layout, int solves) {
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *a_buffer, matrix_layout layout, int solves) {
   local number column[LARGEST_ORDER];
   long order = layout.rows;
   block a = block_of(a_buffer, layout, get_group_id(0));

@@ -21,7 +21,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(LU_PARAMETERS) {
       *at(a, pivot_row, k) = kept;
     }
     if (OWN_ID == 0)
-      pivots[vector_index(pivot_layout, member, j)] = first + pivot_row;
+      pivots[vector_start(pivot_layout, member) + j * pivot_layout.stride] = first + pivot_row;
     sync();
     number pivot = *at(a, j, j);
     failure = !failure && is_zero(pivot) ? j + 1 : failure;

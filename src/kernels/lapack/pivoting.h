@@ -6,7 +6,7 @@
 
 /* A is a panel that starts on the diagonal, at row and column `first` of the whole matrix. */
 #define LU_PARAMETERS                                                                                                  \
-  global element *a_buffer, matrix_layout layout, global pivot_index *pivots, vector_layout pivot_layout,              \
+  global void *a_buffer, matrix_layout layout, global pivot_index *pivots, vector_layout pivot_layout,              \
       global int *info, vector_layout info_layout, long first
 
 /* x / pivot is factor (scaling x). The scaling keeps the factor normal for a pivot at either end of the range. A zero

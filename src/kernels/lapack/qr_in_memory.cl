@@ -22,7 +22,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(QR_PARAMETERS) {
     scale_column(x, rows - 1, scaling, h.factor);
     if (OWN_ID == 0) {
       *at(a, j, j) = h.beta;
-      tau[vector_index(tau_layout, member, j)] = h.tau;
+      *vector_element(tau, tau_layout, member, j) = h.tau;
     }
     sync();
     for (long k = j + 1; k < layout.columns; k++)

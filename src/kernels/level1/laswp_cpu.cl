@@ -13,7 +13,7 @@ INLINE void exchange_rows(global element *one, global element *other, long colum
 kernel GROUP_OF(1) void KERNEL(LASWP_PARAMETERS, long width) {
   long member = get_group_id(0), first = take_digit(&member, (layout.columns + width - 1) / width) * width;
   long columns = min(width, layout.columns - first);
-  a += matrix_start(layout, member) + first * layout.column_stride;
+  global element *a = (global element *)a_buffer + matrix_start(layout, member) + first * layout.column_stride;
   pivots += vector_start(pivot_layout, member);
   for (long turn = first / step * step; turn < pivot_layout.length; turn++) {
     exchange e = exchange_at(turn, pivots, pivot_layout, first_row, backward, layout.rows);

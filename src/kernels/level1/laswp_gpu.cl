@@ -28,7 +28,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(LASWP_PARAMETERS) {
   int id = get_local_id(0);
   long member = get_group_id(0), first = take_digit(&member, (layout.columns + COLUMNS - 1) / COLUMNS) * COLUMNS;
   int columns = min(layout.columns - first, (long)COLUMNS);
-  a += matrix_start(layout, member) + first * layout.column_stride;
+  global element *a = (global element *)a_buffer + matrix_start(layout, member) + first * layout.column_stride;
   pivots += vector_start(pivot_layout, member);
   for (long turn = quotient(first, step) * step; turn < pivot_layout.length; turn += CHUNK) {
     int count = min(pivot_layout.length - turn, (long)CHUNK);

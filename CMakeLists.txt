@@ -20,6 +20,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${KILN_WERROR}>:-Werror>)
+if(CMAKE_C_COMPILER_ID MATCHES Clang) # in C an enumeration's constant is an int
+  add_compile_options(-Wno-unknown-warning-option -Wno-enum-float-conversion)
+endif()
 include(cmake/System.cmake)
 
 add_subdirectory(src)

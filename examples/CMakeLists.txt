@@ -8,6 +8,10 @@ foreach(source IN LISTS sources)
   set_tests_properties(example_${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77)
 endforeach()
 
+if(NOT TARGET kiln_blas)
+  return()
+endif()
+
 # Debian's Python packages belong to the system's interpreter, which need not be first on the path.
 find_program(KILN_PYTHON python3 HINTS /usr/bin)
 

@@ -43,7 +43,7 @@ product_choice cpu_kernel_options(const routine *r, const product_shape *s) {
 /* ---- GPUs ---- */
 
 enum { GROUP_SIZE, REGISTERS, LOADS, IMAGES, LINES };
-enum { ALIGNED, UNALIGNED };
+enum { ALIGNED, NOT_ALIGNED };
 
 static int access_length_for(kiln_type type, int shapes) { return shapes == ALIGNED ? 16 / type_size(type) : 1; }
 
@@ -83,7 +83,7 @@ static const char *objection(kiln_type type, const parameter_values *values) {
 const tunable_family gemv_across_family = {
     .name = "gemv_across",
     .parameters = {GPU_PARAMETERS},
-    .classes = {[ALIGNED] = {"aligned", "gemv -s 6144"}, [UNALIGNED] = {"unaligned", "gemv -s 6143"}},
+    .classes = {[ALIGNED] = {"aligned", "gemv -s 6144"}, [NOT_ALIGNED] = {"unaligned", "gemv -s 6143"}},
     .check = "gemv -s 264x1000,259x1001",
     .applies = is_gpu_that_takes,
     .defaults = across_defaults,
@@ -93,7 +93,7 @@ const tunable_family gemv_along_family = {
     .name = "gemv_along",
     .parameters = {GPU_PARAMETERS, [LINES] = {"lines", 1, 8, 0}},
     .classes =
-        {[ALIGNED] = {"aligned", "gemv -s 6144 --trans t"}, [UNALIGNED] = {"unaligned", "gemv -s 6143 --trans t"}},
+        {[ALIGNED] = {"aligned", "gemv -s 6144 --trans t"}, [NOT_ALIGNED] = {"unaligned", "gemv -s 6143 --trans t"}},
     .check = "gemv -s 1000x261,1001x261 --trans t",
     .applies = is_gpu_that_takes,
     .defaults = along_defaults,
@@ -110,7 +110,7 @@ static product_choice options_with(const routine *r, int access_length, paramete
 
 product_choice gpu_kernel_options(const routine *r, const product_shape *s) {
   enum { SMALL_MEMBER = 2048, MANY_MEMBERS = 64, SMALL_GROUP = 64, DEEP = 512 };
-  int shapes = s->is_aligned ? ALIGNED : UNALIGNED, access_length = access_length_for(r->type, shapes);
+  int shapes = s->is_aligned ? ALIGNED : NOT_ALIGNED, access_length = access_length_for(r->type, shapes);
   parameter_values light = light_values(r->type, shapes, s->across || s->a.is_banded ? 1 : 2);
   if (saturating_product(s->outputs, s->depth) <= SMALL_MEMBER && s->members >= MANY_MEMBERS) {
     light.of[GROUP_SIZE] = SMALL_GROUP;

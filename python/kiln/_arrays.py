@@ -95,11 +95,16 @@ def as_column(x: Array) -> Array:
     return view(x, (*x.shape, 1), (*x.strides, x.dtype.itemsize))
 
 
+@lru_cache(maxsize=1024)
+def broadcast_strides(shape: Shape, strides: Shape, wanted: Shape) -> Shape:
+    added = len(wanted) - len(shape)
+    if added < 0 or any(own not in (1, length) for own, length in zip(shape, wanted[added:], strict=True)):
+        raise ArgumentError(f"the shape {shape} does not broadcast to {wanted}")
+    return (0,) * added + tuple(stride if own != 1 else 0 for own, stride in zip(shape, strides, strict=True))
+
+
 def broadcast_to(a: Array, shape: Shape) -> Array:
-    added = len(shape) - len(a.shape)
-    if added < 0 or any(own not in (1, wanted) for own, wanted in zip(a.shape, shape[added:], strict=True)):
-        raise ArgumentError(f"the shape {a.shape} does not broadcast to {shape}")
-    return view(a, shape, (0,) * added + tuple(s if n != 1 else 0 for n, s in zip(a.shape, a.strides, strict=True)))
+    return view(a, shape, broadcast_strides(a.shape, a.strides, shape))
 
 
 @lru_cache(maxsize=1024)
@@ -181,7 +186,9 @@ class Place:
         distinct = host[(..., *(slice(None) if stride else slice(1) for stride in host.strides))]  # undoes broadcasting
         distinct = np.asarray(distinct, dtype, order="F" if distinct.flags.fnc else "C")
         memory = cl.Buffer(self.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=_bytes_of(distinct))
-        strides = np.broadcast_to(distinct, host.shape).strides if distinct.shape != host.shape else distinct.strides
+        strides = distinct.strides
+        if distinct.shape != host.shape:
+            strides = broadcast_strides(distinct.shape, strides, host.shape)
         return _array(self, dtype, host.shape, strides, data=memory)
 
     def download(self, a: Array, into: NDArray[Any] | None = None) -> NDArray[Any]:

@@ -9,14 +9,16 @@
 A result is no argument of the Python function. It is always the last of the C function's.
 """
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from pyopencl.array import Array
 
-from ._arrays import Place, Queue, as_array, common_type, is_floating, real_type
-from ._launch import ELEMENT, ELEMENT_OUT, MATRIX, MATRIX_OUT, VECTOR, VECTOR_OUT, Operand, broadcast, enqueue
+from ._arrays import DType, Place, Queue, as_array, common_type, is_floating, real_type
+from ._launch import ELEMENT, ELEMENT_OUT, MATRIX, MATRIX_OUT, VECTOR, VECTOR_OUT, Operand, Routine, broadcast, enqueue
 from ._native import ArgumentError, DtypeError, Scalar, Vector, library
 from .views import View
 
@@ -35,19 +37,24 @@ _FORMS = {
 }
 
 
-def _arrays_of(name: str, kinds: str, arguments: tuple[Any, ...]) -> dict[int, Any]:
-    """The arrays among the arguments, by position."""
-    arrays = {}
-    for i, (kind, given) in enumerate(zip(kinds, arguments, strict=False)):
-        if kind == "-" or (kind == "s" and not isinstance(given, Array)):
-            continue
-        array = given.array if isinstance(given, View) else given
-        if kind.isupper() and not isinstance(array, (Array, np.ndarray)):
-            raise DtypeError(f"{name}: a {type(array).__name__} cannot be updated in place; give an array")
-        if kind.isupper() and isinstance(array, np.ndarray) and not array.flags.writeable:
-            raise ArgumentError(f"{name}: an output is read-only")
-        arrays[i] = as_array(array)
-    return arrays
+def _check_output(name: str, array: object) -> None:
+    if not isinstance(array, (Array, np.ndarray)):
+        raise DtypeError(f"{name}: a {type(array).__name__} cannot be updated in place; give an array")
+    if isinstance(array, np.ndarray) and not array.flags.writeable:
+        raise ArgumentError(f"{name}: an output is read-only")
+
+
+def _type_for(kind: str, array: Any, others: Iterable[Any]) -> DType:
+    """An array's own type, except that an input of integers takes that of the floating operands."""
+    if kind in "sevm" and not is_floating(array.dtype):
+        return common_type(*[x.dtype for x in others if is_floating(x.dtype)] or [array.dtype])
+    return array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+
+
+def _with_device_scalars(routine: Routine, kinds: str, *values: object) -> int:
+    return routine(
+        *[Scalar(1, 0, x) if kinds[i : i + 1] == "s" and type(x) is Vector else x for i, x in enumerate(values)]
+    )
 
 
 def _result(place: Place, kind: str, operands: list[Operand]) -> Array:
@@ -57,38 +64,33 @@ def _result(place: Place, kind: str, operands: list[Operand]) -> Array:
 
 
 def call(name: str, kinds: str, queue: Queue, *arguments: Any) -> Any:
-    """Returns the routine's result, or else the argument that it updated, or else all of those."""
-    arrays = _arrays_of(name, kinds, arguments)
-    place = Place(queue, *arrays.values())
-    values: list[Any] = [
-        Scalar((z := complex(x)).real, z.imag) if kinds[i] == "s" and i not in arrays else x
-        for i, x in enumerate(arguments)
-    ]
-    updated = []
+    """Returns the routine's result, or else the array that it updated, or else all of those."""
+    routine, values = getattr(library, f"kiln_{name}"), list(arguments)
+    arrays, outputs = {}, {}  # by position
+    for i, given in enumerate(arguments):
+        if kinds[i] == "s" and not isinstance(given, Array):
+            number = complex(given)
+            values[i] = Scalar(number.real, number.imag)
+        elif kinds[i] != "-":
+            array = given.array if isinstance(given, View) else given
+            arrays[i] = as_array(array)
+            if kinds[i].isupper():
+                _check_output(name, array)
+                outputs[i] = array
+
+    place, stored = Place(queue, *arrays.values()), {}
     for i, array in arrays.items():
-        dtype, form = array.dtype.newbyteorder("="), _FORMS[kinds[i]]
-        if kinds[i] in "evm" and not is_floating(dtype):  # integers take the type of the other operands
-            dtype = common_type(*[x.dtype for x in arrays.values() if is_floating(x.dtype)] or [dtype])
-        stored = place.read_only(array, dtype)
-        values[i] = arguments[i].operand(stored, form) if isinstance(arguments[i], View) else (stored, form)
-        if form.is_output:
-            updated.append((arguments[i], array, stored))
-    has_result = len(kinds) > len(arguments)
-    if has_result:
-        values.append((_result(place, kinds[-1], [values[i] for i in arrays if kinds[i] == "v"]), ELEMENT_OUT))
+        stored[i], form = place.read_only(array, _type_for(kinds[i], array, arrays.values())), _FORMS[kinds[i]]
+        values[i] = arguments[i].operand(stored[i], form) if isinstance(arguments[i], View) else (stored[i], form)
+        if kinds[i] == "s":
+            routine = partial(_with_device_scalars, routine, kinds)
+    if not outputs:
+        result = _result(place, kinds[-1], [values[i] for i in arrays if kinds[i] == "v"])
+        enqueue(routine, place.queue, *values, (result, ELEMENT_OUT))
+        return place.result(result)
 
-    routine = getattr(library, f"kiln_{name}")
-
-    def with_device_scalars(*views: object) -> int:
-        return routine(
-            *[Scalar(1, 0, x) if kinds[i : i + 1] == "s" and type(x) is Vector else x for i, x in enumerate(views)]
-        )
-
-    enqueue(with_device_scalars if any(kinds[i] == "s" for i in arrays) else routine, place.queue, *values)
-    if has_result:
-        return place.result(values[-1][0])
-    for _, array, stored in updated:
-        if isinstance(array, np.ndarray):
-            place.download(stored, array)
-    outputs = tuple(given.array if isinstance(given, View) else given for given, _, _ in updated)
-    return outputs if len(outputs) > 1 else outputs[0]
+    enqueue(routine, place.queue, *values)
+    for i, output in outputs.items():
+        if isinstance(output, np.ndarray):
+            place.download(stored[i], output)
+    return tuple(outputs.values()) if len(outputs) > 1 else outputs.popitem()[1]

@@ -1,4 +1,4 @@
-"""NumPy on Kiln. Nothing here names it: run this with LD_PRELOAD=libkiln_blas.so, and KILN_LOG=calls to watch."""
+"""NumPy on Kiln. Nothing here names it: run this with kiln-run, and add --report to see where its calls ran."""
 
 import numpy as np
 

@@ -1,15 +1,15 @@
-# The drop-in libraries. They lie beside libkiln.so, in the build folder as when installed.
+# The compatibility libraries, and kiln-run.
 add_library(kiln_compat OBJECT translate.c enqueue.c)
 target_include_directories(kiln_compat PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(kiln_compat PUBLIC OpenCL::OpenCL kiln_os m)
-target_link_options(kiln_compat INTERFACE LINKER:--no-undefined)
+target_link_options(kiln_compat INTERFACE ${kiln_shared_link_options})
 
 add_subdirectory(clblast)
 
-# It reads the KILN_ variables as the library does, with its own copy of that code.
-file(GLOB sources CONFIGURE_DEPENDS blas/*.c)
-add_library(kiln_blas SHARED ${sources} ../runtime/settings.c)
-target_link_libraries(kiln_blas PRIVATE kiln_compat kiln Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(kiln_blas PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                           INSTALL_RPATH $ORIGIN LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/src)
-add_subdirectory(run)
+# The host BLAS forwards calls in assembly language, and reads the tables of the ELF dynamic linker.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  add_subdirectory(blas)
+  add_subdirectory(run)
+else()
+  message(STATUS "Leaving out libkiln_blas and kiln-run, which need Linux on x86-64 or AArch64")
+endif()

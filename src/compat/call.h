@@ -21,11 +21,17 @@ typedef enum {
   GEMV, GBMV, SYMV, SBMV, SPMV, HEMV, HBMV, HPMV, TRMV, TBMV, TPMV, TRSV, TBSV, TPSV,
   GER, GERC, SYR, SPR, HER, HPR, SYR2, SPR2, HER2, HPR2,
   GEMM, GEMMT, SYMM, HEMM, SYRK, HERK, SYR2K, HER2K, TRMM, TRSM, OMATCOPY,
+  GETRF, GETRS, GESV, GETRI, POTRF, POTRS, POSV, GEQRF, ORMQR, ORGQR, GELS,
   BLAS_ROUTINE_COUNT
 } blas_routine;
 // clang-format on
 
-static inline int level_of(blas_routine routine) { return 1 + (routine >= GEMV) + (routine >= GEMM); }
+static inline bool is_lapack(blas_routine routine) { return routine >= GETRF; }
+
+/* LAPACK counts as level 4. */
+static inline int level_of(blas_routine routine) {
+  return 1 + (routine >= GEMV) + (routine >= GEMM) + is_lapack(routine);
+}
 static inline bool is_reduction(blas_routine routine) { return routine >= DOT && routine <= IMIN; }
 static inline bool is_search(blas_routine routine) { return routine >= IAMAX && routine <= IMIN; }
 static inline bool is_rank_update(blas_routine routine) { return routine >= GER && routine <= HPR2; }
@@ -50,8 +56,10 @@ typedef struct {
   kiln_type type;
   int64_t layout, side, triangle, transpose_a, transpose_b, diagonal;
   int64_t m, n, k, subdiagonals, superdiagonals;
-  double complex alpha, beta; /* or a rotation's cosine and sine */
-  blas_operand a, b, c, x, y, z, result;
+  double complex alpha, beta;            /* or a rotation's cosine and sine */
+  blas_operand a, b, c, x, y, z, result; /* the result of a factorisation is its info */
+  blas_operand pivots, tau, workspace;
+  int64_t workspace_size;
 } blas_call;
 
 enum { MOST_VIEWS = 5 };
@@ -59,8 +67,9 @@ enum { MOST_VIEWS = 5 };
 typedef struct {
   blas_routine routine;
   kiln_side side;
+  kiln_operation operation; /* of GETRS and ORMQR */
   double complex alpha, beta;
-  kiln_matrix views[MOST_VIEWS]; /* in the order of Kiln's prototype; a vector is one column */
+  kiln_matrix views[MOST_VIEWS]; /* in the order of Kiln's prototype, but an info precedes B; a vector is one column */
   const blas_operand *sources[MOST_VIEWS];
   int view_count;
 } blas_work;

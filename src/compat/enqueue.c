@@ -73,6 +73,17 @@ kiln_status enqueue(const blas_work *work, cl_command_queue queue, cl_event *don
   case TRMM: return kiln_trmm(work->side, alpha, m[0], m[1], END);
   case TRSM: return kiln_trsm(work->side, alpha, m[0], m[1], END);
   case OMATCOPY: return kiln_omatcopy(alpha, m[0], m[1], END);
+  case GETRF: return kiln_getrf(m[0], v[1], v[2], END);
+  case GETRS: return kiln_getrs(work->operation, m[0], v[1], m[2], END);
+  case GESV: return kiln_gesv(m[0], v[1], m[3], v[2], END);
+  case GETRI: return kiln_getri(m[0], v[1], v[2], END);
+  case POTRF: return kiln_potrf(m[0], v[1], END);
+  case POTRS: return kiln_potrs(m[0], m[1], END);
+  case POSV: return kiln_posv(m[0], m[2], v[1], END);
+  case GEQRF: return kiln_geqrf(m[0], v[1], END);
+  case ORMQR: return kiln_ormqr(work->side, work->operation, m[0], v[1], m[2], END);
+  case ORGQR: return kiln_orgqr(m[0], v[1], END);
+  case GELS: return kiln_gels(m[0], v[1], m[3], v[2], END);
   default: return KILN_INVALID_VALUE;
   }
 }

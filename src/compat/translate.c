@@ -1,4 +1,5 @@
 #include "call.h"
+#include "os/integer.h"
 #include <string.h>
 
 static void add(blas_work *w, const blas_operand *source, kiln_matrix view) {
@@ -137,6 +138,45 @@ static void matrix_copy(const blas_call *c, blas_work *w, int count) {
   add_matrix(w, c, &c->b, NO_TRANSPOSE, w->views[0].rows, w->views[0].columns);
 }
 
+/* In LAPACK's routines, k counts the right-hand sides or the reflectors. */
+static void add_info(blas_work *w, const blas_call *c) { add_elements(w, &c->result, KILN_I32, 1); }
+
+static void lu(const blas_call *c, blas_work *w, int count) {
+  (void)count;
+  int64_t rows = c->routine == GETRF ? c->m : c->n;
+  add(w, &c->a, dense(c, &c->a, rows, c->n));
+  add_elements(w, &c->pivots, KILN_I64, min64(rows, c->n));
+  if (c->routine != GETRS)
+    add_info(w, c);
+  if (c->routine == GETRS || c->routine == GESV)
+    add(w, &c->b, dense(c, &c->b, c->n, c->k));
+}
+
+static void cholesky(const blas_call *c, blas_work *w, int count) {
+  (void)count;
+  add(w, &c->a, triangle(c, &c->a, c->n));
+  if (c->routine != POTRS)
+    add_info(w, c);
+  if (c->routine != POTRF)
+    add(w, &c->b, dense(c, &c->b, c->n, c->k));
+}
+
+static void qr(const blas_call *c, blas_work *w, int count) {
+  (void)count;
+  bool has_k_reflectors = c->routine == ORMQR || c->routine == ORGQR;
+  if (c->routine == ORMQR)
+    add(w, &c->a, dense(c, &c->a, c->side == RIGHT ? c->n : c->m, c->k));
+  else
+    add(w, &c->a, apply(c->transpose_a, dense(c, &c->a, c->m, c->n)));
+  add_elements(w, &c->tau, c->type, has_k_reflectors ? c->k : min64(c->m, c->n));
+  if (c->routine == ORMQR)
+    add(w, &c->c, dense(c, &c->c, c->m, c->n));
+  if (c->routine == GELS) {
+    add_info(w, c);
+    add(w, &c->b, dense(c, &c->b, max64(c->m, c->n), c->k));
+  }
+}
+
 /* `uses` has a letter for each view: r is read, w written and u updated; a is an input that alpha multiplies, and b an
  * output that beta does. */
 static const struct {
@@ -202,6 +242,17 @@ static const struct {
     [TRMM] = {sided_product, "au", TRIANGULAR},
     [TRSM] = {sided_product, "au", TRIANGULAR},
     [OMATCOPY] = {matrix_copy, "aw", 0},
+    [GETRF] = {lu, "uww", 0},
+    [GETRS] = {lu, "rru", 0},
+    [GESV] = {lu, "uwwu", 0},
+    [GETRI] = {lu, "urw", 0},
+    [POTRF] = {cholesky, "uw", HERMITIAN},
+    [POTRS] = {cholesky, "ru", HERMITIAN},
+    [POSV] = {cholesky, "uwu", HERMITIAN},
+    [GEQRF] = {qr, "uw", 0},
+    [ORMQR] = {qr, "rru", 0},
+    [ORGQR] = {qr, "ur", 0},
+    [GELS] = {qr, "uwwu", 0},
 };
 
 bool routine_is(blas_routine routine, unsigned any_of) { return ROUTINES[routine].traits & any_of; }
@@ -209,6 +260,7 @@ bool routine_is(blas_routine routine, unsigned any_of) { return ROUTINES[routine
 void translate(const blas_call *call, blas_work *work) {
   work->routine = call->routine;
   work->side = call->side == RIGHT ? KILN_RIGHT : KILN_LEFT;
+  work->operation = is_transposed(call->transpose_a) ? (kiln_operation)(call->transpose_a - NO_TRANSPOSE) : 0;
   work->alpha = call->alpha;
   work->beta = call->beta;
   work->view_count = 0;

@@ -1,19 +1,27 @@
-/* The one device of a process, opened at its first use. It takes one call at a time. */
-#include "face.h"
+#include "device.h"
+#include "objects.h"
 #include "os/integer.h"
-#include <pthread.h>
-#include <sched.h>
+#include "os/os.h"
+#include "os/size.h"
+#include "report.h"
+#include "shield.h"
+#include <signal.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
 
-enum { SMALLEST_TILE = 4 << 10, LARGEST_IDLE_ARENA = 1 << 30 };
+enum { SMALLEST_TILE = 4 << 10 };
 
-static pthread_mutex_t device_lock = PTHREAD_MUTEX_INITIALIZER;
+const char BUSY[] = "another thread is using the device";
+
+static os_mutex device_lock = OS_MUTEX_INIT;
 static host_device device;
-static bool is_forked, has_tried;
-static char why_absent[512];
-static _Thread_local char last_failure[sizeof why_absent];
+static cl_device_id chosen;
+static bool is_cpu;
+static int64_t largest_idle_arena;
+static char why_absent[FAILURE_SIZE];
+static atomic_bool has_called_opencl, is_forked, is_ruled_out;
+static _Thread_local char last_failure[FAILURE_SIZE];
 
 bool device_fails(const char *format, ...) {
   va_list arguments;
@@ -24,56 +32,123 @@ bool device_fails(const char *format, ...) {
 }
 
 const char *device_failure(void) { return last_failure; }
+bool is_device_ruled_out(void) { return is_ruled_out; }
 
-/* An OpenCL driver's threads do not survive a fork, and the parent may have started one without this library. */
-static void note_fork(void) { is_forked = true; }
-__attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+/* ---- Forks ----
+ * A driver's threads do not survive a fork. So a child may use the device only if no driver has been started. */
+
+static const char FORKED[] = "a forked child cannot use a driver that its parent has started";
+
+static void note_fork(void) {
+  is_forked = true;
+  device_lock = (os_mutex)OS_MUTEX_INIT;
+  if (has_called_opencl && !*why_absent)
+    memcpy(why_absent, FORKED, sizeof FORKED);
+}
+
+AT_LOAD static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+
+/* The program may have started one by itself. Every driver has this function, as the loader does. */
+static bool is_driver_loaded(void) {
+  static const char function[] = "clGetExtensionFunctionAddress";
+  const void *loaders = find_in_library(object_at(&device), function);
+  for (loaded_object object = object_with_index(1); exists(object); object = object_with_index(object.index + 1)) {
+    const void *found = find_in_library(object, function);
+    if (found && found != loaders)
+      return true;
+  }
+  return false;
+}
+
+/* ---- Opening ---- */
+
+static bool choose_device(void) {
+  if (is_forked && is_driver_loaded())
+    return device_fails("%s", FORKED);
+  has_called_opencl = true;
+  if (kiln_default_device(&chosen) != KILN_SUCCESS)
+    return device_fails("%s", kiln_last_error());
+  cl_device_type type = 0;
+  clGetDeviceInfo(chosen, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  is_cpu = type & CL_DEVICE_TYPE_CPU;
+  return true;
+}
 
 static void set_limits(cl_device_id id) {
   cl_ulong allocation = 0, memory = 0;
+  char text[256];
   clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof allocation, &allocation, NULL);
   clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
-  device.tile_size = min64((int64_t)allocation, (int64_t)memory / 2);
-  if (current_settings()->scratch_limit >= 0)
-    device.tile_size = min64(max64(current_settings()->scratch_limit, SMALLEST_TILE), device.tile_size);
-  cpu_set_t cores;
-  device.copiers = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (int)min64(CPU_COUNT(&cores), MOST_COPIERS);
+  device.largest_buffer = min64((int64_t)allocation, (int64_t)memory / 2);
+  int64_t limit = parse_size(trimmed_variable("KILN_SCRATCH_LIMIT", text, sizeof text));
+  device.tile_size = limit < 0 ? device.largest_buffer : min64(max64(limit, SMALLEST_TILE), device.largest_buffer);
+  largest_idle_arena = (int64_t)memory / 16;
+  device.copiers = (int)min64(os_core_count(), MOST_COPIERS);
+  if (!clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof text, text, NULL))
+    name_device_in_report(text);
 }
 
 static bool open_device(void) {
-  cl_device_id id;
-  if (kiln_default_device(&id) != KILN_SUCCESS)
-    return device_fails("%s", kiln_last_error());
-  id = device_for_rank(id);
+  cl_device_id id = device_for_rank(chosen);
   set_limits(id);
   cl_int error;
   cl_mem pinned = NULL;
-  size_t size = (size_t)device.copiers * STAGE_SIZE;
+  size_t size = (size_t)device.copiers * CHUNK_SIZE;
   device.context = clCreateContext(NULL, 1, &id, NULL, NULL, &error);
-  if (!error)
-    device.queue = clCreateCommandQueue(device.context, id, 0, &error);
+  cl_command_queue *queues[] = {&device.queue, &device.send_queue, &device.fetch_queue};
+  for (size_t i = 0; i < COUNT_OF(queues) && !error; i++)
+    *queues[i] = clCreateCommandQueue(device.context, id, 0, &error);
   if (!error)
     pinned = clCreateBuffer(device.context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &error);
   if (!error)
-    device.stages =
+    device.staging =
         clEnqueueMapBuffer(device.queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &error);
   return !error || device_fails("opening the device gave OpenCL error %d", error);
 }
 
-host_device *lock_device(bool wait) {
-  if (is_forked || (wait ? pthread_mutex_lock(&device_lock) : pthread_mutex_trylock(&device_lock))) {
-    device_fails(is_forked ? "a forked child cannot use the device" : "another thread is using the device");
-    return NULL;
-  }
-  if (!has_tried && !open_device())
-    memcpy(why_absent, last_failure, sizeof why_absent);
-  has_tried = true;
-  if (!*why_absent)
-    return &device;
-  pthread_mutex_unlock(&device_lock);
-  device_fails("%s", why_absent);
-  return NULL;
+static bool is_device_named(void) {
+  char name[256];
+  return *trimmed_variable("KILN_DEVICE", name, sizeof name);
 }
+
+static bool is_address_space_limited(void) {
+  struct rlimit all, data;
+  return !getrlimit(RLIMIT_AS, &all) && !getrlimit(RLIMIT_DATA, &data) &&
+         (all.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY);
+}
+
+static bool ignores_children(void) {
+  struct sigaction action;
+  sigaction(SIGCHLD, NULL, &action);
+  return action.sa_handler == SIG_IGN || action.sa_flags & SA_NOCLDWAIT;
+}
+
+static bool rule_out(const char *reason) {
+  is_ruled_out = true;
+  return device_fails("%s", reason);
+}
+
+static bool give_up(void) {
+  memcpy(why_absent, last_failure, sizeof why_absent);
+  return rule_out(why_absent);
+}
+
+static bool prepare_device(device_need need) {
+  if (*why_absent)
+    return rule_out(why_absent);
+  /* A driver takes gigabytes of address space that the program may need, and some abort if they cannot have them. */
+  if (need == IF_FREE && !device.staging && is_address_space_limited())
+    return rule_out("the process's address space is limited");
+  if (!chosen && !choose_device())
+    return give_up();
+  if (need == IF_FREE && is_cpu && !is_device_named())
+    return rule_out("the only device is a CPU, and KILN_DEVICE does not name it");
+  if (need != ONLY_WAY && is_cpu && ignores_children()) /* PoCL aborts if it cannot wait for its linker */
+    return device_fails("the program ignores SIGCHLD, which a CPU's driver needs");
+  return device.staging || open_device() || give_up();
+}
+
+/* ---- Use ---- */
 
 static void release_arena(void) {
   if (device.arena)
@@ -82,18 +157,43 @@ static void release_arena(void) {
   device.arena_size = 0;
 }
 
-void unlock_device(void) {
-  if (device.arena_size > LARGEST_IDLE_ARENA)
-    release_arena();
-  pthread_mutex_unlock(&device_lock);
-}
-
+/* PoCL aborts if memory runs out when a buffer is first used, unless the buffer was asked for in host memory. */
 bool reserve_arena(host_device *d, int64_t size) {
   if (size <= d->arena_size)
     return true;
   cl_int error;
   release_arena();
-  d->arena = clCreateBuffer(d->context, CL_MEM_READ_WRITE, (size_t)size, NULL, &error);
+  d->arena = clCreateBuffer(d->context, is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0, (size_t)size, NULL, &error);
   d->arena_size = error ? 0 : size;
   return !error || device_fails("allocating %lld bytes gave OpenCL error %d", (long long)size, error);
+}
+
+typedef struct {
+  device_need need;
+  bool (*job)(host_device *, void *);
+  void *argument;
+  bool has_run;
+} request;
+
+static void serve(void *argument) {
+  request *r = argument;
+  r->has_run = prepare_device(r->need) && r->job(&device, r->argument);
+  if (device.arena_size > largest_idle_arena)
+    release_arena();
+}
+
+bool with_device(device_need need, bool (*job)(host_device *, void *), void *argument) {
+  request r = {need, job, argument, false};
+  interruptions before = hold_interruptions();
+  if (need != IF_FREE)
+    os_lock(&device_lock);
+  if (need != IF_FREE || os_try_lock(&device_lock)) {
+    if (!run_shielded(serve, &r))
+      device_fails("the host has no room for the driver's stack");
+    os_unlock(&device_lock);
+  } else {
+    device_fails("%s", BUSY);
+  }
+  allow_interruptions(&before);
+  return r.has_run;
 }

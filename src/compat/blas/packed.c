@@ -1,13 +1,14 @@
 /* No strides describe a block of a packed triangle. So one that is too large for the device is unpacked on the host,
  * and goes to the dense routine. */
-#include "face.h"
+#include "layout.h"
+#include "tiles.h"
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { UNPACK, PACK } direction;
+typedef enum { UNPACK, PACK } packing;
 
 /* The square array has the same lines as the packed one. Its other triangle is never touched. */
-static void copy_triangle(kiln_matrix packed, char *square, direction way) {
+static void copy_triangle(kiln_matrix packed, char *square, packing way) {
   kiln_matrix lines = packed.row_stride == 1 ? packed : kiln_transpose(packed);
   size_t size = kiln_type_size(packed.type), order = (size_t)packed.rows;
   char *line = host_address(&packed);

@@ -1,5 +1,6 @@
 /* A reduction that is too large for the device runs on each half of its vectors, and then on the two results. */
-#include "face.h"
+#include "layout.h"
+#include "tiles.h"
 
 static kiln_matrix vector_on_host(void *elements, kiln_type type, int64_t length) {
   return kiln_col_major(elements, type, length, 1, length);
@@ -11,10 +12,10 @@ static bool reduce(host_device *d, blas_routine routine, kiln_matrix x, kiln_mat
 
 static bool reduce_each_half(host_device *d, const blas_work *work, kiln_matrix two_results) {
   for (int half = 0; half < 2; half++) {
-    blas_work piece = *work;
+    blas_work half_work = *work;
     for (int i = 0; i < work->view_count; i++)
-      piece.views[i] = part(i < work->view_count - 1 ? work->views[i] : two_results, half, ALL);
-    if (!run_tiles(d, &piece))
+      half_work.views[i] = part(i < work->view_count - 1 ? work->views[i] : two_results, half, ALL);
+    if (!run_tiles(d, &half_work))
       return false;
   }
   return true;
@@ -22,17 +23,17 @@ static bool reduce_each_half(host_device *d, const blas_work *work, kiln_matrix 
 
 /* The winners of the two halves make a vector of two elements. */
 static bool search_in_halves(host_device *d, const blas_work *work) {
-  int32_t winners[2], better;
-  if (!reduce_each_half(d, work, vector_on_host(winners, KILN_I32, 2)))
+  int64_t winners[2], better;
+  if (!reduce_each_half(d, work, vector_on_host(winners, KILN_I64, 2)))
     return false;
   kiln_matrix x = work->views[0];
-  winners[1] += (int32_t)(x.rows / 2);
+  winners[1] += x.rows / 2;
   kiln_matrix pair = kiln_at(x, winners[0] * x.row_stride);
   pair.rows = 2;
   pair.row_stride *= winners[1] - winners[0];
-  if (!reduce(d, work->routine, pair, vector_on_host(&better, KILN_I32, 1)))
+  if (!reduce(d, work->routine, pair, vector_on_host(&better, KILN_I64, 1)))
     return false;
-  *(int32_t *)host_address(&work->views[1]) = winners[better];
+  *(int64_t *)host_address(&work->views[1]) = winners[better];
   return true;
 }
 

@@ -1,7 +1,9 @@
 /* Halves work until it fits the device. A dense routine of level 2 is cut as the routine of level 3 that it is a case
  * of. The part of a triangle that lies off its diagonal blocks goes to GEMM, or to GBMV if it is a band. */
-#include "face.h"
+#include "tiles.h"
+#include "layout.h"
 #include "os/integer.h"
+#include "transfer.h"
 
 /* kiln_block(), for a matrix with a structure too. */
 static kiln_matrix block_of(kiln_matrix a, int64_t row, int64_t column, int64_t rows, int64_t columns) {
@@ -92,16 +94,31 @@ static bool run_trimmed_gbmv(host_device *d, const blas_work *w) {
                                   block_of(x, column, 0, columns, 1), w->beta, block_of(y, row, 0, rows, 1));
 }
 
-/* In both of these, the triangle's stored block off the diagonal is (q, p). */
+static bool halve_matrix_copy(host_device *d, const blas_work *w) {
+  if (w->views[1].rows > w->views[1].columns)
+    return RUN_PART(d, *w, {0, ALL}, {0, ALL}) && RUN_PART(d, *w, {1, ALL}, {1, ALL});
+  return RUN_PART(d, *w, {ALL, 0}, {ALL, 0}) && RUN_PART(d, *w, {ALL, 1}, {ALL, 1});
+}
+
+/* In the next three, the triangle's stored block off the diagonal is (q, p). */
+static bool halve_gemmt(host_device *d, const blas_work *w) {
+  kiln_matrix a = w->views[0], b = w->views[1], c = w->views[2];
+  if (a.columns > a.rows)
+    return halve_depth(d, w);
+  int q = (c.flags & KILN_LOWER) != 0, p = !q;
+  return RUN_PART(d, *w, {0, ALL}, {ALL, 0}, {0, 0}) && RUN_PART(d, *w, {1, ALL}, {ALL, 1}, {1, 1}) &&
+         run_product(d, w->alpha, part(a, q, ALL), part(b, ALL, p), w->beta, part(c, q, p));
+}
+
 static bool halve_rank_k(host_device *d, const blas_work *w) {
   kiln_matrix a = w->views[0], b = w->views[w->view_count - 2], c = w->views[w->view_count - 1];
   for (int half = 0; half < 2; half++) {
     bool by_depth = a.columns > a.rows;
-    blas_work piece = with_scalars(*w, w->alpha, by_depth && half ? 1 : w->beta);
+    blas_work half_work = with_scalars(*w, w->alpha, by_depth && half ? 1 : w->beta);
     for (int i = 0; i < w->view_count - 1; i++)
-      piece.views[i] = by_depth ? part(w->views[i], ALL, half) : part(w->views[i], half, ALL);
-    piece.views[w->view_count - 1] = by_depth ? c : part(c, half, half);
-    if (!run_tiles(d, &piece))
+      half_work.views[i] = by_depth ? part(w->views[i], ALL, half) : part(w->views[i], half, ALL);
+    half_work.views[w->view_count - 1] = by_depth ? c : part(c, half, half);
+    if (!run_tiles(d, &half_work))
       return false;
   }
   if (a.columns > a.rows)
@@ -155,7 +172,8 @@ static blas_work with_a_on_the_left(blas_work w) {
   return w;
 }
 
-/* An output with an increment of 0 is defined one element after another, so it too is cut down. */
+/* An output with an increment of 0 is defined one element after another, so it too is cut down. Such a call comes here
+ * only if there is no host. */
 static bool must_halve(const host_device *d, const blas_work *w) {
   for (int i = 0; i < w->view_count && level_of(w->routine) == 1; i++)
     if (work_writes(w, i) && w->views[i].row_stride == 0 && w->views[i].rows > 1)
@@ -175,14 +193,18 @@ bool run_tiles(host_device *d, const blas_work *work) {
   blas_work w = level_of(work->routine) == 2 ? as_level_3(*work) : with_a_on_the_left(*work);
   if (w.routine == GEMM)
     return halve_gemm(d, &w);
+  if (w.routine == GEMMT)
+    return halve_gemmt(d, &w);
+  if (w.routine == OMATCOPY)
+    return halve_matrix_copy(d, &w);
   if (w.routine == GBMV)
     return halve_gbmv(d, &w);
   return is_rank_k(w.routine) ? halve_rank_k(d, &w) : halve_left_product(d, &w);
 }
 
-/* A call of one stage writes to the host only once nothing more can fail. */
+/* A call that fits one staging buffer writes to the host only once nothing more can fail. */
 bool run_on_device(host_device *d, const blas_work *work) {
-  if (staged_size(work) <= STAGE_SIZE && !must_halve(d, work))
+  if (staged_size(work) <= CHUNK_SIZE && !must_halve(d, work))
     return run_staged(d, work);
   return run_undoably(run_tiles, d, work);
 }

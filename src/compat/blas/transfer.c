@@ -1,188 +1,237 @@
-/* Moves operands between the caller's arrays and the device.
+/* Operands cross the bus in chunks, through pinned staging buffers. Several threads copy to and from those, since one
+ * alone is far slower than the bus. A large GEMM is cut into panels of C, so that one panel is sent and another is
+ * fetched while a third is multiplied.
  *
- * On the device they lie one after another in the arena, without their gaps. The arena is filled and emptied a stage at
- * a time through pinned memory, by several threads, since one alone copies far more slowly than the bus. Only elements
- * that BLAS may write are copied back. */
-#include "face.h"
+ * All this is one ordered list of steps. A thread takes the next step, and waits for those that it depends on. These
+ * are all earlier in the list, so any number of threads will finish it. */
+#include "transfer.h"
+#include "layout.h"
 #include "os/integer.h"
-#include <pthread.h>
+#include "os/os.h"
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 256 };
+enum {
+  MOST_PANELS = 8,
+  LEAST_PANEL_WIDTH = 1024, /* a thinner product would not fill a GPU */
+  FETCH_LAG = 2             /* the panels that are sent ahead of the one being fetched */
+};
 
-/* An operand, as lines of adjacent elements. Sizes and places are in bytes. */
-typedef struct {
-  char *host;
-  int64_t lines, length, pitch;
-  int64_t start;        /* in the arena */
-  int64_t element_size; /* with a triangle, line i keeps the elements from i on (KILN_LOWER), or up to i */
-  uint32_t triangle;
-  bool is_read, is_written;
-} region;
-
-typedef struct {
-  region regions[MOST_VIEWS];
-  int count;
-  int64_t size;
-} layout;
-
-/* Finds where a view's elements lie on the host, and changes it to where they will lie in the arena. */
-static region place(kiln_matrix *view, int64_t start) {
-  int64_t size = (int64_t)kiln_type_size(view->type), rows = view->rows, columns = view->columns;
-  region r = {.host = host_address(view), .lines = 1, .start = start, .element_size = size};
-  view->offset = start / size;
-  if (rows == 0 || columns == 0)
-    return r;
-  if (view->flags & KILN_PACKED) {
-    r.length = rows * (rows + 1) / 2 * size;
-  } else if (view->flags & KILN_BAND) {
-    int64_t last_row = min64(rows, columns + view->subdiagonals) - 1;
-    int64_t last_column = min64(columns, rows + view->superdiagonals) - 1;
-    r.length = (last_row * view->row_stride + last_column * view->column_stride + 1) * size;
-  } else {
-    bool by_rows = rows == 1 ? view->column_stride == 1 : view->row_stride != 1;
-    kiln_matrix lines = by_rows ? kiln_transpose(*view) : *view;
-    r.lines = lines.columns;
-    r.length = lines.rows * size;
-    r.pitch = lines.column_stride * size;
-    r.triangle = lines.flags & (KILN_LOWER | KILN_UPPER);
-    lines.row_stride = 1;
-    lines.column_stride = lines.rows;
-    *view = by_rows ? kiln_transpose(lines) : lines;
-  }
-  return r;
-}
-
-static layout lay_out(blas_work *work) {
-  layout l = {.count = work->view_count};
-  for (int i = 0; i < l.count; i++) {
-    region *r = &l.regions[i];
-    *r = place(&work->views[i], round_up(l.size, ALIGNMENT));
-    r->is_read = work_reads(work, i);
-    r->is_written = work_writes(work, i);
-    l.size = r->start + min64(saturating_product(r->lines, r->length), INT64_MAX / 8);
-  }
-  return l;
-}
-
-static layout layout_of(blas_work work) { return lay_out(&work); }
-
-int64_t staged_size(const blas_work *work) { return layout_of(*work).size; }
-
-/* A peek copies the outputs from the host, as if to send them. */
-typedef enum { SEND_INPUTS, FETCH_OUTPUTS, PEEK_AT_OUTPUTS } direction;
-
-static bool takes_part(const region *r, direction way) {
-  return r->length > 0 && (way == SEND_INPUTS ? r->is_read : r->is_written);
-}
-
-/* The part of the arena that holds all the operands that take part. */
-static void span(const layout *l, direction way, int64_t *first, int64_t *end) {
-  *first = *end = 0;
-  for (const region *r = l->regions; r < l->regions + l->count; r++)
-    if (takes_part(r, way)) {
-      *first = *end ? *first : r->start;
-      *end = r->start + r->lines * r->length;
-    }
-}
-
-/* Copies between the host's arrays and a stage that stands for the arena's bytes from `first` to `end`. */
-static void copy_stage(const layout *l, direction way, char *stage, int64_t first, int64_t end) {
-  for (const region *r = l->regions; r < l->regions + l->count; r++) {
-    if (!takes_part(r, way))
-      continue;
-    int64_t line = max64(first - r->start, 0) / r->length;
-    for (int64_t start = r->start + line * r->length; line < r->lines && start < end; line++, start += r->length) {
-      int64_t from = max64(first - start, r->triangle == KILN_LOWER ? line * r->element_size : 0);
-      int64_t to = min64(end - start, r->triangle == KILN_UPPER ? (line + 1) * r->element_size : r->length);
-      if (from >= to)
-        continue;
-      char *host = r->host + line * r->pitch + from, *staged = stage + (start + from - first);
-      memcpy(way == FETCH_OUTPUTS ? host : staged, way == FETCH_OUTPUTS ? staged : host, (size_t)(to - from));
-    }
-  }
-}
+/* A phase has a step for each chunk of its range, or one to compute. */
+typedef struct phase {
+  const layout *panel;
+  bool computes;
+  direction way;
+  byte_range range;
+  const struct phase *after[2];
+  int64_t steps, taken, finished;
+} phase;
 
 typedef struct {
   const host_device *device;
-  const layout *layout;
-  direction way;
-  int64_t first, end;
   char *saved; /* if set, it takes the arena's place */
-  atomic_int next_copier, error;
-  atomic_int_least64_t next_stage;
-} transfer;
+  phase phases[3 * MOST_PANELS];
+  int phase_count, current, threads;
+  os_mutex lock;
+  os_condition progress;
+  char failure[FAILURE_SIZE];
+} pipeline;
 
-static void *copy_stages(void *shared) {
-  transfer *t = shared;
-  const host_device *d = t->device;
-  char *stage = d->stages + (size_t)t->next_copier++ * STAGE_SIZE;
-  for (int64_t first; !t->error && (first = t->first + t->next_stage++ * STAGE_SIZE) < t->end;) {
-    int64_t end = min64(first + STAGE_SIZE, t->end);
-    size_t size = (size_t)(end - first);
-    cl_int error = CL_SUCCESS;
-    if (t->saved) {
-      copy_stage(t->layout, t->way, t->saved + (first - t->first), first, end);
-    } else if (t->way == SEND_INPUTS) {
-      cl_bool is_stage_reused = t->end - t->first > STAGE_SIZE; /* otherwise only by later commands of the queue */
-      copy_stage(t->layout, t->way, stage, first, end);
-      error = clEnqueueWriteBuffer(d->queue, d->arena, is_stage_reused, (size_t)first, size, stage, 0, NULL, NULL);
-    } else {
-      error = clEnqueueReadBuffer(d->queue, d->arena, CL_TRUE, (size_t)first, size, stage, 0, NULL, NULL);
-      if (!error)
-        copy_stage(t->layout, t->way, stage, first, end);
-    }
-    if (error)
-      t->error = error;
-  }
-  return NULL;
+static size_t size_of(byte_range range) { return (size_t)(range.end - range.first); }
+
+static bool succeeds(cl_int error) { return !error || device_fails("a transfer gave OpenCL error %d", error); }
+
+static bool send(const host_device *d, cl_command_queue queue, const layout *l, char *staging, byte_range chunk,
+                 cl_bool waits) {
+  copy_range(l, SEND_INPUTS, staging, chunk);
+  return size_of(chunk) == 0 || succeeds(clEnqueueWriteBuffer(queue, d->arena, waits, (size_t)chunk.first,
+                                                              size_of(chunk), staging, 0, NULL, NULL));
 }
 
-static cl_int move(const host_device *d, const layout *l, direction way, void *saved) {
-  transfer t = {.device = d, .layout = l, .way = way, .saved = saved};
-  span(l, way, &t.first, &t.end);
-  int64_t stages = divide_up(t.end - t.first, STAGE_SIZE);
-  pthread_t helpers[MOST_COPIERS];
+static bool fetch(const host_device *d, cl_command_queue queue, const layout *l, char *staging, byte_range chunk) {
+  if (!succeeds(
+          clEnqueueReadBuffer(queue, d->arena, CL_TRUE, (size_t)chunk.first, size_of(chunk), staging, 0, NULL, NULL)))
+    return false;
+  copy_range(l, FETCH_OUTPUTS, staging, chunk);
+  return true;
+}
+
+static bool start_routine(const host_device *d, const layout *l, cl_event *done) {
+  blas_work work = l->work;
+  for (int i = 0; i < work.view_count; i++)
+    work.views[i].buffer = d->arena;
+  return enqueue(&work, d->queue, done) == KILN_SUCCESS || device_fails("%s", kiln_last_error());
+}
+
+static bool compute(const host_device *d, const layout *l) {
+  cl_event done;
+  if (!start_routine(d, l, &done))
+    return false;
+  clFlush(d->queue);
+  cl_int error = clWaitForEvents(1, &done);
+  clReleaseEvent(done);
+  return !error || device_fails("a kernel gave OpenCL error %d", error);
+}
+
+static bool run_step(const pipeline *p, const phase *f, int64_t step, char *staging) {
+  const host_device *d = p->device;
+  if (f->computes)
+    return compute(d, f->panel);
+  int64_t first = f->range.first + step * CHUNK_SIZE;
+  byte_range chunk = {first, min64(first + CHUNK_SIZE, f->range.end)};
+  if (p->saved) {
+    copy_range(f->panel, f->way, p->saved + (first - f->range.first), chunk);
+    return true;
+  }
+  return f->way == SEND_INPUTS ? send(d, d->send_queue, f->panel, staging, chunk, CL_TRUE)
+                               : fetch(d, d->fetch_queue, f->panel, staging, chunk);
+}
+
+static bool is_finished(const phase *f) { return !f || f->finished == f->steps; }
+
+static void run_steps(void *shared) {
+  pipeline *p = shared;
+  os_lock(&p->lock);
+  char *staging = p->device->staging + (size_t)p->threads++ * CHUNK_SIZE;
+  while (p->current < p->phase_count && !*p->failure) {
+    phase *f = &p->phases[p->current];
+    if (f->taken == f->steps) {
+      p->current++;
+      continue;
+    }
+    int64_t step = f->taken++;
+    while (!(is_finished(f->after[0]) && is_finished(f->after[1])) && !*p->failure)
+      os_wait(&p->progress, &p->lock);
+    if (*p->failure)
+      break;
+    os_unlock(&p->lock);
+    bool has_run = run_step(p, f, step, staging);
+    os_lock(&p->lock);
+    if (!has_run)
+      snprintf(p->failure, sizeof p->failure, "%s", device_failure());
+    if (++f->finished == f->steps || !has_run)
+      os_wake_all(&p->progress);
+  }
+  os_unlock(&p->lock);
+}
+
+static bool run_pipeline(pipeline *p) {
+  int64_t most_steps = 0;
+  for (int i = 0; i < p->phase_count; i++)
+    most_steps = max64(most_steps, p->phases[i].steps);
+  os_thread helpers[MOST_COPIERS];
   int count = 0;
-  while (count < min64(d->copiers, stages) - 1 && !pthread_create(&helpers[count], NULL, copy_stages, &t))
-    count++;
-  copy_stages(&t);
+  for (; count < min64(p->device->copiers, most_steps) - 1; count++) {
+    helpers[count] = (os_thread){.run = run_steps, .argument = p};
+    if (!os_start_thread(&helpers[count]))
+      break;
+  }
+  run_steps(p);
   while (count > 0)
-    pthread_join(helpers[--count], NULL);
-  return t.error;
+    os_join_thread(&helpers[--count]);
+  return !*p->failure || device_fails("%s", p->failure);
+}
+
+static const phase *add_phase(pipeline *p, phase f) {
+  p->phases[p->phase_count] = f;
+  return &p->phases[p->phase_count++];
+}
+
+static const phase *add_copy(pipeline *p, const layout *panel, direction way, const phase *after) {
+  byte_range range = moved_range(panel, way);
+  return add_phase(p, (phase){panel, .way = way, .range = range, .after = {after},
+                              .steps = divide_up(range.end - range.first, CHUNK_SIZE)});
+}
+
+/* A panel takes whole lines of C, and the part of A or B that goes with them. The other one is sent with the first. */
+static int cut_into_panels(const blas_work *work, layout panels[MOST_PANELS]) {
+  if (work->routine != GEMM) {
+    lay_out(panels, work, 0, NULL, -1);
+    return 1;
+  }
+  const kiln_matrix *c = &work->views[2];
+  bool by_rows = c->row_stride > c->column_stride;
+  int64_t lines = by_rows ? c->rows : c->columns;
+  int64_t chunks = saturating_product(c->rows, c->columns * (int64_t)kiln_type_size(c->type)) / CHUNK_SIZE;
+  int64_t width = round_up(divide_up(lines, clamp64(min64(lines / LEAST_PANEL_WIDTH, chunks), 1, MOST_PANELS)), 256);
+  int count = 0, shared = by_rows ? 1 : 0;
+  for (int64_t first = 0; first < lines; first += width, count++) {
+    blas_work panel = *work;
+    for (int i = 0; i < 3; i++) {
+      kiln_matrix *v = &panel.views[i];
+      if (i == shared)
+        continue;
+      v->offset += first * (by_rows ? v->row_stride : v->column_stride);
+      *(by_rows ? &v->rows : &v->columns) = min64(width, lines - first);
+    }
+    lay_out(&panels[count], &panel, count ? panels[count - 1].end : 0, panels, count ? shared : -1);
+  }
+  return count;
+}
+
+static bool run_panels(const host_device *d, const layout *panels, int count) {
+  pipeline p = {d, .lock = OS_MUTEX_INIT, .progress = OS_CONDITION_INIT};
+  const phase *computed[MOST_PANELS] = {0};
+  for (int i = 0; i < count + FETCH_LAG; i++) {
+    if (i < count) {
+      const phase *sent = add_copy(&p, &panels[i], SEND_INPUTS, NULL);
+      computed[i] = add_phase(&p, (phase){&panels[i], .computes = true, .after = {p.phases, sent}, .steps = 1});
+    }
+    if (i >= FETCH_LAG)
+      add_copy(&p, &panels[i - FETCH_LAG], FETCH_OUTPUTS, computed[i - FETCH_LAG]);
+  }
+  return run_pipeline(&p);
+}
+
+/* One queue keeps the three commands in order, so the host waits only once. */
+static bool run_in_one_chunk(const host_device *d, const layout *l) {
+  return send(d, d->queue, l, d->staging, moved_range(l, SEND_INPUTS), CL_FALSE) && start_routine(d, l, NULL) &&
+         fetch(d, d->queue, l, d->staging, moved_range(l, FETCH_OUTPUTS));
 }
 
 bool run_staged(host_device *d, const blas_work *work) {
-  blas_work staged = *work;
-  layout l = lay_out(&staged);
-  if (!reserve_arena(d, l.size))
-    return false;
-  for (int i = 0; i < l.count; i++)
-    staged.views[i].buffer = d->arena;
-  cl_int error = move(d, &l, SEND_INPUTS, NULL);
-  kiln_status status = error ? KILN_SUCCESS : enqueue(&staged, d->queue, NULL);
-  if (!error && !status)
-    error = move(d, &l, d->is_rehearsing ? PEEK_AT_OUTPUTS : FETCH_OUTPUTS, NULL);
-  if (!error && !status)
+  layout panels[MOST_PANELS];
+  int count = cut_into_panels(work, panels);
+  if (count == 0)
     return true;
-  clFinish(d->queue);
-  return status ? device_fails("%s", kiln_last_error()) : device_fails("a transfer gave OpenCL error %d", error);
+  int64_t size = panels[count - 1].end;
+  if (!reserve_arena(d, size))
+    return false;
+  bool has_run = size <= CHUNK_SIZE ? run_in_one_chunk(d, panels) : run_panels(d, panels, count);
+  if (!has_run)
+    clFinish(d->queue);
+  return has_run;
+}
+
+static void copy_outputs(const host_device *d, const layout *l, direction way, void *saved) {
+  pipeline p = {d, saved, .lock = OS_MUTEX_INIT, .progress = OS_CONDITION_INIT};
+  add_copy(&p, l, way, NULL);
+  run_pipeline(&p);
+}
+
+/* Page faults would take longer than the copy, so a large one asks for huge pages. */
+static void *allocate_copy(size_t size) {
+  enum { HUGE_PAGE = 2 << 20 };
+  void *copy = NULL;
+  if (size < HUGE_PAGE)
+    return malloc(size + 1);
+  if (!posix_memalign(&copy, HUGE_PAGE, size))
+    madvise(copy, size, MADV_HUGEPAGE);
+  return copy;
 }
 
 bool run_undoably(bool (*run)(host_device *, const blas_work *), host_device *d, const blas_work *work) {
-  layout l = layout_of(*work);
-  for (region *r = l.regions; r < l.regions + l.count; r++)
-    r->is_written &= r->is_read; /* the host BLAS will overwrite the others */
-  int64_t first, end;
-  span(&l, FETCH_OUTPUTS, &first, &end);
-  char *saved = malloc((size_t)max64(end - first, 1));
+  layout l;
+  lay_out(&l, work, 0, NULL, -1);
+  for (region *r = l.regions; r < l.regions + work->view_count; r++)
+    r->is_written &= r->is_read; /* the host will overwrite the others */
+  void *saved = allocate_copy(size_of(moved_range(&l, SAVE_OUTPUTS)));
   if (!saved)
     return device_fails("the host has no room for a copy of the output");
-  move(d, &l, PEEK_AT_OUTPUTS, saved);
+  copy_outputs(d, &l, SAVE_OUTPUTS, saved);
   bool has_run = run(d, work);
   if (!has_run)
-    move(d, &l, FETCH_OUTPUTS, saved);
+    copy_outputs(d, &l, FETCH_OUTPUTS, saved);
   free(saved);
   return has_run;
 }

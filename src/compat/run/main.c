@@ -68,7 +68,9 @@ int main(int argc, char **argv) {
       return puts("kiln-run " KILN_VERSION) == EOF;
     if (strcmp(option, "--report") != 0)
       fail(OWN_FAILURE, option, "unknown option; see kiln-run --help");
-    os_set_variable("KILN_REPORT", "1");
+    char process[16]; /* the program keeps this number, and so tells itself from its children */
+    snprintf(process, sizeof process, "%d", getpid());
+    os_set_variable("KILN_REPORT", process);
   }
   if (first == argc) {
     fputs(USAGE, stderr);

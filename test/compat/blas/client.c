@@ -1,13 +1,12 @@
-/* A program that calls BLAS and checks the results. Its argument names what it does. */
+/* A program that is linked to Kiln alone, calls BLAS and checks the results. */
 #include "fortran.h"
+#include "products.h"
+#include "scenes.h"
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,27 +37,24 @@ __attribute__((visibility("default"))) cl_int clGetDeviceInfo(cl_device_id devic
   return error;
 }
 
-/* C += A B, where A(i, l) = i % 7, B(l, j) = j % 5 and C is all 1, with a gap after each column of C. */
-static bool multiplies_by(__typeof__(cblas_sgemm) *sgemm, int n, int k) {
-  int stride = n + 1;
-  float *a = malloc(sizeof(float) * (size_t)(2 * n * k + stride * n)), *b = a + n * k, *c = b + n * k;
-  for (int i = 0; i < n * k; i++) {
-    a[i] = (float)(i % n % 7);
-    b[i] = (float)(i / k % 5);
-  }
-  for (int i = 0; i < stride * n; i++)
-    c[i] = 1;
-  sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, k, 1, a, n, b, k, 1, c, stride);
-  bool is_right = true;
-  for (int i = 0; i < stride * n; i++)
-    is_right &= c[i] == (float)(i % stride == n ? 1 : 1 + k * (i % stride % 7) * (i / stride % 5));
-  free(a);
-  return is_right;
-}
-
-static bool multiplies(int n, int k) { return multiplies_by(cblas_sgemm, n, k); }
-static bool small(void) { return multiplies(40, 30); }
 static bool large(void) { return multiplies(1700, 3); }
+
+/* C has three panels, the last of them short, in either layout and with the other operand cut across its lines. */
+static bool panels(void) {
+  enum { LONG = 3100, SHORT = 1100, DEPTH = 2 };
+  static float a[LONG * DEPTH], c[LONG * SHORT];
+  for (int i = 0; i < LONG * DEPTH; i++)
+    a[i] = (float)(i % 13);
+  for (int by_rows = 0; by_rows < 2; by_rows++) {
+    if (by_rows)
+      cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, LONG, SHORT, DEPTH, 1, a, LONG, a, LONG, 1, c, SHORT);
+    else
+      cblas_sgemm(CblasColMajor, CblasNoTrans, CblasTrans, SHORT, LONG, DEPTH, 1, a, LONG, a, LONG, 0, c, SHORT);
+    for (int i = 0; i < LONG * SHORT; i++)
+      CHECK(c[i] == (float)(1 + by_rows) * (a[i % SHORT] * a[i / SHORT] + a[LONG + i % SHORT] * a[LONG + i / SHORT]));
+  }
+  return true;
+}
 
 /* As a program that uses LAPACK too, this calls through both interfaces. */
 static bool repeated(void) {
@@ -76,6 +72,23 @@ static bool forking(void) {
   if (child == 0)
     _exit(small() ? status : 1);
   return waitpid(child, &status, 0) == child && status == 0 && small();
+}
+
+/* A parent that has only run calls on the host leaves the device to its child. */
+static bool fork_then_open(void) {
+  int status;
+  cblas_sscal(0, 2, NULL, 1);
+  pid_t child = fork();
+  if (child == 0)
+    _exit(!small());
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static bool fork_after_own_opencl(void) {
+  cl_platform_id platform;
+  cl_device_id device;
+  CHECK(!clGetPlatformIDs(1, &platform, NULL) && !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+  return fork_then_open();
 }
 
 static void *multiply_often(void *failures) {
@@ -143,14 +156,12 @@ static bool structures(void) {
 }
 
 int main(int argc, char **argv) {
-  static const struct {
-    const char *name;
-    bool (*run)(void);
-  } scenes[] = {{"small", small},           {"large", large},          {"repeated", repeated}, {"failing", failing},
-                {"forking", forking},       {"threads", threads},      {"edges", edges},       {"constant", constant},
-                {"reductions", reductions}, {"structures", structures}};
-  for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++)
-    if (!strcmp(argv[1], scenes[i].name))
-      return scenes[i].run() ? EXIT_SUCCESS : EXIT_FAILURE;
-  return EXIT_FAILURE;
+  static const scene scenes[] = {SCENE(small),          SCENE(large),
+                                 SCENE(panels),         SCENE(repeated),
+                                 SCENE(failing),        SCENE(forking),
+                                 SCENE(fork_then_open), SCENE(fork_after_own_opencl),
+                                 SCENE(threads),        SCENE(edges),
+                                 SCENE(constant),       SCENE(reductions),
+                                 SCENE(structures),     {0}};
+  return run_scenes(scenes, argc, argv);
 }

@@ -1,0 +1,128 @@
+#include "lapack.h"
+#include "layout.h"
+#include "os/integer.h"
+#include "transfer.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char BREAKDOWN[] = "the matrix is singular or indefinite";
+
+int64_t least_workspace(const blas_call *call) {
+  int64_t least = call->routine == ORMQR && call->side == RIGHT ? call->m : call->n;
+  if (call->routine == GELS)
+    least = min64(call->m, call->n) + max64(min64(call->m, call->n), call->k);
+  return max64(least, 1);
+}
+
+static int64_t load_integer(const void *array, int64_t index, int size) {
+  return size == 8 ? ((const int64_t *)array)[index] : ((const int32_t *)array)[index];
+}
+
+static void store_integer(const void *array, int64_t index, int size, int64_t value) {
+  if (size == 8)
+    ((int64_t *)array)[index] = value;
+  else
+    ((int32_t *)array)[index] = (int32_t)value;
+}
+
+void store_info(const decoded_call *decoded, int64_t info) {
+  store_integer(decoded->call.result.base, 0, decoded->integer_size, info);
+}
+
+void finish_lapack(const decoded_call *decoded, int64_t info) {
+  store_info(decoded, info);
+  const blas_call *call = &decoded->call;
+  if (!call->workspace.base)
+    return;
+  /* A caller that sizes its next workspace by this gets the one that it had. A float is rounded up. */
+  double wide[2] = {(double)max64(call->workspace_size, least_workspace(call)), 0};
+  float single[2] = {(float)wide[0], 0};
+  if (single[0] < wide[0])
+    single[0] = nextafterf(single[0], INFINITY);
+  memcpy((void *)call->workspace.base, type_real(call->type) == KILN_F32 ? (void *)single : (void *)wide,
+         kiln_type_size(call->type));
+}
+
+static int view_of(const blas_work *work, const blas_operand *source) {
+  int view = work->view_count - 1;
+  while (view >= 0 && work->sources[view] != source)
+    view--;
+  return view;
+}
+
+/* Puts a view in memory of Kiln's own. */
+static void replace_view(blas_work *work, int view, void *elements) {
+  if (view >= 0)
+    work->views[view].buffer = elements;
+}
+
+/* Of the views, only the info has 32-bit integers. */
+static bool run_unless_it_breaks_down(host_device *d, const blas_work *work) {
+  if (!run_staged(d, work))
+    return false;
+  for (int i = 0; i < work->view_count; i++)
+    if (work->views[i].type == KILN_I32 && *(const int32_t *)host_address(&work->views[i]) != 0)
+      return device_fails("%s", BREAKDOWN);
+  return true;
+}
+
+/* LAPACK's GELS gives the solution 0 for a matrix of zeros, where Kiln finds the rank too low. */
+static bool solve_if_zero(const blas_call *call) {
+  size_t size = kiln_type_size(call->type);
+  int64_t parts = type_parts(call->type);
+  for (int64_t j = 0; j < call->n; j++)
+    for (int64_t i = j * call->a.stride * parts; i < (j * call->a.stride + call->m) * parts; i++)
+      if (type_real(call->type) == KILN_F32 ? ((const float *)call->a.base)[i] != 0
+                                            : ((const double *)call->a.base)[i] != 0)
+        return false;
+  for (int64_t j = 0; j < call->k; j++)
+    memset((char *)call->b.base + (size_t)(j * call->b.stride) * size, 0, (size_t)max64(call->m, call->n) * size);
+  return true;
+}
+
+/* With no host to ask, a breakdown leaves what LAPACK documents: the factors, and no solution or inverse. */
+static bool keep_only_factors(host_device *d, blas_work work) {
+  if (work.routine == GETRI || work.routine == GELS)
+    return true;
+  work.view_count -= work.routine != POTRF;
+  work.routine = work.routine == GESV ? GETRF : POTRF;
+  return run_staged(d, &work);
+}
+
+static bool run_with_info(host_device *d, const blas_work *work, bool has_host, const int32_t *info) {
+  if (work->routine == GETRF) /* a singular matrix is factored to the end */
+    return run_undoably(run_staged, d, work);
+  if (run_undoably(run_unless_it_breaks_down, d, work))
+    return true;
+  return !has_host && *info > 0 && keep_only_factors(d, *work);
+}
+
+bool run_lapack(host_device *d, const decoded_call *decoded, const blas_work *given, bool has_host) {
+  const blas_call *call = &decoded->call;
+  if (call->routine == GELS && solve_if_zero(call)) {
+    finish_lapack(decoded, 0);
+    return true;
+  }
+  if (staged_size(given) > d->largest_buffer)
+    return device_fails("the matrices do not fit the device");
+  blas_work work = *given;
+  int pivots = view_of(given, &call->pivots), size = decoded->integer_size;
+  int64_t count = pivots >= 0 ? work.views[pivots].rows : 0;
+  /* It holds the pivots from 0, or the tau of GELS, which LAPACK keeps in its workspace. */
+  int64_t *own = calloc(2 * (size_t)max64(call->n, 1), sizeof *own);
+  if (!own)
+    return device_fails("the host has no memory left");
+  int32_t info = 0;
+  replace_view(&work, view_of(given, &call->result), &info);
+  replace_view(&work, call->routine == GELS ? view_of(given, &call->tau) : pivots, own);
+  for (int64_t i = 0; i < count && work_reads(&work, pivots); i++)
+    own[i] = load_integer(call->pivots.base, i, size) - 1;
+  bool has_run = run_with_info(d, &work, has_host, &info);
+  for (int64_t i = 0; i < count && has_run && work_writes(&work, pivots); i++)
+    store_integer(call->pivots.base, i, size, own[i] + 1);
+  if (has_run)
+    finish_lapack(decoded, info);
+  free(own);
+  return has_run;
+}

@@ -4,8 +4,13 @@
 #ifndef KILN_CLBLAST_COMMON_H
 #define KILN_CLBLAST_COMMON_H
 
+/* A program that names no version of OpenCL may use the calls of any. */
 #ifndef CL_TARGET_OPENCL_VERSION
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 300
+#undef CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#undef CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #endif
 #ifdef __APPLE__
 #include <OpenCL/opencl.h>

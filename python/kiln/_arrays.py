@@ -1,5 +1,6 @@
 """Arrays on the device: choosing their queue, making and viewing them, and moving them to and from the host."""
 
+import os
 import threading
 from ctypes import byref, c_void_p
 from functools import cache, lru_cache
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyopencl.array import Array
 
 from ._launch import MATRIX, MATRIX_OUT, Shape, enqueue
-from ._native import FLOATING_TYPES, ONE, ArgumentError, DtypeError, failure, library
+from ._native import FLOATING_TYPES, ONE, ArgumentError, DeviceError, DtypeError, OutOfMemoryError, failure, library
 
 DType: TypeAlias = np.dtype[Any]
 Input: TypeAlias = ArrayLike | Array
@@ -23,17 +24,21 @@ _default_queue_lock = threading.Lock()
 
 
 @cache
-def _open_default_queue() -> cl.CommandQueue:
+def _open_default_queue() -> tuple[cl.CommandQueue, int]:
+    """The queue, and the process that it works in."""
     device = c_void_p()
     if status := library.kiln_default_device(byref(device)):
         raise failure(status)
-    return cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(device.value or 0)]))
+    return cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(device.value or 0)])), os.getpid()
 
 
 def default_queue() -> cl.CommandQueue:
     """The queue that NumPy arrays use. It is on the device that KILN_DEVICE names, or else on the first GPU."""
     with _default_queue_lock:
-        return _open_default_queue()
+        queue, process = _open_default_queue()
+    if process != os.getpid():  # the driver's threads are gone, so a call would wait for ever
+        raise DeviceError("this process was forked after its parent opened the device; use the start method 'spawn'")
+    return queue
 
 
 def as_array(given: object) -> Any:
@@ -140,8 +145,17 @@ class Place:
         return self.queue.context
 
     def empty(self, shape: Shape, dtype: DType) -> Array:
-        array: Array = as_array(_array(self, dtype, shape, _c_strides(shape, dtype.itemsize)))
-        return array
+        try:
+            return as_array(_array(self, dtype, shape, _c_strides(shape, dtype.itemsize)))
+        except cl.Error as error:
+            raise self._no_room(shape, dtype) from error
+
+    def _no_room(self, shape: Shape, dtype: DType) -> OutOfMemoryError:
+        size, device = prod(shape) * dtype.itemsize, self.queue.device
+        return OutOfMemoryError(
+            f"there is no room for {size} bytes, an array of {dtype} with the shape {shape}. "
+            f"{device.name} has {device.global_mem_size}, and allows {device.max_mem_alloc_size} in one array"
+        )
 
     def zeros(self, shape: Shape, dtype: DType) -> Array:
         array = self.empty(shape, dtype)
@@ -185,8 +199,11 @@ class Place:
             return self.empty(host.shape, dtype)
         distinct = host[(..., *(slice(None) if stride else slice(1) for stride in host.strides))]  # undoes broadcasting
         distinct = np.asarray(distinct, dtype, order="F" if distinct.flags.fnc else "C")
-        memory = cl.Buffer(self.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=_bytes_of(distinct))
-        strides = distinct.strides
+        try:
+            memory = cl.Buffer(self.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=_bytes_of(distinct))
+        except cl.Error as error:
+            raise self._no_room(distinct.shape, dtype) from error
+        strides = _c_strides(distinct.shape, dtype.itemsize) if distinct.flags.c_contiguous else distinct.strides
         if distinct.shape != host.shape:
             strides = broadcast_strides(distinct.shape, strides, host.shape)
         return _array(self, dtype, host.shape, strides, data=memory)

@@ -109,6 +109,25 @@ def test_a_missing_device_is_named() -> None:
     assert "abacus" in ended.stderr
 
 
+def test_a_forked_child_is_refused_and_does_not_hang() -> None:
+    script = "import kiln, os; kiln.default_queue(); os.wait() if os.fork() else kiln.matmul([1], [1])"
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert "DeviceError: this process was forked" in ended.stderr
+
+
+def test_a_result_that_does_not_fit() -> None:
+    column = np.ones((1 << 20, 1), "f4")
+    with pytest.raises(MemoryError, match=f"no room for {4 << 40} bytes"):
+        kiln.matmul(column, column.T)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i8", "c16"])
+def test_moving_arrays(dtype: str) -> None:
+    whole = sample(4, 6, dtype=dtype)
+    for host in whole, whole.T, whole[::-1, ::2], whole[0, :, None], whole[1, 1, ...], whole[:0]:
+        assert_equal(kiln.to_host(kiln.to_device(host)), host)
+
+
 def test_the_structs_are_those_of_the_header() -> None:
     structs = {
         "vector": _native.Vector,

@@ -34,7 +34,7 @@ check_exports() {
 }
 
 check_host_blas_exports() {
-  exported -D "$1/libkiln_blas.so" | sed -E '/^(cblas_.*|.*_|RowMajorStrg)$/d' | diff /dev/null -
+  exported -D "$1/libkiln_blas.so" | sed -E '/^((scipy_)?cblas_.*|.*_|RowMajorStrg)$/d' | diff /dev/null -
 }
 
 use_prefix() {

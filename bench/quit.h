@@ -1,6 +1,7 @@
 /* How the tools end after an error. */
 #pragma once
 #include "os/compiler.h"
+#include <stdlib.h>
 
 enum { EXIT_BAD_USAGE = 2 };
 

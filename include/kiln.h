@@ -691,6 +691,20 @@ void kiln_flush_disk_cache(void);
 /* Deletes this user's entries from the disk cache, and nothing else in its folder. */
 kiln_status kiln_clear_disk_cache(void);
 
+/* The device time of all the timed launches of one kernel. */
+typedef struct kiln_kernel_time {
+  char name[48];
+  uint64_t launches;
+  double seconds;
+} kiln_kernel_time;
+
+/* Starts timing the kernels of this thread's calls. Their queues need CL_QUEUE_PROFILING_ENABLE. */
+void kiln_start_timing(void);
+
+/* Stops timing, and waits for the timed kernels. Gives the device's seconds from the start of the first to the end of
+ * the last, and fills in up to capacity kernels, the longest first, and their count. seconds and count may be null. */
+kiln_status kiln_stop_timing(double *seconds, size_t capacity, kiln_kernel_time *kernels, size_t *count);
+
 /* Counts since the process began, over all contexts. */
 typedef struct kiln_statistics {
   uint64_t builds;        /* programs compiled from source */

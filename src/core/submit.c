@@ -2,6 +2,7 @@
 #include "launch.h"
 #include "runtime/release_later.h"
 #include "runtime/statistics.h"
+#include "timing.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,9 +67,11 @@ static void enqueue_part(routine *r, const launch *l, size_t offset, bool needs_
   /* A driver may hand the device several launches as one job, which a watchdog times as a whole. */
   if (offset > 0)
     clFlush(r->queue.queue);
+  bool is_timed = is_timing();
   cl_event event = NULL;
-  cl_int error = clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, offset ? &offset : NULL, &size,
-                                        &l->group_size, r->wait_count, r->wait_list, needs_event ? &event : NULL);
+  cl_int error =
+      clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, offset ? &offset : NULL, &size, &l->group_size,
+                             r->wait_count, r->wait_list, needs_event || is_timed ? &event : NULL);
   if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
     r->failed_feature = l->relies_on;
     return;
@@ -76,6 +79,8 @@ static void enqueue_part(routine *r, const launch *l, size_t offset, bool needs_
   follow_command(r, event);
   r->output_touched |= l->touches_output;
   statistics.launches++;
+  if (is_timed)
+    time_launch(description_of(l->program)->name, event);
   if (launch_observer)
     launch_observer(description_of(l->program)->name, description_of(l->program)->options);
 }

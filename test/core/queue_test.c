@@ -1,7 +1,8 @@
-/* Events, out-of-order queues, and the scratch that queues share. */
+/* Events, timing, out-of-order queues, and the scratch that queues share. */
 #include "runtime/scratch.h"
 #include "support/vectors.h"
 #include "support/workload.h"
+#include <math.h>
 #include <string.h>
 
 /* A long DOT then takes two launches, on any device. */
@@ -248,6 +249,58 @@ static void many_deep_products_without_a_wait_share_their_scratch(void **state) 
   clReleaseCommandQueue(queue);
 }
 
+static cl_ulong clock_of(cl_event event, cl_profiling_info moment) {
+  cl_ulong nanoseconds = 0;
+  assert_int_equal(clGetEventProfilingInfo(event, moment, sizeof nanoseconds, &nanoseconds, NULL), CL_SUCCESS);
+  return nanoseconds;
+}
+
+static void timing_covers_every_kernel_by_name(void **state) {
+  (void)state;
+  use_fixture(without_fence);
+  cl_command_queue queue = make_queue(CL_QUEUE_PROFILING_ENABLE);
+  workload axpy = make_workload(AXPY, queue), dot = make_workload(LONG_DOT, queue);
+  cl_event first, last;
+  kiln_start_timing();
+  assert_succeeds(run_workload(&axpy, 0, NULL, &first));
+  assert_succeeds(run_workload(&dot, 0, NULL, NULL));
+  assert_succeeds(run_workload(&dot, 0, NULL, &last));
+  double seconds;
+  kiln_kernel_time kernels[3];
+  size_t count;
+  assert_succeeds(kiln_stop_timing(&seconds, COUNT_OF(kernels), kernels, &count));
+  cl_ulong start = clock_of(first, CL_PROFILING_COMMAND_START);
+  assert_int_equal(llround(seconds * 1e9), clock_of(last, CL_PROFILING_COMMAND_END) - start);
+  assert_int_equal(count, 2);
+  assert_true(kernels[0].seconds >= kernels[1].seconds);
+  int of_axpy = strcmp(kernels[0].name, "saxpy") != 0;
+  assert_string_equal(kernels[of_axpy].name, "saxpy");
+  assert_int_equal(llround(kernels[of_axpy].seconds * 1e9), clock_of(first, CL_PROFILING_COMMAND_END) - start);
+  assert_int_equal(kernels[!of_axpy].launches, launches_of("sdot"));
+  assert_true(launches_of("sdot") >= 4);
+  clReleaseEvent(first);
+  clReleaseEvent(last);
+  free_workload(&axpy);
+  free_workload(&dot);
+  clReleaseCommandQueue(queue);
+}
+
+static void timing_names_what_it_lacks(void **state) {
+  (void)state;
+  use_fixture(without_fence);
+  assert_refused(kiln_stop_timing(NULL, 0, NULL, NULL), KILN_INVALID_VALUE, KILN_OPERAND_NONE, "kiln_start_timing");
+  kiln_start_timing();
+  assert_true(workload_passes(AXPY, here.queue, 1));
+  assert_refused(kiln_stop_timing(NULL, 1, NULL, NULL), KILN_INVALID_VALUE, KILN_OPERAND_NONE, "kernels is null");
+  if (!device_is_simulator()) /* Oclgrind profiles every queue */
+    assert_refused(kiln_stop_timing(NULL, 0, NULL, NULL), KILN_INVALID_HANDLE, KILN_OPERAND_NONE,
+                   "CL_QUEUE_PROFILING_ENABLE");
+  double seconds = 1;
+  kiln_start_timing();
+  assert_succeeds(kiln_stop_timing(&seconds, 0, NULL, NULL));
+  assert_true(seconds == 0);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_held_call_returns_and_its_event_covers_the_work),
@@ -259,6 +312,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(small_and_large_needs_keep_their_own_blocks),
       cmocka_unit_test(calls_go_on_when_held_work_has_all_the_scratch),
       cmocka_unit_test(another_context_gives_up_an_idle_block),
+      cmocka_unit_test(timing_covers_every_kernel_by_name),
+      cmocka_unit_test(timing_names_what_it_lacks),
       cmocka_unit_test(many_deep_products_without_a_wait_share_their_scratch),
   };
   return RUN_TESTS(tests, argc, argv);

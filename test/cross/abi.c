@@ -69,6 +69,10 @@ FIELD(kiln_window, width, 40);
 FIELD(kiln_window, flipped, 80);
 SIZE(kiln_window, 96);
 
+FIELD(kiln_kernel_time, launches, 48);
+FIELD(kiln_kernel_time, seconds, 56);
+SIZE(kiln_kernel_time, 64);
+
 FIELD(kiln_statistics, memory_hits, 8);
 FIELD(kiln_statistics, disk_hits, 16);
 FIELD(kiln_statistics, launches, 24);

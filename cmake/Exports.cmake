@@ -14,7 +14,7 @@ function(kiln_export_api library objects)
   elseif(NOT APPLE)
     # Calls from one public function to another are direct, and can be inlined.
     target_compile_options(${objects} PRIVATE -fno-semantic-interposition)
-    target_link_options(${library} PRIVATE LINKER:-Bsymbolic-functions)
+    target_link_options(${library} PRIVATE LINKER:-Bsymbolic)
   endif()
 endfunction()
 

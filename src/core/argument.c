@@ -29,11 +29,11 @@ matrix_layout matrix_layout_of(const kiln_matrix *a) {
 
 static int64_t bits_of(double value, kiln_type type) {
   union {
-    double wide;
+    double value;
     int64_t bits;
   } f64 = {value};
   union {
-    float narrow;
+    float value;
     int32_t bits;
   } f32 = {(float)value};
   return type_is_double(type) ? f64.bits : f32.bits;

@@ -7,7 +7,7 @@
 
 typedef struct {
   int buffer_count;
-  bool is_scalar; /* which is only its host_number unless the launch has DEVICE_SCALARS */
+  bool is_scalar; /* then only its host_number is passed, unless the launch has device factors */
   cl_mem buffers[2];
   size_t size;          /* of the value; 0 if there is none */
   const void *borrowed; /* the value, if it is not in `held` */
@@ -52,7 +52,7 @@ argument matrix_arg(const kiln_matrix *m);                 /* a global pointer a
 argument scalar_arg(const kiln_scalar *s, kiln_type type); /* SCALAR(name), in a kernel of this type */
 #define STRUCT_ARG(value) borrowed_argument(&(value), sizeof(value))
 
-/* The layouts themselves, for a kernel that takes them within a struct of its own. */
+/* The layouts alone, for a kernel that takes them within a struct of its own. */
 vector_layout vector_layout_of(const kiln_vector *x);
 matrix_layout matrix_layout_of(const kiln_matrix *a);
 host_number host_number_of(double real, double imaginary, kiln_type type);

@@ -75,7 +75,7 @@ static lattice stored_lattice(const kiln_matrix *a) {
   return l;
 }
 
-/* Two axes first meet at the least common multiple of their strides. */
+/* Steps along two axes first reach the same element at the least common multiple of their strides. */
 static bool axes_collide(kiln_batch a, kiln_batch b) {
   if (a.count == 1 || b.count == 1 || a.stride > (b.count - 1) * b.stride || b.stride > (a.count - 1) * a.stride)
     return false;

@@ -20,7 +20,8 @@ kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length) {
   return reserved;
 }
 
-/* A buffer of its own costs a CPU least, but NVIDIA's driver waits for the queue when such a buffer is let go. */
+/* On a CPU a new buffer is cheapest. A GPU gets the data through scratch if it fits, since NVIDIA's driver waits for
+ * the queue whenever a buffer is released. */
 uploaded routine_upload(routine *r, const void *data, size_t bytes) {
   upload *u = &r->upload;
   if (!r->device->is_cpu && (int64_t)bytes <= routine_scratch_room(r) / 2) {
@@ -57,8 +58,8 @@ static bool holds_output(const routine *r, cl_mem buffer) {
   return false;
 }
 
-/* Several of a small call's buffers are null, and were so in the last call too. Any other buffer is set every time,
- * since the same handle may now stand for a new one. */
+/* Skips setting a null buffer that the kernel has already, which is a good part of a small call's time. Any other
+ * buffer is set every time, since the same handle may now stand for a new one. */
 void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_mem buffer) {
   uint64_t bit = UINT64_C(1) << index;
   if (!buffer && kernel->null_arguments & bit)

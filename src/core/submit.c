@@ -98,7 +98,7 @@ void submit_launches(routine *r) {
   if (scratch && r->upload.data)
     write_upload(r, scratch->buffer);
   bool last_needs_event = r->done || (scratch && scratch->needs_event);
-  /* Any launch may turn out to be the last, and images must outlive that one. */
+  /* If a launch fails, the one before it is the last, and the images are released on its event. */
   bool all_need_events = !r->queue.in_order || r->image_count > 0;
   for (int i = 0; i < r->launch_count; i++) {
     const launch *l = &r->launches[i];

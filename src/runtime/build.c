@@ -31,8 +31,8 @@ static build_result finish_build(cl_program handle, cl_int error, cl_device_id i
 
 /* Reads the binary for the device, with a zero byte after it, for the caller to free.
  *
- * Binaries come as an array with a place for each device. PoCL's lists of devices, sizes and binaries disagree on the
- * places, so the size is the one that is not zero if there is just one, and every empty place gets the buffer too.
+ * OpenCL gives arrays of devices, sizes and binaries, but PoCL's disagree on the device's index. So if just one size is
+ * not zero, that one is taken, and every index with a size of zero gets the same buffer.
  * Mesa aborts unless the array of binaries is exactly as long as it says. */
 static cl_int read_binary(cl_program handle, cl_device_id id, unsigned char **binary, size_t *size) {
   enum { MAX_PLACES = 256 };

@@ -8,7 +8,7 @@ static void append_letter(program *p, char letter) {
     p->options_length = sizeof p->options;
 }
 
-/* It copies the digits itself: append_text() on text that is no literal adds a tenth to a small call on the host. */
+/* Every call formats its options, and snprintf() or a copy of unknown length would add a tenth to a small call. */
 void append_value(program *p, int value) {
   char text[sizeof "=-2147483648"], *end = text + sizeof text, *first = end;
   unsigned rest = value < 0 ? 0U - (unsigned)value : (unsigned)value;

@@ -18,8 +18,8 @@ typedef struct {
 /* Starts the program of kernel <type's letter><routine>_<variant>, or <type's letter><routine> without a variant. */
 program make_program(const char *source, const char *routine, const char *variant, kiln_type type, kiln_type output);
 
-/* Every call spells out its options anew to look the program up. Inline, a literal costs a few stores, where snprintf
- * would cost a microsecond. */
+/* Every call writes out its options again, as the key of the program cache. Inline, a literal costs a few stores, where
+ * snprintf would cost a microsecond. */
 static inline void append_text(program *p, const char *text) {
   size_t length = strlen(text);
   bool fits = p->options_length + length < sizeof p->options;

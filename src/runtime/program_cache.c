@@ -40,7 +40,7 @@ void program_cache_destroy(program_cache *cache) {
     }
 }
 
-/* A word at a time, since every launch pays for it. The options are padded with zeros. */
+/* Hashes the options a word at a time, since every launch pays for this. They are padded with zeros. */
 static unsigned bucket_of(const program *p) {
   uint64_t hash = 0, word;
   for (size_t i = 0; i < p->options_length; i += sizeof word) {
@@ -69,7 +69,7 @@ static cached_program *find_or_add(cached_program **bucket, const program *p) {
 }
 
 /* Called, and returns, with the lock held. A failed build is remembered, so that a fallback does not pay for it on
- * every call. Drivers give all sorts of codes for one, and only a lack of host memory is taken to pass. */
+ * every call. Drivers give all sorts of codes for one, so only a lack of host memory is tried again. */
 static void build_entry(program_cache *cache, cached_program *entry, const launch_shape *shape) {
   entry->state = BUILDING;
   entry->cache = cache;

@@ -1,8 +1,8 @@
 /* Reaches the instructions that need NVIDIA's sm_90a target, which no OpenCL build option selects.
  *
- * A kernel starts each such instruction with SM90A_ONLY (nvidia/hopper.h), which makes it a PTX comment, so the program
- * builds for plain sm_90. Its binary is PTX text. With the comment marks removed and the target changed, that text is
- * built again. */
+ * A kernel starts each such instruction with SM90A_ONLY (gemm/nvidia/ptx/hopper.h), which makes it a PTX comment, so
+ * the program builds for plain sm_90. Its binary is PTX text. With the comment marks removed and the target changed,
+ * that text is built again. */
 #pragma once
 #include <stdbool.h>
 

@@ -13,7 +13,7 @@ static bool is_small(const device *d, int64_t bytes) {
 static os_mutex lock = OS_MUTEX_INIT;
 static scratch_block *blocks;
 
-/* CL_COMPLETE, a positive status while there is work to come, or a negative one if the work was abandoned. */
+/* CL_COMPLETE, a positive status while there is work to come, or a negative one if the work ended in an error. */
 static cl_int work_status(scratch_block *block) {
   cl_int status = CL_QUEUED;
   if (!block->last_use && clEnqueueMarkerWithWaitList(block->user.queue, 0, NULL, &block->last_use) == CL_SUCCESS)
@@ -36,7 +36,7 @@ static void release_block(scratch_block **link) {
   free(block);
 }
 
-/* Abandoned work may never have zeroed the counters, so its block is not lent again. */
+/* Work that ended in an error may have left counters that are not zero, so its block is not lent again. */
 static bool can_lend(scratch_block *block, const queue_facts *q) {
   if (block->borrowed || block->user.context != q->context || block->user.id != q->id)
     return false;
@@ -63,8 +63,7 @@ static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes, bool onl
 /* A block without an event is small or idle, so it can go at once: the driver keeps it while any work needs it. */
 static bool can_trim(scratch_block *block) { return !block->last_use || work_status(block) <= CL_COMPLETE; }
 
-/* An idle block of the same context and kind that was not lent is too small, and the new one will serve in its place.
- */
+/* When a block must be added, an idle one of the same context and kind was too small. The new one replaces it. */
 static bool is_superseded(scratch_block *block, const queue_facts *q, bool by_small) {
   return block->user.context == q->context && block->is_small == by_small && work_status(block) <= CL_COMPLETE;
 }

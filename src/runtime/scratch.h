@@ -3,9 +3,9 @@
  * A call borrows one block. A returned block goes to the next call on the same in-order queue at once, and to any other
  * queue of its context once its work is complete, so work that can overlap never shares one. Nothing here waits.
  *
- * An event tells when the work is complete. It costs as much as a short kernel, so a small block that stays with one
- * in-order queue does without, and gets a marker when another queue asks. So small needs keep to small blocks
- * while there is room for those beside the large ones.
+ * An event tells when the work is complete, but costs as much as a short kernel. Blocks are therefore small or large. A
+ * small one that stays with one in-order queue does without events, and gets a marker only when another queue asks for
+ * it. A small call takes a large block only if there is no room for a small one.
  *
  * Every block starts with SCRATCH_COUNTERS 32-bit counters, which are zero between launches: a kernel that counts with
  * one sets it back. The task ranges after them start as zeros, and then keep what kernels leave there. */

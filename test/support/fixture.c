@@ -1,4 +1,5 @@
 #include "fixture.h"
+#include "classes.h"
 #include "runtime/settings.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,9 +48,22 @@ static void as_simulated_cpu(device *d) {
   d->l2_bytes = 32 << 10;
 }
 
+static void as_named_class(device *d, const char *name) {
+  int c = 0;
+  while (c < CLASS_COUNT && strcmp(device_classes[c].name, name) != 0)
+    c++;
+  if (c == CLASS_COUNT || c == CLASS_CPU) {
+    fprintf(stderr, "KILN_TEST_CLASS is \"%s\", not a class of GPU\n", name);
+    exit(EXIT_FAILURE);
+  }
+  disguise_as_class(d, c);
+}
+
 static void apply_disguises(device *d) {
   if (is_simulator)
     as_simulated_cpu(d);
+  if (getenv("KILN_TEST_CLASS"))
+    as_named_class(d, getenv("KILN_TEST_CLASS"));
   if (current_disguise)
     current_disguise(d);
 }
@@ -117,6 +131,16 @@ static int end_test(void **state) {
   return 0;
 }
 
+/* A test that has lost all of its cases to a missing type has shown nothing, and so does not pass. */
+static void run_or_skip(void **state) {
+  const struct CMUnitTest *test = *state;
+  void *own_state = test->initial_state;
+  uint64_t launches = kiln_get_statistics().launches;
+  test->test_func(&own_state);
+  if (skipped_types && kiln_get_statistics().launches == launches)
+    skip();
+}
+
 int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char **argv) {
   cl_device_id id;
   if (kiln_default_device(&id) != KILN_SUCCESS) {
@@ -128,11 +152,8 @@ int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char *
   if (argc > 1)
     cmocka_set_test_filter(argv[1]);
   struct CMUnitTest prepared[count];
-  for (size_t i = 0; i < count; i++) {
-    prepared[i] = tests[i];
-    prepared[i].setup_func = start_test;
-    prepared[i].teardown_func = end_test;
-  }
+  for (size_t i = 0; i < count; i++)
+    prepared[i] = (struct CMUnitTest){tests[i].name, run_or_skip, start_test, end_test, (void *)&tests[i]};
   int failures = _cmocka_run_group_tests(argv[0], prepared, count, NULL, NULL);
   for (int i = 0; i < made_count; i++) {
     clFinish(made[i].fixture.queue);

@@ -77,20 +77,24 @@ INLINE bool solve_step_quickly(const local triangle *t, int first, number *value
   return !underflows && is_finite(values[STEP - 1]);
 }
 
-/* The same for any numbers, an unknown at a time, for one equation: returns its unknown, or else what is left of it. */
+/* The same for any numbers, for one equation: returns its unknown, or else what is left of its right-hand side. The
+ * step's own right-hand sides shift down at each unknown, so that constant indices keep them in registers. */
 INLINE number solve_step_carefully(const local triangle *t, int first, int row, int reach, number rest) {
-  number values[STEP];
+  number rests[STEP];
+  UNROLL
+  for (int j = 0; j < STEP; j++)
+    rests[j] = t->rests[first + j];
   NO_UNROLL
-  for (int k = 0; k < STEP; k++) {
-    values[k] = t->rests[first + k];
-    NO_UNROLL
-    for (int j = max(k - reach, 0); j < k; j++)
-      values[k] = multiply_add(-t->coefficients[first + j][first + k], values[j], values[k]);
-    values[k] = divide(values[k], t->coefficients[first + k][first + k]);
-    if (first + k == row)
-      return values[k];
-    if (row - first - k <= reach)
-      rest = multiply_add(-t->coefficients[first + k][row], values[k], rest);
+  for (int k = first; k < first + STEP; k++) {
+    number value = divide(rests[0], t->coefficients[k][k]);
+    if (k == row)
+      return value;
+    UNROLL
+    for (int j = 1; j < STEP; j++)
+      rests[j - 1] =
+          k + j < first + STEP && j <= reach ? multiply_add(-t->coefficients[k][k + j], value, rests[j]) : rests[j];
+    if (row - k <= reach)
+      rest = multiply_add(-t->coefficients[k][row], value, rest);
   }
   return rest;
 }

@@ -20,7 +20,7 @@ static cl_device_id chosen;
 static bool is_cpu;
 static int64_t largest_idle_arena;
 static char why_absent[FAILURE_SIZE];
-static atomic_bool has_called_opencl, is_forked, is_ruled_out;
+static atomic_bool has_called_opencl, is_forked, is_ruled_out, is_open;
 static _Thread_local char last_failure[FAILURE_SIZE];
 
 bool device_fails(const char *format, ...) {
@@ -33,6 +33,12 @@ bool device_fails(const char *format, ...) {
 
 const char *device_failure(void) { return last_failure; }
 bool is_device_ruled_out(void) { return is_ruled_out; }
+bool is_device_open(void) { return is_open; }
+
+uint64_t programs_loaded(void) {
+  kiln_statistics statistics = kiln_get_statistics();
+  return statistics.builds + statistics.disk_hits;
+}
 
 /* ---- Forks ----
  * A driver's threads do not survive a fork. So a child may use the device only if no driver has been started. */
@@ -103,7 +109,8 @@ static bool open_device(void) {
   if (!error)
     device.staging =
         clEnqueueMapBuffer(device.queue, pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &error);
-  return !error || device_fails("opening the device gave OpenCL error %d", error);
+  is_open = !error;
+  return is_open || device_fails("opening the device gave OpenCL error %d", error);
 }
 
 static bool is_device_named(void) {
@@ -137,7 +144,7 @@ static bool prepare_device(device_need need) {
   if (*why_absent)
     return rule_out(why_absent);
   /* A driver takes gigabytes of address space that the program may need, and some abort if they cannot have them. */
-  if (need == IF_FREE && !device.staging && is_address_space_limited())
+  if (need == IF_FREE && !is_open && is_address_space_limited())
     return rule_out("the process's address space is limited");
   if (!chosen && !choose_device())
     return give_up();
@@ -145,7 +152,7 @@ static bool prepare_device(device_need need) {
     return rule_out("the only device is a CPU, and KILN_DEVICE does not name it");
   if (need != ONLY_WAY && is_cpu && ignores_children()) /* PoCL aborts if it cannot wait for its linker */
     return device_fails("the program ignores SIGCHLD, which a CPU's driver needs");
-  return device.staging || open_device() || give_up();
+  return is_open || open_device() || give_up();
 }
 
 /* ---- Use ---- */

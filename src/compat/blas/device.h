@@ -3,7 +3,7 @@
 #include "compat/call.h"
 #include "os/compiler.h"
 
-enum { MOST_COPIERS = 16, CHUNK_SIZE = 4 << 20, FAILURE_SIZE = 512 };
+enum { MOST_COPIERS = 12, CHUNK_SIZE = 4 << 20, FAILURE_SIZE = 512 };
 
 typedef struct {
   cl_context context;
@@ -26,6 +26,12 @@ bool with_device(device_need need, bool (*job)(host_device *d, void *argument), 
 
 /* Whether no call with IF_FREE will ever get the device. */
 bool is_device_ruled_out(void);
+
+/* Whether it has been opened, in this process or in its parent. */
+bool is_device_open(void);
+
+/* A count that grows when a call compiles or loads a program, and so takes longer than it will later. */
+uint64_t programs_loaded(void);
 
 bool reserve_arena(host_device *d, int64_t size);
 

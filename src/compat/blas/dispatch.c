@@ -4,6 +4,7 @@
  * as the host would, and policy.c whether that is worth while. On the device (device.c), tiles.c cuts the work to fit,
  * and transfer.c moves its operands. Every other call goes to the host untouched. */
 #include "arguments.h"
+#include "device.h"
 #include "host.h"
 #include "offload.h"
 #include "options.h"
@@ -45,9 +46,14 @@ static int integer_size(route *r) {
   return conventions & INTEGERS_32 || level_of(function->routine) == 3 ? 4 : 0;
 }
 
+/* Strided copies matter only beside factorisations on the device, so they are not looked at until that is open. */
+static atomic_bool watches_copies;
+
 static bool stays_on_host(const blas_function *function) {
   offload_mode mode = current_options()->mode;
-  return mode == OFFLOAD_NEVER || (mode == OFFLOAD_AUTO && !could_ever_gain(function->routine));
+  if (mode != OFFLOAD_AUTO)
+    return mode == OFFLOAD_NEVER;
+  return function->routine == COPY ? !watches_copies : !could_ever_gain(function->routine);
 }
 
 void *dispatch(int symbol, call_frame *frame) {
@@ -70,6 +76,10 @@ void *dispatch(int symbol, call_frame *frame) {
   if (size)
     outcome = offload(symbol, frame, size, r->host);
   errno = error;
+  if (!watches_copies && is_device_open()) {
+    watches_copies = true;
+    close_routes(COPY);
+  }
   if (outcome.is_complete)
     return NULL;
   if (!outcome.wants_host_time)

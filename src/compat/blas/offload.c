@@ -7,6 +7,7 @@
 #include "options.h"
 #include "os/os.h"
 #include "report.h"
+#include "strided_copy.h"
 #include "tiles.h"
 #include <fenv.h>
 #include <stdatomic.h>
@@ -79,11 +80,6 @@ static void report_failure(int symbol, device_need need) {
   LOG(LOG_CALLS, "%s runs on the host: %s", name.text, device_failure());
 }
 
-static uint64_t programs_loaded(void) {
-  kiln_statistics statistics = kiln_get_statistics();
-  return statistics.builds + statistics.disk_hits;
-}
-
 static bool try_device(int symbol, device_job job, device_need need, const call_cost *cost) {
   double started = seconds_now();
   uint64_t programs = programs_loaded();
@@ -129,11 +125,22 @@ static offload_outcome run_beside_host(int symbol, const decoded_call *decoded, 
   return (offload_outcome){where == TO_DEVICE && try_device(symbol, job, IF_FREE, &cost), where == TO_TIMED_HOST, cost};
 }
 
+static bool copy_on_host(int symbol, const blas_call *call) {
+  double started = seconds_now();
+  if (!run_strided_copy(call))
+    return false;
+  count_call(symbol, ON_HOST, seconds_now() - started);
+  return true;
+}
+
 offload_outcome offload(int symbol, call_frame *frame, int integer_size, bool has_host) {
   const blas_function *function = function_of(symbol);
   decoded_call decoded;
   decode(function, frame, integer_size, &decoded);
-  if (has_host && current_options()->mode == OFFLOAD_AUTO && !is_worth_timing(&decoded.call))
+  bool may_choose = has_host && current_options()->mode == OFFLOAD_AUTO;
+  if (may_choose && function->routine == COPY)
+    return (offload_outcome){.is_complete = copy_on_host(symbol, &decoded.call)};
+  if (may_choose && !is_worth_timing(&decoded.call))
     return (offload_outcome){0};
   blas_work work;
   translate(&decoded.call, &work);

@@ -16,9 +16,8 @@
 
 static const double LEAST_FLOPS = 0x1p24;
 static const double LEAST_SECONDS = 300e-6;      /* on the host, for a call to be offloaded */
-static const double SECONDS_BEFORE_DEVICE = 0.2; /* spent on the host before the device is opened */
-static const double SECONDS_OF_HUGE_CALL = 1;    /* one that takes longer does not wait for that */
-static const double CORE_RATE = 100e9;           /* F64 flop/s that no host reaches, for want of a measurement */
+static const double SECONDS_BEFORE_DEVICE = 0.2; /* on the host, with the call at hand, before the device is opened */
+static const double CORE_RATE = 100e9; /* F64 flop/s in GEMM on the fastest cores, for want of a measurement */
 static const double TOLERATED_LOSS = 0.1;
 static const double CLEAR_WIN = 1.3;
 
@@ -36,7 +35,7 @@ static os_mutex lock = OS_MUTEX_INIT;
 static size_class classes[1021];
 static double host_rates[BLAS_ROUTINE_COUNT][TYPES]; /* the best seen, since a first call is often slow */
 static device_speed device_speeds[TYPES];
-static bool is_sampled[TYPES], is_device_open;
+static bool is_sampled[TYPES];
 static double host_seconds, balance;
 
 bool could_ever_gain(blas_routine routine) {
@@ -101,7 +100,7 @@ static double seconds_on_host(const call_cost *cost) {
     rate = fmax(rate, host_rates[other][cost->type]);
   if (rate == 0)
     rate = CORE_RATE * os_core_count() * (double)sizeof(double) / (double)kiln_type_size(cost->type) /
-           type_parts(cost->type);
+           type_parts(cost->type) / (is_lapack(cost->routine) ? 2 : 1);
   return cost->flops / rate;
 }
 
@@ -118,12 +117,12 @@ static double seconds_on_device(const call_cost *cost, const size_class *known) 
 
 /* If the device cannot run this type, its speed stays 0. */
 static void sample(kiln_type type) {
+  bool was_open = is_device_open();
   double started = seconds_now();
   bool has_run = measure_device(type, &device_speeds[type]);
   double seconds = seconds_now() - started;
   count_overhead(seconds);
-  balance -= is_device_open ? seconds : 0;
-  is_device_open |= has_run;
+  balance -= was_open ? seconds : 0;
   is_sampled[type] = has_run || strcmp(device_failure(), BUSY) != 0;
   if (has_run)
     LOG(LOG_BUILDS, "the device does %.3g flop/s and moves %.3g bytes/s; measuring that took %.3g s",
@@ -137,7 +136,7 @@ static bool would_gain(const call_cost *cost, const size_class *known, double on
   bool is_gamble = known->seconds == 0 && !known->is_compiled;
   if (on_host < LEAST_SECONDS || known->failures >= MOST_FAILURES || (is_gamble && balance < 0))
     return false;
-  if (!is_sampled[cost->type] && (host_seconds >= SECONDS_BEFORE_DEVICE || on_host >= SECONDS_OF_HUGE_CALL))
+  if (!is_sampled[cost->type] && host_seconds + on_host >= SECONDS_BEFORE_DEVICE)
     sample(cost->type);
   return device_speeds[cost->type].flops_per_second > 0 && CLEAR_WIN * seconds_on_device(cost, known) < on_host;
 }

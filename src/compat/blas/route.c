@@ -70,6 +70,12 @@ void open_route(route *r) {
     r->target = r->host;
 }
 
+void close_routes(blas_routine routine) {
+  for (int symbol = 0; symbol < MOST_SYMBOLS; symbol++)
+    for (route *r = routes[symbol]; r && function_of(symbol)->routine == routine; r = r->next)
+      r->target = NULL;
+}
+
 void run_on_host(route *r, call_frame *frame) {
   host_call outer = is_inside_host(frame) ? running : (host_call){0};
   running = (host_call){r, (uintptr_t)frame};

@@ -26,6 +26,9 @@ route *route_of(int symbol, const call_frame *frame);
 /* Lets the route's later calls jump straight to the host, if nothing else needs to see them. */
 void open_route(route *r);
 
+/* Sends all of a routine's calls to dispatch() again. */
+void close_routes(blas_routine routine);
+
 /* Runs the call on the host, and returns when it has ended. While it runs, is_inside_host() is true on this thread. */
 void run_on_host(route *r, call_frame *frame);
 bool is_inside_host(const call_frame *frame);

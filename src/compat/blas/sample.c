@@ -7,36 +7,42 @@
 #include <string.h>
 
 /* Large enough to fill most GPUs, and still over in a tenth of a second on the slowest. */
-enum { ORDER = 1024 };
+enum { ORDER = 1024, MOST_RUNS = 5 };
+static const double ENOUGH_SECONDS = 0.01;
 
 typedef struct {
   kiln_type type;
   device_speed *speed;
 } request;
 
-/* Times the product again on the operands that run_staged() has left in the arena. */
-static bool time_arithmetic(host_device *d, const blas_work *work, double *seconds) {
+/* Runs the product again on the operands that run_staged() has left in the arena. */
+static bool run_in_place(host_device *d, const blas_work *work) {
   layout l;
   lay_out(&l, work, 0, NULL, -1);
-  for (int i = 0; i < work->view_count; i++)
-    l.work.views[i].buffer = d->arena;
-  double started = seconds_now();
-  if (enqueue(&l.work, d->queue, NULL) != KILN_SUCCESS)
-    return device_fails("%s", kiln_last_error());
-  clFinish(d->queue);
-  *seconds = seconds_now() - started;
-  return true;
+  return start_routine(d, &l, NULL) && (!clFinish(d->queue) || device_fails("a kernel failed"));
+}
+
+/* The best of a few runs. One that loads a program does not count, and Kiln may turn to a better one after some calls.
+ */
+static double best_seconds(bool (*run)(host_device *, const blas_work *), host_device *d, const blas_work *work) {
+  double best = INFINITY, total = 0;
+  for (int i = 0; i < MOST_RUNS && total < ENOUGH_SECONDS; i++) {
+    uint64_t programs = programs_loaded();
+    double started = seconds_now();
+    if (!run(d, work))
+      return INFINITY;
+    double seconds = seconds_now() - started;
+    best = fmin(best, seconds);
+    total += programs_loaded() == programs ? seconds : 0;
+  }
+  return best;
 }
 
 static bool time_product(host_device *d, const blas_work *work, device_speed *speed) {
-  double arithmetic = 0;
-  if (!run_staged(d, work)) /* this one compiles and allocates */
-    return false;
-  double started = seconds_now();
   if (!run_staged(d, work))
     return false;
-  double whole = seconds_now() - started;
-  if (!time_arithmetic(d, work, &arithmetic))
+  double arithmetic = best_seconds(run_in_place, d, work), whole = best_seconds(run_staged, d, work);
+  if (isinf(arithmetic) || isinf(whole))
     return false;
   speed->flops_per_second = 2.0 * ORDER * ORDER * ORDER / arithmetic;
   speed->bytes_per_second = (double)moved_size(work) / fmax(whole - arithmetic, whole / 16);

@@ -14,7 +14,7 @@
 enum {
   MOST_PANELS = 8,
   LEAST_PANEL_WIDTH = 1024, /* a thinner product would not fill a GPU */
-  FETCH_LAG = 2             /* the panels that are sent ahead of the one being fetched */
+  FETCH_LAG = 4             /* the panels that are sent ahead of the one being fetched */
 };
 
 /* A phase has a step for each chunk of its range, or one to compute. */
@@ -56,7 +56,7 @@ static bool fetch(const host_device *d, cl_command_queue queue, const layout *l,
   return true;
 }
 
-static bool start_routine(const host_device *d, const layout *l, cl_event *done) {
+bool start_routine(const host_device *d, const layout *l, cl_event *done) {
   blas_work work = l->work;
   for (int i = 0; i < work.view_count; i++)
     work.views[i].buffer = d->arena;

@@ -61,6 +61,29 @@ static bool repeated(void) {
   return multiplies_by(sgemm_in_fortran, 256, 256) && multiplies(257, 256) && multiplies(300, 256);
 }
 
+/* As NumPy does around LAPACK: a matrix is transposed by one COPY for each row, and back again. It follows products
+ * that open the device. Each element size has a loop of its own. */
+static bool transposing(void) {
+  enum { ROWS = 4099, ROW_BYTES = 4096, FLOATS = ROWS * ROW_BYTES / 4 };
+  static float a[FLOATS], t[FLOATS], back[FLOATS];
+  typedef void copy_function(int, const void *, int, void *, int);
+  static const char *const names[] = {"cblas_scopy", "cblas_dcopy", "cblas_zcopy"};
+  for (int i = 0; i < FLOATS; i++)
+    a[i] = (float)i;
+  for (int which = 0; which < 3; which++) {
+    copy_function *copy = dlsym(RTLD_DEFAULT, names[which]);
+    int parts = 1 << which, columns = ROW_BYTES / 4 / parts;
+    memset(back, 0, sizeof back);
+    for (int j = 0; j < columns; j++)
+      copy(ROWS, a + j * parts, columns, t + j * ROWS * parts, 1);
+    for (int j = 0; j < columns; j++)
+      copy(ROWS, t + j * ROWS * parts, 1, back + j * parts, columns);
+    for (int i = 0; i < FLOATS; i++)
+      CHECK(back[i] == a[i] && t[(i % 1024 / parts * ROWS + i / 1024) * parts + i % parts] == a[i]);
+  }
+  return true;
+}
+
 static bool failing(void) {
   reads_before_failure = 1;
   return large() && small();
@@ -156,12 +179,10 @@ static bool structures(void) {
 }
 
 int main(int argc, char **argv) {
-  static const scene scenes[] = {SCENE(small),          SCENE(large),
-                                 SCENE(panels),         SCENE(repeated),
-                                 SCENE(failing),        SCENE(forking),
-                                 SCENE(fork_then_open), SCENE(fork_after_own_opencl),
-                                 SCENE(threads),        SCENE(edges),
-                                 SCENE(constant),       SCENE(reductions),
-                                 SCENE(structures),     {0}};
+  static const scene scenes[] = {SCENE(small),      SCENE(large),          SCENE(panels),
+                                 SCENE(repeated),   SCENE(transposing),    SCENE(failing),
+                                 SCENE(forking),    SCENE(fork_then_open), SCENE(fork_after_own_opencl),
+                                 SCENE(threads),    SCENE(edges),          SCENE(constant),
+                                 SCENE(reductions), SCENE(structures),     {0}};
   return run_scenes(scenes, argc, argv);
 }

@@ -13,7 +13,7 @@ KILN_OFFLOAD=$' Always\r' expect 0 "$on_device" "$client" small
 KILN_OFFLOAD=yes expect 0 'KILN_OFFLOAD is "yes", not auto, always or never' "$client" small
 
 mkdir "$work/slow" && ln -s "$slow_blas" "$work/slow/libblas.so.3"
-log=$(KILN_DEVICE=${KILN_DEVICE:-0} LD_LIBRARY_PATH=$work/slow "$client" repeated 2>&1) || log="failed with status $?"
+log=$(KILN_DEVICE=${KILN_DEVICE:-0} LD_LIBRARY_PATH=$work/slow "$client" repeated transposing 2>&1) || log="failed with status $?"
 expect 0 "$on_device" echo "$log"
 forbid 0 'sgemm_ ran on the device' echo "$log" # from within the host's cblas_sgemm, while that is being timed
 

@@ -3,7 +3,6 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS kiln kiln_static EXPORT KilnTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES include/kiln.h TYPE INCLUDE)
-install(TARGETS kiln_blas)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(kiln-bench PROPERTIES INSTALL_RPATH ${kiln_origin}/${bin_to_lib})

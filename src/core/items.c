@@ -109,8 +109,42 @@ static void check_outputs(routine *r, const operand *o, const item_list *list, l
   free(offsets);
 }
 
-bool routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
-                         size_t offset_count) {
+static size_t first_scalar(const item_form *form) { return form->offset_count * sizeof(int64_t); }
+
+static bool starts_with_equal_scalars(const item_form *form, const item_list *list) {
+  const char *first = list->items + first_scalar(form);
+  return list->count == 1 || memcmp(first, first + form->size, form->size - first_scalar(form)) == 0;
+}
+
+static void check_scalars_are_real(routine *r, const item_form *form, const item_list *list, int64_t count) {
+  for (int64_t i = 0; i < count && routine_ok(r); i++)
+    for (size_t field = first_scalar(form); field < form->size; field += sizeof(double[2])) {
+      double scalar[2];
+      memcpy(scalar, list->items + (size_t)i * form->size + field, sizeof scalar);
+      if (scalar[1] != 0)
+        routine_fail(r, KILN_TYPE_MISMATCH, KILN_OPERAND_ITEMS,
+                     "has a complex scalar at index %" PRId64 ", but %s is %s", i, operand_name(form->offsets[1].name),
+                     type_name(r->type));
+    }
+}
+
+void *routine_convert_items(routine *r, const item_form *form, int64_t count, const void *items) {
+  char *converted = routine_ok(r) && r->has_work ? routine_allocate(r, count, form->size) : NULL;
+  if (!converted)
+    return NULL;
+  memcpy(converted, items, (size_t)count * form->size);
+  for (char *item = converted; item < converted + (size_t)count * form->size; item += form->size)
+    for (char *field = item + first_scalar(form); field < item + form->size; field += sizeof(host_number)) {
+      double scalar[2];
+      memcpy(scalar, field, sizeof scalar);
+      host_number number = host_number_of(scalar[0], scalar[1], r->type);
+      memcpy(field, &number, sizeof number);
+    }
+  return converted;
+}
+
+bool routine_check_items(routine *r, const item_form *form, int64_t count, const void *items) {
+  const listed_offset *offsets = form->offsets;
   if (count < 0)
     routine_fail(r, KILN_INVALID_VALUE, KILN_OPERAND_ITEMS, "has a negative count, %" PRId64, count);
   else if (count > 0 && !items)
@@ -121,12 +155,15 @@ bool routine_check_items(routine *r, int64_t count, const void *items, size_t it
   if (!routine_ok(r) || !r->has_work || !items)
     return false;
 
-  item_list list = {.items = items, .item_size = item_size, .count = count};
-  list.is_even = advances_evenly(&list, offsets, offset_count);
+  item_list list = {.items = items, .item_size = form->size, .count = count};
+  list.is_even = advances_evenly(&list, offsets, form->offset_count);
+  bool is_strided = list.is_even && starts_with_equal_scalars(form, &list);
+  if (!type_is_complex(r->type))
+    check_scalars_are_real(r, form, &list, is_strided ? 1 : count);
   if (r->compiles_only)
-    return list.is_even;
+    return is_strided;
   const operand *output = find_operand(r, offsets[0].name);
-  for (size_t n = 0; n < offset_count && routine_ok(r); n++) {
+  for (size_t n = 0; n < form->offset_count && routine_ok(r); n++) {
     const operand *o = find_operand(r, offsets[n].name);
     if (o)
       check_bounds(r, o, &list, offsets[n]);
@@ -139,5 +176,5 @@ bool routine_check_items(routine *r, int64_t count, const void *items, size_t it
     list.count = list.is_even ? min64(count, 2) : count;
     check_outputs(r, output, &list, offsets[0]);
   }
-  return list.is_even && routine_ok(r);
+  return is_strided && routine_ok(r);
 }

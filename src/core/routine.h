@@ -87,9 +87,8 @@ typedef struct {
   int64_t batches;       /* inner count * outer count */
 
   /* For routines to set. */
-  bool elementwise;     /* before the checks: an output may be the very same view as another operand */
-  bool listed;          /* before the checks: routine_check_items() will say where the views lie */
-  int64_t scratch_used; /* put back an earlier value to reuse what was reserved since */
+  bool elementwise; /* before the checks: an output may be the very same view as another operand */
+  bool listed;      /* before the checks: routine_check_items() will say where the views lie */
 
   /* The core's own. */
   queue_facts queue;
@@ -106,7 +105,7 @@ typedef struct {
   bool spills;            /* a kernel of this pass passed its spill_limit */
   bool is_misaligned;     /* an operand is in host memory that does not start on a multiple of 16 bytes */
   device *lowered_device;
-  int64_t scratch_budget, scratch_peak;
+  int64_t scratch_budget, scratch_used, scratch_peak;
   bool scratch_failed;
   upload upload;
   int image_count, operand_count, shape_count, launch_count, launch_capacity;
@@ -168,7 +167,7 @@ void routine_overwrites(routine *r, kiln_operand name);
 /* Refuses complex types, in the name of this operand. */
 void routine_needs_real(routine *r, kiln_operand name);
 
-/* An item is a struct of at least two 64-bit words, and at most this many bytes. */
+/* An item is a struct of 64-bit offsets and then complex scalars of two doubles, of at most this many bytes. */
 enum { MOST_ITEM_BYTES = 64 };
 
 /* Where in an item an int64_t moves an operand. */
@@ -177,10 +176,19 @@ typedef struct {
   size_t field;
 } listed_offset;
 
-/* Completes the checks of a listed routine, whose views each item moves. The first offset is the output's. Returns
- * whether there is work, and each 64-bit word of an item differs from the next item's as it does in the first two. */
-bool routine_check_items(routine *r, int64_t count, const void *items, size_t item_size, const listed_offset *offsets,
-                         size_t offset_count);
+/* The first offset is the output's. */
+typedef struct {
+  size_t size;
+  const listed_offset *offsets;
+  size_t offset_count;
+} item_form;
+
+/* Completes the checks of a listed routine, whose views each item moves. Returns whether there is work, and the items
+ * are a strided batch: evenly spaced, with equal scalars. Such a batch needs no upload. */
+bool routine_check_items(routine *r, const item_form *form, int64_t count, const void *items);
+
+/* A copy of checked items with each scalar as a host_number, for the caller to free. Null if there is no work. */
+void *routine_convert_items(routine *r, const item_form *form, int64_t count, const void *items);
 
 /* ---- Launches ---- */
 
@@ -215,6 +223,10 @@ int64_t routine_scratch_room(const routine *r);
 /* Reserves a vector in the scratch buffer, aligned to SCRATCH_ALIGNMENT bytes. The room is a multiple of that. */
 enum { SCRATCH_ALIGNMENT = 1024 };
 kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length);
+
+/* What the next statement reserves is free for later launches once it ends. It must not break or return. */
+#define WITH_TEMPORARY_SCRATCH(r)                                                                                      \
+  for (int64_t used_before = (r)->scratch_used; used_before >= 0; (r)->scratch_used = used_before, used_before = -1)
 
 /* An image over the whole of an input's buffer, with texels of 8 or 16 bytes, for kernels/common/images.h. It is null,
  * and the buffer must be read directly, if images are off, the call writes to the buffer, or the device will not have

@@ -1,34 +1,57 @@
-/* The GEMM engines. Choosing one, and its variant, is a pure function of the product and the device. */
+/* An engine is one way to compute products: a kernel, and the code that plans and launches it.
+ *
+ * Planning is a pure function of the device, the limits and the problem. Selection (multiply.c) asks every engine for a
+ * plan, keeps the one that should end soonest, and has that engine emit exactly that plan. */
 #pragma once
-#include "problem.h"
+#include "kernels/gemm/cpu/plan.h"
+#include "packing.h"
+#include "tiling.h"
 
-typedef struct {
+typedef struct gemm_engine gemm_engine;
+
+enum { ANY_VARIANT = -1 };
+
+/* What this pass of a routine allows. */
+typedef struct gemm_limits {
+  unsigned features;
+  int64_t scratch_bytes;
+  int variant;     /* one of the engine's tilings or paths for the problem, counted from 0, or ANY_VARIANT */
+  int64_t split_k; /* the parts to cut the depth into, or 0 to leave that to the engine */
+} gemm_limits;
+
+typedef struct gemm_plan {
+  const gemm_engine *engine; /* null if there is no plan */
+  double nanoseconds;        /* by the cost model, or 0 from an engine that is the best wherever it applies */
+  bool transposes;           /* the engine computes C^T = B^T A^T */
+  int64_t split_k_depth;     /* or 0 to keep the depth whole */
+  union {
+    struct {
+      packing packing;
+      tiling tiling;
+    } gpu;
+    struct {
+      int64_t cores;
+      int tile_vectors; /* 0 if there is no scratch for blocks */
+      cpu_blocks blocks;
+    } cpu;
+  };
+} gemm_plan;
+
+struct gemm_engine {
   const char *name;
-  int variants; /* its tilings or paths */
 
-  /* Whether it can compute the product in this pass of the routine. */
-  bool (*accepts)(const routine *r, const product *p);
+  /* The plan comes with its engine, and with the time of the best plan so far. Returns false if the engine cannot
+   * compute the problem, or not in less time than that.
+   *
+   * C is not empty and lies by rows, and needs_product() holds. */
+  bool (*plan)(const device *d, const gemm_limits *limits, const gemm_problem *p, gemm_plan *plan);
 
-  /* The nanoseconds that it would then take. Null if it should be chosen whenever it accepts. */
-  double (*estimate)(const routine *r, const product *p);
+  /* Records the plan's launches. */
+  void (*emit)(routine *r, const gemm_problem *p, const gemm_plan *plan);
 
-  /* C is not empty and is in row-major order, the depth is not 0, and alpha is not known to be zero. */
-  void (*multiply)(routine *r, const product *p);
+  /* For a GPU's engine, ending with one that has no name. Else null. */
+  const tiling_table *tables;
+};
 
-  /* Less than any estimate could be, and quick to tell. Null for 0. */
-  double (*least)(const routine *r, const product *p);
-} engine;
-
-extern const engine cpu_engine, wgmma_engine, mma_engine, gather_engine, tile_engine;
-
-/* Ending with null. The tile engine accepts everything but STAIRS_WITH_DIAGONAL. */
-extern const engine *const engines[];
-
-/* What a test forces on every product that the engine accepts. An engine ignores a variant that it cannot run. */
-typedef struct {
-  const engine *engine; /* null to force nothing */
-  int variant;          /* -1 leaves the choice to the engine */
-  int slices;           /* 0 leaves the choice to the engine */
-} engine_choice;
-
-extern engine_choice forced_choice;
+/* Ending with null. The list is in routines/registry.c, since an engine may come from any layer. */
+extern const gemm_engine *const gemm_engines[];

@@ -21,6 +21,7 @@ static const choice switches[] = {
     {"disk-cache", FEATURE_DISK_CACHE},
     {"images", FEATURE_IMAGES},
     {"split", FEATURE_SPLIT},
+    {"split-f16", FEATURE_F16_SPLIT},
     {"wgmma", FEATURE_WGMMA},
     {"mma", FEATURE_MMA},
     {"waiting", FEATURE_WAITING},

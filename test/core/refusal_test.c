@@ -251,7 +251,7 @@ static void refuses_bad_items(void **state) {
   REFUSED(axpy_pair(0, INT64_MAX, 0, x(4)), OUT_OF_BOUNDS, Y, "of item 1");
   REFUSED(axpy_pair(0, 97, 0, x(4)), OVERLAP, Y, "two items that overlap, at offsets 97 and 100");
   REFUSED(axpy_pair(9, 8, 0, y(4)), OVERLAP, X, "overlaps the output y in item 1");
-  REFUSED(axpy_pair(0, 0, 1, x(4)), TYPE_MISMATCH, ITEMS, "complex alpha at index 1");
+  REFUSED(axpy_pair(0, 0, 1, x(4)), TYPE_MISMATCH, ITEMS, "complex scalar at index 1");
 }
 
 static void empty_views_need_no_buffer(void **state) {

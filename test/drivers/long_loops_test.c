@@ -43,9 +43,9 @@ static const kernel_family *family_named(const char *name) {
   return f;
 }
 
-static void check_unsliced_gemm(kiln_type type, const void *data) {
+static void check_gemm_without_split_k(kiln_type type, const void *data) {
   (void)data;
-  forced_choice.slices = 1;
+  forced_choice.split_k = 1;
   check_sides(family_named("gemm"), type, false);
 }
 
@@ -53,7 +53,7 @@ static void check_unsliced_gemm(kiln_type type, const void *data) {
 static void the_longest_sums_fit_any_tiling_and_one_worker(void **state) {
   (void)state;
   needs_short_loops();
-  for_each_engine(KILN_F32, true, check_unsliced_gemm, NULL);
+  for_each_engine(KILN_F32, EVERY_VARIANT, check_gemm_without_split_k, NULL);
   forced_product_cut = (forced_cut){.workers = 1, .splits = 1};
   for (int row_major = 0; row_major < 2; row_major++) {
     check_sides(family_named("gemv"), KILN_F16, row_major);

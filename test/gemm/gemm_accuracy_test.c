@@ -18,7 +18,7 @@ static operands make_operands(kiln_type type, int m, int n, int k) {
 static void run_product(operands *o) {
   upload_sample(&o->a);
   upload_sample(&o->b);
-  forced_choice.slices = 1;
+  forced_choice.split_k = 1;
   assert_succeeds(kiln_gemm(kiln_real(1), o->a.view, o->b.view, kiln_real(0), o->c.view, ON_QUEUE));
 }
 
@@ -73,8 +73,8 @@ static void run_distributions(kiln_type type, const void *data) {
 
 static void errors_stay_within_the_bound(void **state) {
   (void)state;
-  for_each_engine(KILN_F32, false, run_distributions, NULL);
-  for_each_engine(KILN_C32, false, run_distributions, NULL);
+  for_each_engine(KILN_F32, FIRST_VARIANT, run_distributions, NULL);
+  for_each_engine(KILN_C32, FIRST_VARIANT, run_distributions, NULL);
 }
 
 static float float_with_exponent(int64_t stored_exponent) {
@@ -109,7 +109,7 @@ static void run_identity(kiln_type type, const void *data) {
 static void the_identity_returns_every_finite_value(void **state) {
   (void)state;
   needs_full_size();
-  for_each_engine(KILN_F32, false, run_identity, NULL);
+  for_each_engine(KILN_F32, FIRST_VARIANT, run_identity, NULL);
 }
 
 /* The bound gains half the least subnormal for each product that underflows. */
@@ -149,7 +149,7 @@ static void products_near_the_ends_of_the_range_are_plain(void **state) {
     print_message("Skipping: the device flushes subnormals to zero.\n");
     skip();
   }
-  for_each_engine(KILN_F32, false, run_range_ends, NULL);
+  for_each_engine(KILN_F32, FIRST_VARIANT, run_range_ends, NULL);
 }
 
 static value plain_product(value a, value b, bool is_complex) {
@@ -189,7 +189,7 @@ static void nan_and_infinity_reach_only_their_own_sums(void **state) {
   (void)state;
   static const kiln_type types[] = {KILN_F32, KILN_C32, KILN_F16, KILN_C64};
   for (size_t t = 0; t < COUNT_OF(types); t++)
-    for_each_engine(types[t], false, run_special_values, NULL);
+    for_each_engine(types[t], FIRST_VARIANT, run_special_values, NULL);
 }
 
 static void a_call_repeats_its_bits(void **state) {

@@ -68,7 +68,7 @@ static void check_shape(kiln_type type, shape s, int members) {
 static void check_random_shapes(kiln_type type) {
   static const shape largest[] = {{200, 200, 150}, {700, 20, 90}, {20, 700, 90},
                                   {24, 24, 3000},  {300, 300, 4}, {20, 20, 20}};
-  for (int variant = -1; variant < cpu_engine.variants && device_has(type); variant++)
+  for (int variant = ANY_VARIANT; variant < CPU_BY_SHAPE && device_has(type); variant++)
     FOR_CASES (i, COUNT_OF(largest)) {
       const shape *most = &largest[i];
       forced_choice = (engine_choice){&cpu_engine, variant, 0};

@@ -8,7 +8,7 @@ enum { M = 264, N = 136, K = 72 };
 static operands make_operands(kiln_type type, int depth, filling inputs, filling output, int members) {
   shape s = shrunk_product(M, N, depth);
   placement where = {.inner = members};
-  forced_choice.slices = 1;
+  forced_choice.split_k = 1;
   return (operands){make_matrix(INPUT, type, s.m, s.k, where, inputs),
                     make_matrix(INPUT, type, s.k, s.n, where, inputs),
                     make_matrix(OUTPUT, type, s.m, s.n, where, output)};
@@ -39,8 +39,8 @@ static void run_zero_scalars(kiln_type type, const void *data) {
 
 static void a_zero_scalar_or_depth_hides_its_operands(void **state) {
   (void)state;
-  for_each_engine(KILN_F32, false, run_zero_scalars, NULL);
-  for_each_engine(KILN_F16, false, run_zero_scalars, NULL);
+  for_each_engine(KILN_F32, FIRST_VARIANT, run_zero_scalars, NULL);
+  for_each_engine(KILN_F16, FIRST_VARIANT, run_zero_scalars, NULL);
 }
 
 static void run_scalars_of_one(kiln_type type, const void *data) {
@@ -64,7 +64,7 @@ static void run_scalars_of_one(kiln_type type, const void *data) {
 
 static void a_beta_of_one_makes_no_nan_of_an_infinity(void **state) {
   (void)state;
-  for_each_engine(KILN_C64, false, run_scalars_of_one, NULL);
+  for_each_engine(KILN_C64, FIRST_VARIANT, run_scalars_of_one, NULL);
 }
 
 /* alpha is 2 * 3 / 6 for one member and 2 * 12 / 6 for the other, which is the first's product four times over. */
@@ -88,8 +88,8 @@ static void run_device_scalars(kiln_type type, const void *data) {
 
 static void scalars_come_from_the_device_for_each_member(void **state) {
   (void)state;
-  for_each_engine(KILN_F16, false, run_device_scalars, NULL);
-  for_each_engine(KILN_C64, false, run_device_scalars, NULL);
+  for_each_engine(KILN_F16, FIRST_VARIANT, run_device_scalars, NULL);
+  for_each_engine(KILN_C64, FIRST_VARIANT, run_device_scalars, NULL);
 }
 
 static double activated(kiln_activation activation, double x) {
@@ -98,9 +98,9 @@ static double activated(kiln_activation activation, double x) {
   return activation == KILN_RELU ? fmax(x, 0) : x;
 }
 
-static void check_fusion(kiln_type type, kiln_activation activation, bool per_row, int beta, int slices) {
-  describe_case("%s on %s, activation %d, per row %d, %d slices", type_name(type), forced_name(), activation, per_row,
-                slices);
+static void check_fusion(kiln_type type, kiln_activation activation, bool per_row, int beta, int split_k) {
+  describe_case("%s on %s, activation %d, per row %d, %d split_k", type_name(type), forced_name(), activation, per_row,
+                split_k);
   operands o = make_operands(type, 4 * K, SMALL_INTEGERS, SMALL_INTEGERS, 1);
   int64_t m = o.c.view.rows, n = o.c.view.columns;
   sample bias =
@@ -108,7 +108,7 @@ static void check_fusion(kiln_type type, kiln_activation activation, bool per_ro
   sample sums = make_matrix(OUTPUT, KILN_F32, m, n, (placement){0}, ALL_NAN);
   kiln_gemm_options options = {sizeof options, per_row ? KILN_BIAS_PER_ROW : KILN_BIAS_PER_COLUMN, activation, 0,
                                vector_of(&bias)};
-  forced_choice.slices = slices;
+  forced_choice.split_k = split_k;
   assert_succeeds(kiln_gemm_ex(kiln_real(1.0 / 64), o.a.view, o.b.view, kiln_real(beta), o.c.view, &options, ON_QUEUE));
   expect_product(1.0 / 64, &o.a, &o.b, 0, &sums, true);
   for (int64_t j = 0; j < n; j++)
@@ -136,10 +136,10 @@ static void run_fusions(kiln_type type, const void *data) {
 
 static void a_bias_and_an_activation_are_fused(void **state) {
   (void)state;
-  for_each_engine(KILN_F32, false, run_fusions, NULL);
-  for_each_engine(KILN_F16, false, run_fusions, NULL);
+  for_each_engine(KILN_F32, FIRST_VARIANT, run_fusions, NULL);
+  for_each_engine(KILN_F16, FIRST_VARIANT, run_fusions, NULL);
   if (!device_is_cpu())
-    for_each_engine(KILN_F64, false, run_fusions, NULL);
+    for_each_engine(KILN_F64, FIRST_VARIANT, run_fusions, NULL);
 }
 
 /* The trailing update of a factorisation: three blocks of one matrix. */
@@ -153,7 +153,7 @@ static void run_blocks(kiln_type type, const void *data) {
   a.view = kiln_block(whole.view, k, 0, m, k);
   b.view = kiln_block(whole.view, 0, k, k, n);
   c.view = kiln_block(whole.view, k, k, m, n);
-  forced_choice.slices = 1;
+  forced_choice.split_k = 1;
   assert_succeeds(kiln_gemm(kiln_real(-1), a.view, b.view, kiln_real(1), c.view, ON_QUEUE));
   expect_product(-1, &a, &b, 1, &c, true);
   assert_sample(&whole);
@@ -162,7 +162,7 @@ static void run_blocks(kiln_type type, const void *data) {
 
 static void blocks_of_one_buffer_are_separate_operands(void **state) {
   (void)state;
-  for_each_engine(KILN_F32, false, run_blocks, NULL);
+  for_each_engine(KILN_F32, FIRST_VARIANT, run_blocks, NULL);
 }
 
 static void bad_options_are_refused(void **state) {

@@ -5,22 +5,22 @@ typedef struct {
   int m, n, k;
   placement a, b, c;
   value alpha, beta;
-  int slices;
+  int split_k;
   bool wide_output;
 } gemm_case;
 
 static void check_case(kiln_type type, const gemm_case *g, filling fill) {
   shape s = shrunk_product(g->m, g->n, g->k);
-  describe_case("%s %dx%dx%d on %s in %d slices", type_name(type), (int)s.m, (int)s.n, (int)s.k, forced_name(),
-                g->slices);
+  describe_case("%s %dx%dx%d on %s with split-K %d", type_name(type), (int)s.m, (int)s.n, (int)s.k, forced_name(),
+                g->split_k);
   value alpha = rounded(type, g->alpha), beta = rounded(type, g->beta);
   operands o = {
       make_matrix(INPUT, type, s.m, s.k, g->a, fill), make_matrix(INPUT, type, s.k, s.n, g->b, fill),
       make_matrix(OUTPUT, g->wide_output ? type_arithmetic(type) : type, s.m, s.n, g->c, beta == 0 ? ALL_NAN : fill)};
-  forced_choice.slices = g->slices;
+  forced_choice.split_k = g->split_k;
   assert_succeeds(kiln_gemm(kiln_complex(creal(alpha), cimag(alpha)), o.a.view, o.b.view,
                             kiln_complex(creal(beta), cimag(beta)), o.c.view, ON_QUEUE));
-  forced_choice.slices = 0;
+  forced_choice.split_k = 0;
   expect_product(alpha, &o.a, &o.b, beta, &o.c, fill == SMALL_INTEGERS);
   assert_sample(&o.c);
   free_operands(&o);
@@ -62,7 +62,7 @@ static void run_arrangements(kiln_type type, const void *data) {
       g.k = sizes[2];
       g.alpha = s == 3 ? 1 : 2 - I;
       g.beta = s == 1 ? 0 : -1 + 2 * I;
-      g.slices = 1;
+      g.split_k = 1;
       check_case(type, &g, s == 3 ? FULL_MANTISSA : SMALL_INTEGERS);
     }
   }
@@ -71,10 +71,10 @@ static void run_arrangements(kiln_type type, const void *data) {
 static void every_variant_in_every_arrangement(void **state) {
   (void)state;
   for (size_t t = 0; t < COUNT_OF(floating_types); t++)
-    for_each_engine(floating_types[t], true, run_arrangements, NULL);
+    for_each_engine(floating_types[t], EVERY_VARIANT, run_arrangements, NULL);
 }
 
-static void run_batches_and_slices(kiln_type type, const void *data) {
+static void run_batches_and_split_k(kiln_type type, const void *data) {
   (void)data;
   static const gemm_case cases[] = {
       {40,
@@ -105,29 +105,27 @@ static void run_batches_and_slices(kiln_type type, const void *data) {
     check_case(type, &cases[i], SMALL_INTEGERS);
 }
 
-static void batches_and_slices(void **state) {
+static void batches_and_split_k(void **state) {
   (void)state;
   static const kiln_type types[] = {KILN_F32, KILN_F16, KILN_C64, KILN_C32, KILN_F64, KILN_BF16};
   for (size_t t = 0; t < (device_is_cpu() ? 3 : COUNT_OF(types)); t++)
-    for_each_engine(types[t], false, run_batches_and_slices, NULL);
+    for_each_engine(types[t], FIRST_VARIANT, run_batches_and_split_k, NULL);
 }
 
 /* Operands whose lines are aligned, but end within a chunk of 16 bytes. */
 static void run_ragged_lines(kiln_type type, const void *data) {
   (void)data;
-  for (int deep = 0; deep < 2; deep++) {
-    gemm_case g = {
-        133, 261, 77,   {.row_major = deep, .padding = 3}, {.row_major = !deep, .padding = 3}, {.padding = 3}, 1,
-        0,   1,   false};
-    if (forced_choice.engine == &mma_engine || forced_choice.engine == &wgmma_engine || type == KILN_F32)
-      check_case(type, &g, SMALL_INTEGERS);
+  for (int k_major = 0; k_major < 2; k_major++) {
+    placement a = {.row_major = k_major, .padding = 3}, b = {.row_major = !k_major, .padding = 3};
+    check_case(type, &(gemm_case){133, 261, 77, a, b, {.padding = 3}, .alpha = 1, .split_k = 1}, SMALL_INTEGERS);
   }
 }
 
 static void aligned_lines_of_odd_length(void **state) {
   (void)state;
   for (size_t t = 0; t < COUNT_OF(floating_types); t++)
-    for_each_engine(floating_types[t], false, run_ragged_lines, NULL);
+    for_each_engine(floating_types[t], floating_types[t] == KILN_F32 ? FIRST_VARIANT : ONLY_PACKING, run_ragged_lines,
+                    NULL);
 }
 
 /* Every size at which a tile, a step or a path can change, with its neighbours, on each axis in turn. */
@@ -178,30 +176,20 @@ static void with_little_scratch(device *d) {
   d->scratch_limit = 7 << 20;
 }
 
+static void run_panels(kiln_type type, const void *data) {
+  (void)data;
+  placement batch = {.inner = 7, .outer = 6}, odd_batch = {.inner = 7, .outer = 6, .offset = 1};
+  use_fixture(with_little_scratch);
+  check_case(type, &(gemm_case){1100, 901, 1301, {.offset = 1}, {.offset = 1}, .alpha = 2, .beta = -1}, SMALL_INTEGERS);
+  check_case(type, &(gemm_case){130, 150, 301, batch, odd_batch, batch, .alpha = 1, .beta = 1}, SMALL_INTEGERS);
+}
+
 static void products_larger_than_the_scratch(void **state) {
   (void)state;
-  static const gemm_case cases[] = {
-      {1100, 901, 1301, {.offset = 1}, {.offset = 1}, {0}, 2, -1, 0, false},
-      {130,
-       150,
-       301,
-       {.inner = 7, .outer = 6},
-       {.inner = 7, .outer = 6, .offset = 1},
-       {.inner = 7, .outer = 6},
-       1,
-       1,
-       0,
-       false},
-  };
+  for (size_t t = 0; t < COUNT_OF(floating_types); t++)
+    for_each_engine(floating_types[t], ONLY_PACKING, run_panels, NULL);
   use_fixture(with_little_scratch);
-  for (const engine *const *e = engines; *e; e++)
-    for (size_t t = 0; t < COUNT_OF(floating_types) && (*e == &mma_engine || *e == &wgmma_engine); t++)
-      for (size_t i = 0; i < COUNT_OF(cases) && engine_takes(*e, floating_types[t]) && is_own_share(); i++) {
-        forced_choice = (engine_choice){*e, 0, 0};
-        check_case(floating_types[t], &cases[i], SMALL_INTEGERS);
-      }
-  forced_choice = (engine_choice){0};
-  check_case(KILN_F32, &(gemm_case){.m = 700, .n = 700, .k = 40, .alpha = 1, .slices = 9}, SMALL_INTEGERS);
+  check_case(KILN_F32, &(gemm_case){.m = 700, .n = 700, .k = 40, .alpha = 1, .split_k = 9}, SMALL_INTEGERS);
 }
 
 /* The tensor-core kernels do not compile without NVIDIA_SM, so each of those engines fails in turn. */
@@ -214,9 +202,9 @@ static void with_false_tensor_cores(device *d) {
 static void an_engine_that_fails_gives_way(void **state) {
   (void)state;
   use_fixture(with_false_tensor_cores);
-  const gemm_case g = {.m = 136, .n = 264, .k = 200, .alpha = 1, .beta = 1, .slices = 1};
+  const gemm_case g = {.m = 136, .n = 264, .k = 200, .alpha = 1, .beta = 1, .split_k = 1};
   const struct {
-    const engine *engine;
+    const gemm_engine *engine;
     kiln_type type;
   } failing[] = {
       {&wgmma_engine, KILN_F16}, {&mma_engine, KILN_F16}, {&gather_engine, KILN_BF16}, {&wgmma_engine, KILN_F32}};
@@ -235,7 +223,7 @@ static void an_engine_that_fails_gives_way(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_variant_in_every_arrangement),
-      cmocka_unit_test(batches_and_slices),
+      cmocka_unit_test(batches_and_split_k),
       cmocka_unit_test(aligned_lines_of_odd_length),
       cmocka_unit_test(sizes_around_thresholds),
       cmocka_unit_test(one_row_or_column),

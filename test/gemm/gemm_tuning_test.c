@@ -5,10 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const tunable_family gemm_tile_family;
-
-enum { IMAGES = 6 };
-
 static tuning wanted;
 static unsigned withheld_features;
 
@@ -77,7 +73,7 @@ static void images_give_the_same_bits(void **state) {
   static const kiln_type types[] = {KILN_F32, KILN_F16, KILN_C64};
   for (size_t t = 0; t < COUNT_OF(types) && device_has(types[t]); t++) {
     describe_case("%s", type_name(types[t]));
-    parameter_values values = {{32, 32, 8, 4, 4, 1, [IMAGES] = 1}};
+    parameter_values values = {{32, 32, 8, 4, 4, 1, [TILE_IMAGES] = 1}};
     use_tuning(types[t], values, FEATURE_IMAGES);
     placement where = {.offset = 8, .padding = 4, .inner = 2};
     operands o = {make_matrix(INPUT, types[t], 100, 52, where, FULL_MANTISSA),
@@ -123,7 +119,7 @@ static void overwrite_small_freed_blocks(void) {
 static void images_last_as_long_as_their_work(void **state) {
   (void)state;
   skip_without_images();
-  use_tuning(KILN_F32, (parameter_values){{32, 32, 8, 4, 4, 1, [IMAGES] = 1}}, 0);
+  use_tuning(KILN_F32, (parameter_values){{32, 32, 8, 4, 4, 1, [TILE_IMAGES] = 1}}, 0);
   operands o = {make_matrix(INPUT, KILN_F32, 40, 24, (placement){0}, SMALL_INTEGERS),
                 make_matrix(INPUT, KILN_F32, 24, 36, (placement){0}, SMALL_INTEGERS),
                 make_matrix(OUTPUT, KILN_F32, 40, 36, (placement){0}, ALL_NAN)};
@@ -160,7 +156,7 @@ static bool gets_image(kiln_vector input, kiln_vector output) {
 static void only_buffers_that_are_just_read_get_images(void **state) {
   (void)state;
   skip_without_images();
-  parameter_values values = {{32, 32, 8, 4, 4, 1, [IMAGES] = 1}};
+  parameter_values values = {{32, 32, 8, 4, 4, 1, [TILE_IMAGES] = 1}};
   use_tuning(KILN_F32, values, 0);
   sample x = make_vector(INPUT, KILN_F32, 64, (placement){0}, SMALL_INTEGERS);
   sample y = make_vector(OUTPUT, KILN_F32, 64, (placement){0}, SMALL_INTEGERS);

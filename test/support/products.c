@@ -1,4 +1,5 @@
 #include "products.h"
+#include "launches.h"
 #include <cblas.h>
 #include <math.h>
 #include <stdio.h>
@@ -28,30 +29,53 @@ void free_operands(operands *o) {
   free_sample(&o->c);
 }
 
-bool engine_takes(const engine *e, kiln_type type) {
-  kiln_matrix square = kiln_col_major(NULL, type, 256, 256, 256);
-  routine r = {.type = type,
-               .device = &here.device,
-               .features = here.device.features,
-               .scratch_budget = here.device.scratch_limit};
-  return e->accepts(&r, &(product){.a = square, .b = square, .c = square});
+/* The engine is null if it has no such variant for the type. */
+static gemm_plan typical_plan(const gemm_engine *e, kiln_type type, int variant) {
+  kiln_matrix square = kiln_row_major(NULL, type, 256, 256, 256);
+  gemm_problem p = {.alpha = kiln_real(1), .a = square, .b = square, .c = square, .accumulator = type_arithmetic(type)};
+  gemm_limits limits = {here.device.features, here.device.scratch_limit, variant, 0};
+  gemm_plan plan = {.engine = e, .nanoseconds = INFINITY};
+  return e->plan(&here.device, &limits, &p, &plan) ? plan : (gemm_plan){0};
 }
 
-void for_each_engine(kiln_type type, bool every_variant, void (*run)(kiln_type type, const void *data),
-                     const void *data) {
-  if (!device_has(type))
-    return;
-  for (const engine *const *e = engines; *e; e++) {
-    use_fixture(*e == &cpu_engine ? NULL : as_gpu);
-    int variants = every_variant ? (*e)->variants : 1;
-    for (int variant = 0; variant < variants && engine_takes(*e, type); variant++) {
+static bool is_in_scope(const gemm_engine *e, unsigned scope) {
+  bool packs = e->tables && e->tables->format != &in_place_format;
+  return !(scope & (packs ? ONLY_IN_PLACE : ONLY_PACKING)) && !(scope & NO_STAND_IN && e->tables && device_is_cpu());
+}
+
+static void run_forced(kiln_type type, void (*run)(kiln_type type, const void *data), const void *data) {
+  char suffix[32];
+  snprintf(suffix, sizeof suffix, "_%s", forced_choice.engine->name);
+  forget_launches();
+  run(type, data);
+  /* Shrunk problems may be too small for a routine to call GEMM at all. */
+  if (!sizes_are_shrunk())
+    assert_launched(suffix);
+}
+
+int for_each_engine(kiln_type type, unsigned scope, void (*run)(kiln_type type, const void *data), const void *data) {
+  int found = 0;
+  for (const gemm_engine *const *e = gemm_engines; *e && device_has(type); e++) {
+    use_fixture((*e)->tables ? as_gpu : NULL);
+    for (int variant = 0;
+         (variant == 0 || scope & EVERY_VARIANT) && is_in_scope(*e, scope) && typical_plan(*e, type, variant).engine;
+         variant++) {
       forced_choice = (engine_choice){*e, variant, 0};
+      found++;
       if (is_own_share())
-        run(type, data);
+        run_forced(type, run, data);
     }
   }
   forced_choice = (engine_choice){0};
   use_fixture(NULL);
+  return found;
+}
+
+void needs_some_engine(int found) {
+  if (found > 0)
+    return;
+  print_message("Skipping: this device has none of the engines that the test is about.\n");
+  skip();
 }
 
 /* A B for one member, as a tight column-major array; or the same of the elements' magnitudes. */

@@ -1,17 +1,30 @@
 /* What the level 3 tests share: a run on each GEMM engine, and the expected result of a product. */
 #pragma once
-#include "gemm/engine.h"
+#include "gemm/cpu/blocks.h"
+#include "gemm/multiply.h"
+#include "gemm/nvidia/tensor_cores.h"
+#include "gemm/portable/tile.h"
 #include "sample.h"
 
-/* Calls `run` with each engine forced that this device has for the type; a CPU also runs the tile engine, disguised as
- * a GPU. With `every_variant` it does so for each of an engine's variants, else for its first.
+/* Which of an engine's variants to run, and flags that leave engines out. */
+enum {
+  FIRST_VARIANT = 0,
+  EVERY_VARIANT = 1 << 0,
+  ONLY_IN_PLACE = 1 << 1, /* only the engines that take operands where they lie, as lists need */
+  ONLY_PACKING = 1 << 2,  /* only the others */
+  NO_STAND_IN = 1 << 3,   /* a CPU does not stand in for a GPU, which takes it seconds of compiling for each kernel */
+};
+
+/* Calls `run` with each engine forced that this device has for the type, and fails unless that engine's kernel ran. A
+ * CPU also runs the tile engine, disguised as a GPU. Returns how many engines and variants there are.
  *
  * KILN_TEST_SHARE=i/n makes only every n-th such call, from the i-th, so that n processes can share the compiling. */
-void for_each_engine(kiln_type type, bool every_variant, void (*run)(kiln_type type, const void *data),
-                     const void *data);
+int for_each_engine(kiln_type type, unsigned scope, void (*run)(kiln_type type, const void *data), const void *data);
 
-/* The two tests that for_each_engine() makes, for a test that forces engines itself. */
-bool engine_takes(const engine *e, kiln_type type);
+/* Skips the test if for_each_engine() has found nothing to run. */
+void needs_some_engine(int found);
+
+/* Whether this process takes the next share of the work. */
 bool is_own_share(void);
 
 /* The forced engine and variant, for a case's description. */

@@ -17,7 +17,7 @@ static int64_t limit_in(const char *variable) {
 }
 
 static int64_t most_elements(void) { return limit_in("KILN_TEST_ELEMENTS"); }
-static bool shrinks(void) { return most_elements() < INT64_MAX; }
+bool sizes_are_shrunk(void) { return most_elements() < INT64_MAX; }
 static int64_t halved(int64_t size) { return size < LEAST_HALVED ? size : size - size / 16 * 8; }
 
 static bool is_too_large(shape s) {
@@ -27,7 +27,7 @@ static bool is_too_large(shape s) {
 
 shape shrunk_product(int64_t m, int64_t n, int64_t k) {
   shape s = {m, n, k};
-  while (shrinks() && is_too_large(s))
+  while (sizes_are_shrunk() && is_too_large(s))
     s = (shape){halved(s.m), halved(s.n), halved(s.k)};
   return s;
 }
@@ -39,7 +39,7 @@ int64_t shrunk_length(int64_t length, int64_t members) {
 }
 
 void needs_full_size(void) {
-  if (shrinks()) {
+  if (sizes_are_shrunk()) {
     print_message("Skipping: this needs sizes that KILN_TEST_ELEMENTS rules out.\n");
     skip();
   }

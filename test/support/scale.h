@@ -22,6 +22,7 @@ int64_t shrunk_length(int64_t length, int64_t members);
 
 /* Skips a test that would show nothing at a smaller size. */
 void needs_full_size(void);
+bool sizes_are_shrunk(void);
 
 /* Goes through the indices of a table of this many cases. */
 #define FOR_CASES(index, count) for (size_t index = first_case(count); (index) < (count); (index) += case_step(count))

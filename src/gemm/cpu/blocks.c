@@ -41,7 +41,7 @@ const tunable_family gemm_cpu_family = {"gemm_cpu",
 
 typedef struct {
   int64_t rows, columns, depth;
-} piece_size;
+} partition_size;
 
 /* The size of the fewest equal blocks, each at most `limit` once both are rounded to a multiple of `granule`. */
 static int64_t even_block(int64_t size, int64_t limit, int64_t granule) {
@@ -53,7 +53,7 @@ static bool is_plain(const kiln_matrix *operand) {
 }
 
 /* Packing pays once a block of A serves many columns. With few, what counts is that a large A arrives in time. */
-static cpu_path path_for(const device *d, const cpu_tile *t, const product *p, int64_t columns) {
+static cpu_path path_for(const device *d, const cpu_tile *t, const gemm_problem *p, int64_t columns) {
   enum { FEW_TILES = 16, SOME_TILES = 32, SHORT_COLUMN_BYTES = 512 };
   bool is_large = saturating_product(p->a.rows * t->number_bytes, p->a.columns) > d->l2_bytes;
   bool has_long_columns = p->a.row_stride == 1 && abs64(p->a.column_stride) > SHORT_COLUMN_BYTES / t->number_bytes;
@@ -62,35 +62,36 @@ static cpu_path path_for(const device *d, const cpu_tile *t, const product *p, i
   return columns <= FEW_TILES * t->columns ? CPU_SMALL : CPU_PACKED;
 }
 
-static void size_blocks(cpu_plan *plan, const cpu_tile *t, const device *d, const int *tuned, cpu_path way,
-                        piece_size piece) {
+static void size_blocks(cpu_blocks *plan, const cpu_tile *t, const device *d, const int *tuned, cpu_path way,
+                        partition_size partition) {
   enum { SWEEP_ROWS = 3072 };
   bool is_skinny = way == CPU_SKINNY;
-  int64_t most_depth = is_skinny ? min64(GRANULE * divide_up(piece.columns, t->columns), tuned[DEPTH]) : tuned[DEPTH];
-  plan->block_depth = min64(piece.depth, even_block(piece.depth, most_depth, GRANULE));
+  int64_t most_depth =
+      is_skinny ? min64(GRANULE * divide_up(partition.columns, t->columns), tuned[DEPTH]) : tuned[DEPTH];
+  plan->block_depth = min64(partition.depth, even_block(partition.depth, most_depth, GRANULE));
   plan->block_rows =
-      even_block(piece.rows, is_skinny ? tuned[ROWS] : tuned[ROWS] * most_depth / plan->block_depth, t->rows);
+      even_block(partition.rows, is_skinny ? tuned[ROWS] : tuned[ROWS] * most_depth / plan->block_depth, t->rows);
 
-  /* A piece is a little larger than its share, since the cuts fall between tiles. */
-  plan->sweep_columns = even_block(piece.columns + t->columns, tuned[SWEEP_COLUMNS], t->columns);
+  /* A partition is a little larger than its share, since the cuts fall between tiles. */
+  plan->sweep_columns = even_block(partition.columns + t->columns, tuned[SWEEP_COLUMNS], t->columns);
   int64_t most_rows = is_skinny ? d->l2_bytes / 4 / t->number_bytes / plan->sweep_columns : SWEEP_ROWS;
-  plan->sweep_rows = even_block(piece.rows + t->rows, most_rows, plan->block_rows);
+  plan->sweep_rows = even_block(partition.rows + t->rows, most_rows, plan->block_rows);
 }
 
-static void lay_out_scratch(cpu_plan *plan, const cpu_tile *t, const product *p) {
-  int64_t alignment = SCRATCH_ALIGNMENT / t->number_bytes, panel_depth = product_terms(p) * plan->block_depth;
+static void lay_out_scratch(cpu_blocks *plan, const cpu_tile *t, const gemm_problem *p) {
+  int64_t alignment = SCRATCH_ALIGNMENT / t->number_bytes, panel_depth = gemm_products(p) * plan->block_depth;
   int64_t b_panel = t->columns * panel_depth + t->vector_rows;
   int64_t ragged_rows = p->a.rows % t->vector_rows ? t->rows : 0;
   int64_t a_length = (plan->packs_a ? plan->block_rows : ragged_rows) * panel_depth;
   int64_t b_length = plan->packs_b ? plan->sweep_columns / t->columns * b_panel : 0;
-  int64_t sums_length = plan->block_depth < product_depth(p) ? plan->sweep_rows * plan->sweep_columns : 0;
+  int64_t acc_length = plan->block_depth < gemm_depth(p) ? plan->sweep_rows * plan->sweep_columns : 0;
   plan->b_offset = round_up(a_length, alignment);
-  plan->sums_offset = plan->b_offset + round_up(b_length, alignment);
-  plan->scratch_stride = plan->sums_offset + round_up(sums_length, alignment);
+  plan->acc_offset = plan->b_offset + round_up(b_length, alignment);
+  plan->scratch_stride = plan->acc_offset + round_up(acc_length, alignment);
 }
 
 /* Shrinks the sweeps, and then the blocks, until a core's scratch is at most this many numbers. */
-static bool fit_scratch(cpu_plan *plan, const cpu_tile *t, const product *p, int64_t room) {
+static bool fit_scratch(cpu_blocks *plan, const cpu_tile *t, const gemm_problem *p, int64_t room) {
   enum { LEAST_DEPTH = 32 };
   for (lay_out_scratch(plan, t, p); plan->scratch_stride > room; lay_out_scratch(plan, t, p)) {
     if (plan->sweep_rows > max64(plan->sweep_columns, t->rows))
@@ -106,20 +107,21 @@ static bool fit_scratch(cpu_plan *plan, const cpu_tile *t, const product *p, int
   return true;
 }
 
-bool plan_cpu_blocks(cpu_plan *plan, cpu_tile *t, const device *d, const product *p, cpu_path way, int64_t room) {
+bool plan_cpu_blocks(cpu_blocks *plan, cpu_tile *t, const device *d, const gemm_problem *p, cpu_path way,
+                     int64_t room) {
   bool is_even = !(p->c.flags & VIEW_TRIANGLE), packs_all = way == CPU_PACKED || p->counterpart;
-  piece_size piece = {is_even ? divide_up(p->c.rows, plan->row_pieces) : p->c.rows,
-                      is_even ? divide_up(p->c.columns, plan->column_pieces) : p->c.columns,
-                      p->slice_depth ? p->slice_depth : product_depth(p)};
+  partition_size partition = {is_even ? divide_up(p->c.rows, plan->row_partitions) : p->c.rows,
+                              is_even ? divide_up(p->c.columns, plan->column_partitions) : p->c.columns,
+                              p->split_k_depth ? p->split_k_depth : gemm_depth(p)};
   if (way >= CPU_FLIPPED)
-    way = p->counterpart ? CPU_PACKED : path_for(d, t, p, piece.columns);
+    way = p->counterpart ? CPU_PACKED : path_for(d, t, p, partition.columns);
   parameter_values tuned = tuned_values(d, &gemm_cpu_family, p->a.type, (int)way);
   t->vectors = tuned.of[VECTORS];
   t->rows = t->vectors * t->vector_rows;
-  tuned.of[DEPTH] /= (int)product_terms(p);
-  size_blocks(plan, t, d, tuned.of, way, piece);
+  tuned.of[DEPTH] /= (int)gemm_products(p);
+  size_blocks(plan, t, d, tuned.of, way, partition);
 
-  bool reuses_a = way == CPU_PACKED || (way == CPU_SKINNY && piece.columns > t->columns);
+  bool reuses_a = way == CPU_PACKED || (way == CPU_SKINNY && partition.columns > t->columns);
   int64_t b_span = saturating_product(abs64(p->b.row_stride), plan->block_depth * t->number_bytes);
   plan->packs_a = !is_plain(&p->a) || p->a.row_stride != 1 || packs_all || reuses_a;
   plan->packs_b = !is_plain(&p->b) || packs_all || (p->b.row_stride != 1 && b_span > d->l1_bytes);

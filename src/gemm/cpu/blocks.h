@@ -1,14 +1,16 @@
-/* How each core of the cpu engine goes through its piece of a product: what it packs, and in which blocks. */
+/* How each core of the cpu engine goes through its partition of C: what it packs, and in which blocks. */
 #pragma once
-#include "gemm/problem.h"
-#include "kernels/gemm/cpu/plan.h"
+#include "gemm/engine.h"
 
+extern const gemm_engine cpu_engine;
+extern const tunable_family gemm_cpu_family;
+
+/* The engine's variants. The first three are also a profile's classes of shapes. */
 typedef enum {
   CPU_PACKED,  /* A is packed, and B if it has to be; forced, both are */
   CPU_SKINNY,  /* a tall A streams past a few columns of B */
   CPU_SMALL,   /* both are read in place if they can be */
-  CPU_FLIPPED, /* forced only: the vectors run across C's columns */
-  CPU_PATHS,
+  CPU_FLIPPED, /* forced only: the problem is taken the other way round than the cost model prefers */
   CPU_BY_SHAPE
 } cpu_path;
 
@@ -20,6 +22,6 @@ typedef struct {
 
 cpu_tile default_cpu_tile(const device *d, kiln_type type);
 
-/* Completes a plan that has its pieces, and may change the tile. Returns false if a core's scratch cannot be made to
- * fit this many numbers. The scratch's offset is left to the caller. */
-bool plan_cpu_blocks(cpu_plan *plan, cpu_tile *t, const device *d, const product *p, cpu_path way, int64_t room);
+/* Completes blocks that have their partitions, and may change the tile. Returns false if a core's scratch cannot be
+ * made to fit this many numbers. The scratch's offset is left to the caller. */
+bool plan_cpu_blocks(cpu_blocks *plan, cpu_tile *t, const device *d, const gemm_problem *p, cpu_path way, int64_t room);

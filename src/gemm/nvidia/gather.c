@@ -1,33 +1,40 @@
-/* The gather engine, for NVIDIA's sm_80 and later: tensor cores on operands that the other two would have to pack. */
+/* The gather engine, for sm_80 and later: tensor cores on operands that the other two would have to pack. */
 #include "tensor_cores.h"
 
-enum { TILINGS = 4 };
-
-static const tiling narrow_tilings[] = {
-    {128, 128, 32, 32, 64, 1, 2, 1, 866, 2780, 0, 0, FEATURE_MMA},
-    {64, 64, 32, 32, 32, 1, 2, 4, 298, 425, 463, 2130, FEATURE_MMA},
-    {32, 32, 64, 16, 16, 1, 2, 4, 275, 290, 520, 893, FEATURE_MMA},
-    {32, 32, 16, 32, 32, 1, 2, 12, 70, 114, 506, 1990, FEATURE_MMA},
+// clang-format off
+static const tiling tilings_16_bit[] = {
+    /* tile            warp */
+    {128, 128,  32,   32,  64,  .stages = 2, .resident =  1, .relies_on = FEATURE_MMA},
+    { 64,  64,  32,   32,  32,  .stages = 2, .resident =  4, .relies_on = FEATURE_MMA},
+    { 32,  32,  64,   16,  16,  .stages = 2, .resident =  4, .relies_on = FEATURE_MMA},
+    { 32,  32,  16,   32,  32,  .stages = 2, .resident = 12, .relies_on = FEATURE_MMA},
 };
-static const tiling double_tilings[] = {
-    {64, 64, 16, 32, 32, 1, 2, 3, 390, 665, 561, 811, FEATURE_MMA},
-    {32, 32, 32, 16, 16, 1, 2, 4, 300, 381, 378, 663, FEATURE_MMA},
-    {64, 32, 16, 32, 16, 1, 2, 4, 244, 453, 412, 523, FEATURE_MMA},
+static const tiling tilings_f64[] = {
+    { 64,  64,  16,   32,  32,  .stages = 2, .resident =  3, .relies_on = FEATURE_MMA},
+    { 32,  32,  32,   16,  16,  .stages = 2, .resident =  4, .relies_on = FEATURE_MMA},
+    { 64,  32,  16,   32,  16,  .stages = 2, .resident =  4, .relies_on = FEATURE_MMA},
 };
-static const tiling complex_double_tilings[] = {
-    {32, 32, 8, 16, 16, 1, 2, 4, 206, 617, 310, 1490, FEATURE_MMA},
-    {16, 16, 16, 8, 8, 1, 2, 8, 160, 253, 253, 864, FEATURE_MMA},
+static const tiling tilings_c64[] = {
+    { 32,  32,   8,   16,  16,  .stages = 2, .resident =  4, .relies_on = FEATURE_MMA},
+    { 16,  16,  16,    8,   8,  .stages = 2, .resident =  8, .relies_on = FEATURE_MMA},
+};
+// clang-format on
+
+static const tiling_table tables[] = {
+    {"16-bit", TYPES_OF_16_BITS, &in_place_format, TILINGS(tilings_16_bit)},
+    {"f64", TYPE_BIT(KILN_F64), &in_place_format, TILINGS(tilings_f64)},
+    {"c64", TYPE_BIT(KILN_C64), &in_place_format, TILINGS(tilings_c64)},
+    {0},
 };
 
-static const tensor_cores cores = {.engine = &gather_engine,
-                                   .feature = FEATURE_MMA,
-                                   .narrow = TABLE(narrow_tilings),
-                                   .f64 = TABLE(double_tilings),
-                                   .c64 = TABLE(complex_double_tilings),
-                                   .gathers = true};
+static bool plan_gather(const device *d, const gemm_limits *limits, const gemm_problem *p, gemm_plan *plan) {
+  return plan_tensor_cores(d, limits, p, NULL, 0, plan);
+}
 
-static void run(routine *r, const product *p) { launch_group_per_tile(&cores, r, p, gemm_gather_source); }
-static bool accepts(const routine *r, const product *p) { return tensor_cores_take(&cores, r, p); }
-static double estimate(const routine *r, const product *p) { return tensor_cores_plan(&cores, r, p).nanoseconds; }
+static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *plan) {
+  launch_group_per_tile(r, p, plan, gemm_gather_source);
+}
 
-const engine gather_engine = {"gather", TILINGS, accepts, estimate, run, NULL};
+static void emit(routine *r, const gemm_problem *p, const gemm_plan *plan) { emit_tiles(r, p, plan, launch_tiles); }
+
+const gemm_engine gather_engine = {"gather", plan_gather, emit, tables};

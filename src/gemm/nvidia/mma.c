@@ -1,63 +1,53 @@
-/* The mma engine, for NVIDIA's sm_80 and later. */
+/* The mma engine, for sm_80 and later. Its tilings stay within 48 KiB of local memory, the most that OpenCL can have
+ * before sm_90a. */
 #include "tensor_cores.h"
 
-enum { TILINGS = 4 };
+// clang-format off
+static const tiling tilings_16_bit[] = {
+    /* tile            warp */
+    {128, 128,  32,   64,  64,  .stages = 3, .resident =  2, .relies_on = FEATURE_MMA},
+    { 64,  64,  64,   32,  32,  .stages = 3, .resident =  4, .relies_on = FEATURE_MMA},
+    { 32,  32, 128,   16,  16,  .stages = 3, .resident = 12, .relies_on = FEATURE_MMA},
+    { 16,  32, 128,   16,  16,  .stages = 4, .resident =  4, .relies_on = FEATURE_MMA},
+};
+static const tiling tilings_f32_bf16x3[] = {
+    {128, 128,  16,   64,  64,  .stages = 2, .resident =  2, .relies_on = FEATURE_MMA},
+    { 64,  64,  16,   32,  32,  .stages = 4, .resident =  4, .relies_on = FEATURE_MMA},
+};
+static const tiling tilings_c32_bf16x3[] = {
+    { 64,  64,  16,   32,  32,  .stages = 2, .resident =  2, .relies_on = FEATURE_MMA},
+    { 32,  32,  16,   16,  16,  .stages = 4, .resident =  3, .relies_on = FEATURE_MMA},
+};
+static const tiling tilings_f64[] = {
+    { 64,  64,  16,   32,  32,  .stages = 3, .resident =  3, .relies_on = FEATURE_MMA},
+    { 32,  32,  16,   16,  16,  .stages = 4, .resident =  6, .relies_on = FEATURE_MMA},
+    { 64,  32,  16,   32,  16,  .stages = 4, .resident =  3, .relies_on = FEATURE_MMA},
+};
+static const tiling tilings_c64[] = {
+    { 64,  64,   8,   32,  32,  .stages = 3, .resident =  3, .relies_on = FEATURE_MMA},
+    { 32,  32,   8,   16,  16,  .stages = 4, .resident =  4, .relies_on = FEATURE_MMA},
+    { 64,  32,   8,   32,  16,  .stages = 4, .resident =  2, .relies_on = FEATURE_MMA},
+    { 16,  16,  16,    8,   8,  .stages = 4, .resident =  6, .relies_on = FEATURE_MMA},
+};
+// clang-format on
 
-/* All stay within 48 KiB of local memory, the most that OpenCL can have before sm_90a. */
-static const tiling narrow_tilings[] = {
-    {128, 128, 32, 64, 64, 1, 3, 2, 322, 2330, 301, 4490, FEATURE_MMA},
-    {64, 64, 64, 32, 32, 1, 3, 4, 245, 753, 262, 2390, FEATURE_MMA},
-    {32, 32, 128, 16, 16, 1, 3, 12, 237, 545, 298, 955, FEATURE_MMA},
-    {16, 32, 128, 16, 16, 1, 4, 4, 208, 396, 304, 1160, FEATURE_MMA},
-};
-static const tiling single_tilings[] = {
-    {128, 128, 16, 64, 64, 1, 2, 2, 834, 2730, 1020, 4840, FEATURE_MMA},
-    {64, 64, 16, 32, 32, 1, 4, 4, 259, 760, 374, 2540, FEATURE_MMA},
-};
-static const tiling complex_single_tilings[] = {
-    {64, 64, 16, 32, 32, 1, 2, 2, 830, 1820, 1150, 4330, FEATURE_MMA},
-    {32, 32, 16, 16, 16, 1, 4, 3, 242, 404, 329, 2520, FEATURE_MMA},
-};
-static const tiling double_tilings[] = {
-    {64, 64, 16, 32, 32, 1, 3, 3, 312, 600, 395, 1250, FEATURE_MMA},
-    {32, 32, 16, 16, 16, 1, 4, 6, 113, 288, 173, 830, FEATURE_MMA},
-    {64, 32, 16, 32, 16, 1, 4, 3, 181, 365, 223, 1040, FEATURE_MMA},
-};
-static const tiling complex_double_tilings[] = {
-    {64, 64, 8, 32, 32, 1, 3, 3, 614, 2500, 619, 3950, FEATURE_MMA},
-    {32, 32, 8, 16, 16, 1, 4, 4, 173, 698, 126, 1590, FEATURE_MMA},
-    {64, 32, 8, 32, 16, 1, 4, 2, 301, 1620, 300, 2290, FEATURE_MMA},
-    {16, 16, 16, 8, 8, 1, 4, 6, 170, 300, 147, 941, FEATURE_MMA},
+static const tiling_table tables[] = {
+    {"16-bit", TYPES_OF_16_BITS, &aligned_format, TILINGS(tilings_16_bit)},
+    {"f32-bf16x3", TYPE_BIT(KILN_F32), &bf16x3_format, TILINGS(tilings_f32_bf16x3)},
+    {"c32-bf16x3", TYPE_BIT(KILN_C32), &bf16x3_format, TILINGS(tilings_c32_bf16x3)},
+    {"f64", TYPE_BIT(KILN_F64), &aligned_format, TILINGS(tilings_f64)},
+    {"c64", TYPE_BIT(KILN_C64), &aligned_format, TILINGS(tilings_c64)},
+    {0},
 };
 
-extern const tunable_family gemm_mma_family;
-
-static const tensor_cores cores = {.engine = &mma_engine,
-                                   .tunable = &gemm_mma_family,
-                                   .feature = FEATURE_MMA,
-                                   .narrow = TABLE(narrow_tilings),
-                                   .f32 = TABLE(single_tilings),
-                                   .c32 = TABLE(complex_single_tilings),
-                                   .f64 = TABLE(double_tilings),
-                                   .c64 = TABLE(complex_double_tilings)};
-
-static bool applies(const device *d, kiln_type type) { return tensor_cores_apply(&cores, d, type); }
-static parameter_values defaults(const device *d, kiln_type type, int shapes) {
-  return tensor_cores_defaults(&cores, d, type, shapes);
-}
-static const char *objection(kiln_type type, const parameter_values *size) {
-  return tensor_cores_objection(&cores, type, size);
+static bool plan_mma(const device *d, const gemm_limits *limits, const gemm_problem *p, gemm_plan *plan) {
+  return plan_tensor_cores(d, limits, p, &gemm_mma_family, 0, plan);
 }
 
-const tunable_family gemm_mma_family = {
-    "gemm_mma", TILE_SIZE_PARAMETERS, PRODUCT_CLASSES, PRODUCT_CHECK, "wgmma", applies, defaults, objection};
-
-static void run(routine *r, const product *p) { launch_group_per_tile(&cores, r, p, gemm_mma_source); }
-static bool accepts(const routine *r, const product *p) { return tensor_cores_accept(&cores, r, p); }
-static double estimate(const routine *r, const product *p) { return tensor_cores_estimate(&cores, r, p); }
-
-static void multiply_with_mma(routine *r, const product *p) {
-  multiply_packed(r, p, packing_for_tensor_cores(r, p), run);
+static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *plan) {
+  launch_group_per_tile(r, p, plan, gemm_mma_source);
 }
 
-const engine mma_engine = {"mma", TILINGS, accepts, estimate, multiply_with_mma, tensor_cores_least};
+static void emit(routine *r, const gemm_problem *p, const gemm_plan *plan) { emit_tiles(r, p, plan, launch_tiles); }
+
+const gemm_engine mma_engine = {"mma", plan_mma, emit, tables};

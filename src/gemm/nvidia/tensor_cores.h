@@ -1,47 +1,31 @@
-/* What the tensor-core engines share: all but their tilings and their kernels. */
+/* The engines that multiply on NVIDIA's tensor cores, and what they share. */
 #pragma once
-#include "packing.h"
+#include "gemm/tiled_engine.h"
 
-typedef struct {
-  const tiling *tilings;
-  int count;
-} tiling_table;
-#define TABLE(tilings)                                                                                                 \
-  { tilings, COUNT_OF(tilings) }
+extern const gemm_engine gather_engine, mma_engine, wgmma_engine;
 
-typedef struct {
-  const engine *engine;
-  const tunable_family *tunable; /* or null */
-  feature feature;
-  tiling_table narrow, f32, c32, f64, c64;
-  bool gathers; /* any operand as it lies, and resolves its structure and conjugation */
-} tensor_cores;
+/* A profile picks one of an engine's tilings by its rows and columns. */
+extern const tunable_family gemm_mma_family, gemm_wgmma_family;
 
-/* F32 and C32 are split, and other operands must be in aligned lines. */
-packing packing_for_tensor_cores(const routine *r, const product *p);
+/* F32 and C32 as sums of 16-bit terms; see kernels/gemm/nvidia/split.h. The second holds F16 terms if the data has a
+ * certificate for them, and else is the first. */
+extern const gemm_format bf16x3_format, f16x2_format;
 
-/* For an engine: whether it has tilings for a product, and whether the operands can be packed for them too. */
-bool tensor_cores_take(const tensor_cores *cores, const routine *r, const product *p);
-bool tensor_cores_accept(const tensor_cores *cores, const routine *r, const product *p);
-double tensor_cores_least(const routine *r, const product *p);
-double tensor_cores_estimate(const tensor_cores *cores, const routine *r, const product *p);
-tile_plan tensor_cores_plan(const tensor_cores *cores, const routine *r, const product *p);
+/* Whether the device runs a table's type and format on tensor cores, and faster than with FMA instructions. */
+bool device_takes_table(const device *d, unsigned features, const tiling_table *table, kiln_type type);
 
-/* For a tunable family. A profile picks one of the engine's tilings by its size. */
-#define TILE_SIZE_PARAMETERS                                                                                           \
-  {                                                                                                                    \
-    {"rows", 16, 256, 0}, { "columns", 16, 256, 0 }                                                                    \
-  }
-bool tensor_cores_apply(const tensor_cores *cores, const device *d, kiln_type type);
-parameter_values tensor_cores_defaults(const tensor_cores *cores, const device *d, kiln_type type, int shapes);
-const char *tensor_cores_objection(const tensor_cores *cores, kiln_type type, const parameter_values *size);
+/* Searches each of the engine's tables that serves the problem. The family may be null. */
+bool plan_tensor_cores(const device *d, const gemm_limits *limits, const gemm_problem *p, const tunable_family *family,
+                       int64_t own_scratch_bytes, gemm_plan *plan);
 
-/* Starts a program with the options of kernels/level3/stages.h. */
-program tensor_core_program(const tensor_cores *cores, const routine *r, const product *p, const tiling *t,
-                            const char *source);
+/* Null if the table has no tiling of these rows and columns. */
+const tiling *tiling_sized(const tiling_table *table, const parameter_values *size);
 
-/* Plans and launches a kernel whose only other parameter is the tile_grid. */
-void launch_group_per_tile(const tensor_cores *cores, routine *r, const product *p, const char *source);
+/* Starts a program with the options of kernels/gemm/nvidia/stages.h. */
+program tensor_core_program(const routine *r, const gemm_problem *p, const gemm_plan *plan, const char *source);
+
+/* Launches a group for each tile, with the tile_grid as the kernel's only other argument. */
+void launch_group_per_tile(routine *r, const gemm_problem *p, const gemm_plan *plan, const char *source);
 
 /* The work-items of a tiling's multiplying warps. */
 static inline int multiplying_items(const tiling *t) {

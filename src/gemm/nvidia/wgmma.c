@@ -1,75 +1,75 @@
-/* The wgmma engine, for NVIDIA's sm_90. */
+/* The wgmma engine, for sm_90. Its groups are persistent: each stays on a compute unit and takes tile after tile. */
+#include "gemm/launch.h"
 #include "tensor_cores.h"
 
-enum { TILINGS = 5, PRODUCER_ITEMS = 128, TENSOR_MAP_WORDS = 32, MOST_RESIDENT = 2 };
+// clang-format off
+static const tiling tilings_16_bit[] = {
+    /* tile            warp */
+    {128, 256,  64,   16, 256,  .stages = 3, .resident =  1, .relies_on = FEATURE_WGMMA},
+    {128, 128,  64,   16, 128,  .stages = 6, .resident =  1, .relies_on = FEATURE_WGMMA},
+    {128,  64,  64,   16,  64,  .stages = 8, .resident =  1, .relies_on = FEATURE_WGMMA},
+    { 64, 128,  64,   16, 128,  .stages = 4, .resident =  2, .relies_on = FEATURE_WGMMA},
+    { 64,  64,  64,   16,  64,  .stages = 6, .resident =  2, .relies_on = FEATURE_WGMMA},
+};
+static const tiling tilings_f32_f16x2[] = {
+    {128, 128,  64,   16, 128,  .stages = 3, .resident =  1, .relies_on = FEATURE_WGMMA},
+    {128,  64,  64,   16,  64,  .stages = 4, .resident =  1, .relies_on = FEATURE_WGMMA},
+};
+static const tiling tilings_c32_f16x2[] = {
+    { 64,  64,  64,    8,  64,  .stages = 3, .resident =  1, .relies_on = FEATURE_WGMMA},
+    { 64,  32,  64,    8,  32,  .stages = 4, .resident =  1, .relies_on = FEATURE_WGMMA},
+};
+static const tiling tilings_f32_bf16x3[] = {
+    {128, 128,  32,   16, 128,  .stages = 4, .resident =  1, .relies_on = FEATURE_WGMMA},
+    {128,  64,  64,   16,  64,  .stages = 2, .resident =  1, .relies_on = FEATURE_WGMMA},
+};
+static const tiling tilings_c32_bf16x3[] = {
+    { 64,  64,  32,    8,  64,  .stages = 4, .resident =  1, .relies_on = FEATURE_WGMMA},
+    { 64,  32,  64,    8,  32,  .stages = 2, .resident =  1, .relies_on = FEATURE_WGMMA},
+};
+static const tiling tilings_f64[] = {
+    {128, 128,  16,   32,  64,  .stages = 6, .resident =  1, .relies_on = FEATURE_WGMMA},
+    {128,  64,  16,   32,  32,  .stages = 8, .resident =  1, .relies_on = FEATURE_WGMMA},
+};
+static const tiling tilings_c64[] = {
+    { 64, 128,  16,   16,  64,  .stages = 4, .resident =  1, .relies_on = FEATURE_WGMMA},
+};
+// clang-format on
 
-static const tiling narrow_tilings[] = {
-    {128, 256, 64, 16, 256, 1, 3, 1, 760, 3490, 0, 0, FEATURE_WGMMA},
-    {128, 128, 64, 16, 128, 1, 6, 1, 432, 2500, 0, 0, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 1, 8, 1, 336, 1870, 0, 0, FEATURE_WGMMA},
-    {64, 128, 64, 16, 128, 1, 4, 2, 328, 2360, 49, 664, FEATURE_WGMMA},
-    {64, 64, 64, 16, 64, 1, 6, 2, 208, 1800, 37, 1900, FEATURE_WGMMA},
-};
-static const tiling single_tilings[] = {
-    {128, 128, 32, 16, 128, 1, 4, 1, 964, 3210, 0, 0, FEATURE_WGMMA},
-    {128, 64, 64, 16, 64, 1, 2, 1, 1070, 1470, 0, 0, FEATURE_WGMMA},
-};
-static const tiling complex_single_tilings[] = {
-    {64, 64, 32, 8, 64, 1, 4, 1, 960, 2560, 0, 0, FEATURE_WGMMA},
-    {64, 32, 64, 8, 32, 1, 2, 1, 1110, 1540, 0, 0, FEATURE_WGMMA},
-};
-static const tiling double_tilings[] = {
-    {128, 128, 16, 32, 64, 1, 6, 1, 1180, 4240, 0, 0, FEATURE_WGMMA},
-    {128, 64, 16, 32, 32, 1, 8, 1, 614, 2450, 0, 0, FEATURE_WGMMA},
-};
-static const tiling complex_double_tilings[] = {
-    {64, 128, 16, 16, 64, 1, 4, 1, 2330, 6920, 0, 0, FEATURE_WGMMA},
+static const tiling_table tables[] = {
+    {"16-bit", TYPES_OF_16_BITS, &aligned_format, TILINGS(tilings_16_bit)},
+    {"f32-f16x2", TYPE_BIT(KILN_F32), &f16x2_format, TILINGS(tilings_f32_f16x2)},
+    {"c32-f16x2", TYPE_BIT(KILN_C32), &f16x2_format, TILINGS(tilings_c32_f16x2)},
+    {"f32-bf16x3", TYPE_BIT(KILN_F32), &bf16x3_format, TILINGS(tilings_f32_bf16x3)},
+    {"c32-bf16x3", TYPE_BIT(KILN_C32), &bf16x3_format, TILINGS(tilings_c32_bf16x3)},
+    {"f64", TYPE_BIT(KILN_F64), &aligned_format, TILINGS(tilings_f64)},
+    {"c64", TYPE_BIT(KILN_C64), &aligned_format, TILINGS(tilings_c64)},
+    {0},
 };
 
-extern const tunable_family gemm_wgmma_family;
-
-static const tensor_cores cores = {.engine = &wgmma_engine,
-                                   .tunable = &gemm_wgmma_family,
-                                   .feature = FEATURE_WGMMA,
-                                   .narrow = TABLE(narrow_tilings),
-                                   .f32 = TABLE(single_tilings),
-                                   .c32 = TABLE(complex_single_tilings),
-                                   .f64 = TABLE(double_tilings),
-                                   .c64 = TABLE(complex_double_tilings)};
-
-static bool applies(const device *d, kiln_type type) { return tensor_cores_apply(&cores, d, type); }
-static parameter_values defaults(const device *d, kiln_type type, int shapes) {
-  return tensor_cores_defaults(&cores, d, type, shapes);
+/* Each group describes its two operands to the copy engine by tensor maps in scratch. */
+static int64_t tensor_map_bytes(const device *d) {
+  enum { MAP_BYTES = 128, MOST_RESIDENT = 2 };
+  return round_up(INT64_C(2) * MAP_BYTES * MOST_RESIDENT * d->compute_units, SCRATCH_ALIGNMENT);
 }
-static const char *objection(kiln_type type, const parameter_values *size) {
-  return tensor_cores_objection(&cores, type, size);
+
+static bool plan_wgmma(const device *d, const gemm_limits *limits, const gemm_problem *p, gemm_plan *plan) {
+  return plan_tensor_cores(d, limits, p, &gemm_wgmma_family, tensor_map_bytes(d), plan);
 }
 
-const tunable_family gemm_wgmma_family = {
-    "gemm_wgmma", TILE_SIZE_PARAMETERS, PRODUCT_CLASSES, PRODUCT_CHECK, NULL, applies, defaults, objection};
-
-static void run(routine *r, const product *p) {
-  int64_t units = r->device->compute_units;
-  kiln_vector maps = routine_scratch(r, KILN_I32, units * MOST_RESIDENT * 2 * TENSOR_MAP_WORDS);
-  tile_plan chosen = tensor_cores_plan(&cores, r, p);
-  const tiling *t = &chosen.tiling;
-  product sliced = slice_product(r, p, chosen.slices, t->depth);
-  program kernel = tensor_core_program(&cores, r, &sliced, t, gemm_wgmma_source);
+static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *plan) {
+  enum { PRODUCER_ITEMS = 128 };
+  const tiling *t = &plan->gpu.tiling;
+  kiln_vector maps = routine_scratch(r, KILN_I32, tensor_map_bytes(r->device) / type_size(KILN_I32));
+  program kernel = tensor_core_program(r, p, plan, gemm_wgmma_source);
   kernel.needs_sm90a = true;
-  tile_grid tiles = grid_of(&sliced, t);
+  tile_grid tiles = tiles_of(p, t);
   /* As few groups as need no more rounds, so that those of each round are the same band of tiles. */
-  int64_t rounds = divide_up(tiles.tiles, t->resident * units);
+  int64_t rounds = divide_up(tiles.tiles, t->resident * r->device->compute_units);
   grid size = {divide_up(tiles.tiles, rounds), multiplying_items(t) + PRODUCER_ITEMS};
-  launch_product(r, &kernel, size, &sliced, (argument[]){STRUCT_ARG(tiles), buffer_arg(SCRATCH), long_arg(maps.offset)},
-                 3);
-  finish_slices(r, p, &sliced);
+  launch_gemm(r, &kernel, size, p, (argument[]){STRUCT_ARG(tiles), buffer_arg(SCRATCH), long_arg(maps.offset)}, 3);
 }
 
-static bool accepts(const routine *r, const product *p) { return tensor_cores_accept(&cores, r, p); }
-static double estimate(const routine *r, const product *p) { return tensor_cores_estimate(&cores, r, p); }
+static void emit(routine *r, const gemm_problem *p, const gemm_plan *plan) { emit_tiles(r, p, plan, launch_tiles); }
 
-static void multiply_with_wgmma(routine *r, const product *p) {
-  multiply_packed(r, p, packing_for_tensor_cores(r, p), run);
-}
-
-const engine wgmma_engine = {"wgmma", TILINGS, accepts, estimate, multiply_with_wgmma, tensor_cores_least};
+const gemm_engine wgmma_engine = {"wgmma", plan_wgmma, emit, tables};

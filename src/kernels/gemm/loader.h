@@ -1,8 +1,9 @@
 /* Fetches the steps of an operand into registers, whatever its strides and structure.
  *
- * A_DEEP and B_DEEP say that an operand's neighbours in memory lie along the depth, and A_MIRRORED that the mirrored
- * operand is A. With ALIGNED, both operands consist of whole, aligned chunks along their lines, which with IMAGES are
- * texels. The kernel defines GROUP_SIZE, and SPAN(deep) as the chunks of a line that neighbours take together. */
+ * A_K_MAJOR and B_K_MAJOR say that an operand's neighbours in memory lie along the depth, and A_MIRRORED that the
+ * mirrored operand is A. With ALIGNED, both operands consist of whole, aligned chunks along their lines, which with
+ * IMAGES are texels. The kernel defines GROUP_SIZE, and SPAN(k_major) as the chunks of a line that neighbours take
+ * together. */
 #pragma once
 #include "kernels/common/images.h"
 #include "kernels/gemm/tiles.h"
@@ -15,7 +16,7 @@
 #define STEP_ROWS(is_b) ((is_b) ? TILE_N : TILE_M)
 #define STEP_CHUNKS(is_b) (STEP_ROWS(is_b) * TILE_K / CHUNK_LENGTH)
 #define OWN_CHUNKS(is_b) ((STEP_CHUNKS(is_b) + GROUP_SIZE - 1) / GROUP_SIZE)
-#define IS_DEEP(is_b) ((is_b) ? B_DEEP : A_DEEP)
+#define IS_K_MAJOR(is_b) ((is_b) ? B_K_MAJOR : A_K_MAJOR)
 #define HAS_MIRROR(is_b) (MIRRORED && (is_b) != A_MIRRORED)
 
 #if IS_16_BIT
@@ -44,8 +45,8 @@ typedef struct {
 
 /* A warp takes a patch of a mirrored operand, which is whole sectors on either side of the diagonal. */
 INLINE int2 place_of_chunk(uint index, bool is_b) {
-  return chunk_place(index, CHUNK_LENGTH, HAS_MIRROR(is_b) ? (IS_DOUBLE ? 4 : 8) : SPAN(IS_DEEP(is_b)), STEP_ROWS(is_b),
-                     IS_DEEP(is_b));
+  return chunk_place(index, CHUNK_LENGTH, HAS_MIRROR(is_b) ? (IS_DOUBLE ? 4 : 8) : SPAN(IS_K_MAJOR(is_b)),
+                     STEP_ROWS(is_b), IS_K_MAJOR(is_b));
 }
 
 /* The first step is the partial one, padded with this many zeros in front, so that the loop need not test depths. */
@@ -112,11 +113,11 @@ typedef struct {
   chunk a_chunks[OWN_CHUNKS(false)], b_chunks[OWN_CHUNKS(true)];
 } feed;
 
-/* Within a kernel that has PRODUCT_PARAMETERS: the feed of a tile in a term of the sum. */
-#define FEED(t, term)                                                                                                  \
+/* Within a kernel that has GEMM_PARAMETERS: the feed of a tile in the first or second product. */
+#define FEED(t, product)                                                                                               \
   {                                                                                                                    \
-    make_loader(a_buffer, operand_of_term(OPERAND_A((t).member), OPERAND_B((t).member), term), t, false),              \
-        make_loader(b_buffer, operand_of_term(OPERAND_B((t).member), OPERAND_A((t).member), term), t, true)            \
+    make_loader(a_buffer, operand_of_product(OPERAND_A((t).member), OPERAND_B((t).member), product), t, false),        \
+        make_loader(b_buffer, operand_of_product(OPERAND_B((t).member), OPERAND_A((t).member), product), t, true)      \
   }
 
 INLINE void fetch_step(feed *f, int first_depth, bool exists IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {

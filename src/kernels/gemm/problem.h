@@ -1,20 +1,20 @@
-/* The loader and the epilogue that every GEMM engine shares. An engine adds the multiply step between them:
+/* The loader and the epilogue that every GEMM engine shares. An engine adds the main loop between them:
  *
- *   C[i, j] = finish(the sum over p of A[i, p] * B[j, p])
+ *   C[i, j] = epilogue(the sum over p of A[i, p] * B[j, p])
  *
  * Options, all 0 unless given:
- *   MIRRORED    an operand may be the stored triangle of a symmetric or Hermitian matrix
- *   TRIANGULAR  only a triangle of C is computed
- *   STEPPED     A or B is stepped, with these STAIRS of product_layout.h
- *   COUNTERPART what is added to A B, as product_layout.h says
- *   CONJUGATES  a bit for A and one for B, if the multiply step has to conjugate it
- *   LISTED      each member has its own offsets and scalars; 2 if A and B have traded places since
- *   BIASED      a bias is added: 1 if it has a value for each row, and 2 for each column
- *   ACTIVATION  kiln.h's code for what is applied last */
+ *   MIRRORED          an operand may be the stored triangle of a symmetric or Hermitian matrix
+ *   TRIANGULAR        only a triangle of C is computed
+ *   BLOCK_TRIANGULAR  A or B is block-triangular, and the product takes these triangle_blocks of layout.h
+ *   COUNTERPART       what is added to A B, as layout.h says
+ *   CONJUGATES        a bit for A and one for B, if the main loop has to conjugate it
+ *   LISTED            each member has its own offsets and scalars; 2 if A and B have traded places since
+ *   BIASED            a bias is added: 1 if it has a value for each row, and 2 for each column
+ *   ACTIVATION        kiln.h's code for what is applied last */
 #pragma once
 #include "kernels/common/views.h"
 #include "kernels/gemm/activation.h"
-#include "kernels/gemm/problem_layout.h"
+#include "kernels/gemm/layout.h"
 
 #ifndef MIRRORED
 #define MIRRORED 0
@@ -22,8 +22,8 @@
 #ifndef TRIANGULAR
 #define TRIANGULAR 0
 #endif
-#ifndef STEPPED
-#define STEPPED 0
+#ifndef BLOCK_TRIANGULAR
+#define BLOCK_TRIANGULAR 0
 #endif
 #ifndef COUNTERPART
 #define COUNTERPART 0
@@ -58,26 +58,26 @@
 
 #if LISTED
 #define ITEM_PARAMETERS global const char *items,
-#define ITEM(member) ((global const product_item *)(items + layout.items_offset))[member]
+#define ITEM(member) ((global const gemm_item *)(items + layout.items_offset))[member]
 #else
 #define ITEM_PARAMETERS
-#define ITEM(member) ((product_item){0})
+#define ITEM(member) ((gemm_item){0})
 #endif
 
-#define PRODUCT_PARAMETERS                                                                                             \
+#define GEMM_PARAMETERS                                                                                                \
   global const void *restrict a_buffer, global const void *restrict b_buffer, global void *c_buffer,                   \
-      BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), product_layout layout
+      BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), gemm_layout layout
 
-/* Within a kernel that has PRODUCT_PARAMETERS: the operands and the destination of one batch member. */
+/* Within a kernel that has GEMM_PARAMETERS: the operands and the destination of one batch member. */
 #define OPERAND_A(member)                                                                                              \
   make_operand((global const element *)a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
 #define OPERAND_B(member)                                                                                              \
   make_operand((global const element *)b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
 #define ALPHA(member) (LISTED ? from_host(ITEM(member).alpha) : SCALAR_VALUE(alpha, member))
 #define BETA(member) (LISTED ? from_host(ITEM(member).beta) : SCALAR_VALUE(beta, member))
-#define DESTINATION(member, slice)                                                                                     \
+#define DESTINATION(member, k_part)                                                                                    \
   make_destination((global output_element *)c_buffer + (LISTED ? ITEM(member).c_offset : 0) +                          \
-                       (slice)*layout.slice_stride,                                                                    \
+                       (k_part)*layout.split_k_stride,                                                                 \
                    layout.c, BIAS(member), ALPHA(member), BETA(member), member)
 
 /* ---- The loader ---- */
@@ -93,17 +93,17 @@ INLINE operand make_operand(global const element *buffer, matrix_layout m, long 
   return (operand){buffer + matrix_start(m, member), m.rows, m.columns, m.row_stride, m.column_stride, (int)m.flags};
 }
 
-INLINE long item_offset(product_item item, bool of_b) { return of_b == (LISTED == 2) ? item.a_offset : item.b_offset; }
+INLINE long item_offset(gemm_item item, bool of_b) { return of_b == (LISTED == 2) ? item.a_offset : item.b_offset; }
 
 INLINE bool is_mirrored(operand o) { return MIRRORED && o.flags & (LAYOUT_SYMMETRIC | LAYOUT_HERMITIAN); }
 INLINE bool is_conjugated(operand o) { return IS_COMPLEX && o.flags & LAYOUT_CONJUGATE; }
 
-#define TERMS (COUNTERPART ? 2 : 1)
+#define PRODUCTS (COUNTERPART ? 2 : 1)
 
-/* One side's operand in a term of the sum. The second term has the other side's. */
-INLINE operand operand_of_term(operand own, operand other, int term) {
+/* One side's operand in the first or second product. In the counterpart, the two sides trade operands. */
+INLINE operand operand_of_product(operand own, operand other, int product) {
   other.flags ^= COUNTERPART == COUNTERPART_ADJOINT ? LAYOUT_CONJUGATE : 0;
-  return term == 0 ? own : other;
+  return product == 0 ? own : other;
 }
 
 /* The operand as a plain strided matrix that is right on the side of the diagonal where (row, depth) lies. */
@@ -122,20 +122,20 @@ INLINE bool meets_diagonal(operand o, long row, long rows, long depth, long dept
   return is_mirrored(o) && row < depth + depths && depth < row + rows;
 }
 
-/* The first and the end of the depths that count in a row of a stepped operand. */
-INLINE long2 stair_of(long flags, long row, long depths) {
-  long top = row / STAIR * STAIR, bottom = min(top + STAIR, depths);
-  bool with_diagonal = STEPPED == STAIRS_WITH_DIAGONAL;
+/* The first and the end of the depths that a row of a block-triangular operand is multiplied over. */
+INLINE long2 depths_of_row(long flags, long row, long depths) {
+  long top = row / TRIANGLE_BLOCK * TRIANGLE_BLOCK, bottom = min(top + TRIANGLE_BLOCK, depths);
+  bool with_diagonal = BLOCK_TRIANGULAR == ALL_BLOCKS;
   return flags & LAYOUT_LOWER ? (long2)(0, with_diagonal ? bottom : top)
                               : (long2)(with_diagonal ? top : bottom, depths);
 }
 
-INLINE bool is_stepped(long flags) { return STEPPED && flags & (LAYOUT_LOWER | LAYOUT_UPPER); }
+INLINE bool is_block_triangular(long flags) { return BLOCK_TRIANGULAR && flags & (LAYOUT_LOWER | LAYOUT_UPPER); }
 
-/* Whether an element on the stairs is not stored, but is a zero beyond the diagonal or a one on it. */
+/* Whether an element of a diagonal block is not stored: a zero beyond the diagonal, or a unit diagonal's one. */
 INLINE bool is_implied(int flags, int row, int depth) {
   int beyond = (flags & LAYOUT_LOWER ? depth - row : row - depth) + (flags & LAYOUT_UNIT_DIAGONAL ? 1 : 0);
-  return STEPPED == STAIRS_WITH_DIAGONAL && is_stepped(flags) && beyond > 0;
+  return BLOCK_TRIANGULAR == ALL_BLOCKS && is_block_triangular(flags) && beyond > 0;
 }
 
 /* Any element within the operand, whatever its structure. */
@@ -201,7 +201,7 @@ INLINE global const output_element *bias_address(destination d, long row, long c
 }
 
 /* What an element becomes. `old` is its present value, which counts only if beta is not zero. */
-INLINE number biased_value(destination d, number sum, number old, number bias) {
+INLINE number epilogue(destination d, number sum, number old, number bias) {
   number n = is_zero(d.alpha) ? make_number(-(real)0, -(real)0) : scale(d.alpha, sum);
   if (!is_zero(d.beta))
     n = scale_add(d.beta, old, n);
@@ -211,22 +211,21 @@ INLINE number biased_value(destination d, number sum, number old, number bias) {
 }
 
 /* The same for an interior element, with its own bias. */
-INLINE number finished_value(destination d, long row, long column, number sum, number old) {
-  return biased_value(d, sum, old, BIASED ? load_output(bias_address(d, row, column)) : 0);
+INLINE number interior_result(destination d, long row, long column, number sum, number old) {
+  return epilogue(d, sum, old, BIASED ? load_output(bias_address(d, row, column)) : 0);
 }
 
 /* The same for any element. A Hermitian diagonal is real, before and after. */
-INLINE number finished_element(destination d, long row, long column, bool on_diagonal, number sum, number old) {
+INLINE number element_result(destination d, long row, long column, bool on_diagonal, number sum, number old) {
   bool is_real = TRIANGULAR && d.flags & LAYOUT_HERMITIAN && on_diagonal;
-  number n = finished_value(d, row, column, sum, is_real ? make_number(real_part(old), 0) : old);
+  number n = interior_result(d, row, column, sum, is_real ? make_number(real_part(old), 0) : old);
   return is_real ? make_number(real_part(n), 0) : n;
 }
 
 /* Stores any element, if it is within C and its triangle. */
-INLINE void finish(destination d, long row, long column, number sum) {
+INLINE void store_element(destination d, long row, long column, number sum) {
   if (!block_is_wanted(d, row, 1, column, 1))
     return;
   global output_element *address = address_in(d, row, column);
-  store_output(address,
-               finished_element(d, row, column, row == column, sum, is_zero(d.beta) ? 0 : load_output(address)));
+  store_output(address, element_result(d, row, column, row == column, sum, is_zero(d.beta) ? 0 : load_output(address)));
 }

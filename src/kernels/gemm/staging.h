@@ -1,7 +1,8 @@
-/* A part of C's sums on their way through local memory, which lets a GPU store them in another order than it made them.
+/* A block of accumulators that is staged in local memory, so that a GPU can store it in another order than it was
+ * computed in.
  *
- * The kernel defines sum_offset(), which keeps each aligned 16 bytes of a row together. Each of TEAMS teams may have
- * laid out sums of its own, TEAM_NUMBERS apart. */
+ * The kernel defines staged_offset(), which keeps each aligned 16 bytes of a row together. Each of TEAMS teams may have
+ * laid out accumulators of its own, TEAM_NUMBERS apart. */
 #pragma once
 #include "kernels/gemm/problem.h"
 
@@ -10,19 +11,19 @@
 #define TEAM_NUMBERS 0
 #endif
 
-INLINE uint sum_offset(uint row, uint column);
+INLINE uint staged_offset(uint row, uint column);
 
 typedef struct {
-  local const number *sums;
+  local const number *acc;
   long row, column;  /* of its corner, which lies within C */
   int rows, columns; /* constant powers of two */
-} part;
+} staged_block;
 
 /* For a conjugated C64 A, warp_step.h sums the conjugate. */
-INLINE number sum_at(part p, int row, int column) {
-  number sum = p.sums[sum_offset(row, column)];
+INLINE number staged_at(staged_block p, int row, int column) {
+  number sum = p.acc[staged_offset(row, column)];
   UNROLL
   for (int team = 1; team < TEAMS; team++)
-    sum += p.sums[team * TEAM_NUMBERS + sum_offset(row, column)];
+    sum += p.acc[team * TEAM_NUMBERS + staged_offset(row, column)];
   return conjugate_if(TYPE == C64 && CONJUGATES & 1, sum);
 }

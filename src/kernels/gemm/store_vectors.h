@@ -1,17 +1,17 @@
 /* The epilogue for the interior of an aligned C, where a work-item moves 16 bytes of a row at a time. */
 #pragma once
 #include "kernels/gemm/nvidia/ptx/warp.h"
-#include "kernels/gemm/store_columns.h"
+#include "kernels/gemm/store_elements.h"
 
-/* A work-item's sums for a run of adjacent columns, in rows that are evenly spaced. */
+/* A work-item's accumulators for 16 bytes of adjacent columns, in rows that are evenly spaced. */
 #define BLOCK_ROWS (OUTPUT_IS_16_BIT ? 2 : 4)
 #define BLOCK_COLUMNS (16 / OUTPUT_BYTES)
 
 typedef struct {
-  number sums[BLOCK_ROWS][BLOCK_COLUMNS];
+  number acc[BLOCK_ROWS][BLOCK_COLUMNS];
 } block;
 
-/* A block's row as it lies in C. Narrow elements are held in pairs, since compilers keep a union of parts smaller than
+/* A block's row as it lies in C. 16-bit elements are held in pairs, since compilers keep a union of parts smaller than
  * a register in memory. */
 typedef union {
   uint4 word;
@@ -20,60 +20,60 @@ typedef union {
 #else
   number numbers[BLOCK_COLUMNS];
 #endif
-} output_run;
+} output_chunk;
 
-INLINE void load_run(number numbers[BLOCK_COLUMNS], global const output_element *address) {
-  output_run run = {*(global const bytes_16 *)address};
+INLINE void load_chunk(number numbers[BLOCK_COLUMNS], global const output_element *address) {
+  output_chunk chunk = {*(global const bytes_16 *)address};
   UNROLL
   for (int j = 0; j < BLOCK_COLUMNS; j++)
 #if OUTPUT_IS_16_BIT
-    numbers[j] = from_output(run.pairs[j / 2] >> j % 2 * 16);
+    numbers[j] = from_output(chunk.pairs[j / 2] >> j % 2 * 16);
 #else
-    numbers[j] = run.numbers[j];
+    numbers[j] = chunk.numbers[j];
 #endif
 }
 
 #if OUTPUT_IS_16_BIT
-INLINE uint narrow_pair(float first, float second) {
+INLINE uint round_pair(float first, float second) {
 #if NVIDIA_SM >= 80
-  return to_narrow_pair(first, second);
+  return to_16_bit_pair(first, second);
 #else
   return to_output_pair(first, second);
 #endif
 }
 #endif
 
-INLINE void store_run(global output_element *address, const number numbers[BLOCK_COLUMNS]) {
-  output_run run;
+INLINE void store_chunk(global output_element *address, const number numbers[BLOCK_COLUMNS]) {
+  output_chunk chunk;
   UNROLL
   for (int j = 0; j < BLOCK_COLUMNS; j += OUTPUT_IS_16_BIT ? 2 : 1)
 #if OUTPUT_IS_16_BIT
-    run.pairs[j / 2] = narrow_pair(numbers[j], numbers[j + 1]);
+    chunk.pairs[j / 2] = round_pair(numbers[j], numbers[j + 1]);
 #else
-    run.numbers[j] = numbers[j];
+    chunk.numbers[j] = numbers[j];
 #endif
-  *(global bytes_16 *)address = run.word;
+  *(global bytes_16 *)address = chunk.word;
 }
 
-INLINE void finish_block(destination d, long row, int row_step, long column, block b) {
+INLINE void store_block(destination d, long row, int row_step, long column, block b) {
   block old = {0};
   if (!is_zero(d.beta)) {
     UNROLL
     for (int i = 0; i < BLOCK_ROWS; i++)
-      load_run(old.sums[i], address_in(d, row, column) + i * row_step * d.row_stride);
+      load_chunk(old.acc[i], address_in(d, row, column) + i * row_step * d.row_stride);
   }
   UNROLL
   for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++) {
     int i = e / BLOCK_COLUMNS, j = e % BLOCK_COLUMNS;
-    b.sums[i][j] = finished_value(d, row + i * row_step, column + j, b.sums[i][j], old.sums[i][j]);
+    b.acc[i][j] = interior_result(d, row + i * row_step, column + j, b.acc[i][j], old.acc[i][j]);
   }
   UNROLL
   for (int i = 0; i < BLOCK_ROWS; i++)
-    store_run(address_in(d, row, column) + i * row_step * d.row_stride, b.sums[i]);
+    store_chunk(address_in(d, row, column) + i * row_step * d.row_stride, b.acc[i]);
 }
 
 /* Whether a part of C is interior, and its rows start with whole words. */
-INLINE bool lies_in_runs(destination d, long row, int rows, long column, int columns) {
+INLINE bool lies_in_chunks(destination d, long row, int rows, long column, int columns) {
   size_t addresses = (size_t)address_in(d, row, column) | d.row_stride * OUTPUT_BYTES;
   return block_is_interior(d, row, rows, column, columns) && d.column_stride == 1 && addresses % sizeof(uint4) == 0;
 }
@@ -86,7 +86,7 @@ INLINE destination without_beta(destination d) {
   return d;
 }
 
-INLINE block read_block(part p, int row, int row_step, int column) {
+INLINE block read_block(staged_block p, int row, int row_step, int column) {
   union {
     block whole;
     uint4 words[BLOCK_ROWS][BLOCK_COLUMNS / WIDEST];
@@ -95,16 +95,16 @@ INLINE block read_block(part p, int row, int row_step, int column) {
   for (int i = 0; i < BLOCK_ROWS; i++) {
     UNROLL
     for (int j = 0; j < BLOCK_COLUMNS; j += WIDEST)
-      b.words[i][j / WIDEST] = *(local const uint4 *)(p.sums + sum_offset(row + i * row_step, column + j));
+      b.words[i][j / WIDEST] = *(local const uint4 *)(p.acc + staged_offset(row + i * row_step, column + j));
   }
   return b.whole;
 }
 
-/* Called by each of some workers. Runs pay where elements are small, and there is a block for everyone. */
-INLINE void finish_part(destination d, part p, uint worker, int workers) {
+/* Called by each of some workers. Chunks pay where elements are small, and there is a block for everyone. */
+INLINE void store_staged(destination d, staged_block p, uint worker, int workers) {
   int across = p.columns / BLOCK_COLUMNS, step = p.rows / BLOCK_ROWS;
-  if (IS_DOUBLE || TEAMS > 1 || across * step < workers || !lies_in_runs(d, p.row, p.rows, p.column, p.columns)) {
-    finish_columns(d, p, worker, workers);
+  if (IS_DOUBLE || TEAMS > 1 || across * step < workers || !lies_in_chunks(d, p.row, p.rows, p.column, p.columns)) {
+    store_by_elements(d, p, worker, workers);
     return;
   }
   NO_UNROLL
@@ -112,8 +112,8 @@ INLINE void finish_part(destination d, part p, uint worker, int workers) {
     int row = index / across, column = index % across * BLOCK_COLUMNS;
     block b = read_block(p, row, step, column);
     if (is_only_written(d))
-      finish_block(without_beta(d), p.row + row, step, p.column + column, b);
+      store_block(without_beta(d), p.row + row, step, p.column + column, b);
     else
-      finish_block(d, p.row + row, step, p.column + column, b);
+      store_block(d, p.row + row, step, p.column + column, b);
   }
 }

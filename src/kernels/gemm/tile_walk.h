@@ -7,8 +7,8 @@ typedef struct {
   long offset, offset_step;
 } tile_walk;
 
-/* Neighbours take adjacent runs of a line: a column of `length` elements, or a row if `by_rows`. Both lengths are
- * powers of two, and a line of more than GROUP_SIZE runs is the whole tile. */
+/* Neighbours take adjacent chunks of a line: a column of `length` elements, or a row if `by_rows`. Both lengths are
+ * powers of two, and a line of more than GROUP_SIZE chunks is the whole tile. */
 INLINE tile_walk walk_in_runs(bool by_rows, uint length, uint run, long row_stride, long column_stride) {
   uint id = get_local_id(0) * run, bits = 31 - clz(length);
   int place = id & (length - 1), line = id >> bits, line_step = GROUP_SIZE * run >> bits,

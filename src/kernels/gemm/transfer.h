@@ -1,6 +1,6 @@
 /* The two ends of a kernel that turns one matrix into another, perhaps of another type.
  *
- * The source has SOURCE_TYPE, which is TYPE unless it is given as the type that TYPE sums in. The target has
+ * The source has SOURCE_TYPE, which is TYPE unless it is given as the type that TYPE is summed in. The target has
  * OUTPUT_TYPE, which may also be of another precision than the arithmetic. */
 #pragma once
 #include "kernels/common/types.h"

@@ -3,9 +3,9 @@
  * A work-item holds BAND rows of one column in registers, and the bands take turns. In its turn a band applies its own
  * small triangle, by substitution if it solves, and publishes its rows. Then the bands below it add those in.
  *
- * With ADDS_STAIRS, a product's sums start from a matrix in scratch, which has the terms outside the blocks. */
+ * With ADDS_OFF_DIAGONAL, a product's sums start from a matrix in scratch, which has the terms outside the blocks. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DORDER=128 -DBAND=8 -DCOLUMNS=32 -DSOLVES=1
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0 -DADDS_STAIRS=1
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DORDER=16 -DBAND=8 -DCOLUMNS=32 -DSOLVES=0 -DADDS_OFF_DIAGONAL=1
 #include "kernels/common/division.h"
 #include "kernels/level3/diagonal.h"
 
@@ -118,13 +118,13 @@ INLINE void take_turn(number *x, number *b, local workspace *w, uint turn, uint 
   }
 }
 
-#ifdef ADDS_STAIRS
-#define STAIRS_PARAMETERS , global const number *stairs_buffer, matrix_layout stairs
+#ifdef ADDS_OFF_DIAGONAL
+#define OFF_DIAGONAL_PARAMETERS , global const number *rest_buffer, matrix_layout rest
 #else
-#define STAIRS_PARAMETERS
+#define OFF_DIAGONAL_PARAMETERS
 #endif
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS STAIRS_PARAMETERS) {
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS OFF_DIAGONAL_PARAMETERS) {
   local workspace w;
   uint strips = (source.columns + COLUMNS - 1) / COLUMNS, blocks = (a.rows + ORDER - 1) / ORDER;
   uint id = get_local_id(0), group = get_group_id(0), column = id % COLUMNS, first = id / COLUMNS * BAND;
@@ -147,13 +147,13 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(DIAGONAL_PARAMETERS STAIRS_PARAMETERS) {
   ALONG(at, BAND) { b[s] = at.row < t.order && at.column < columns ? load_source(from + at.offset) : 0; }
   tile_walk in_triangle = walk_over(t.row_stride, t.column_stride);
   fetch_columns(held, t, in_triangle, 0);
-#ifdef ADDS_STAIRS
+#ifdef ADDS_OFF_DIAGONAL
   /* Nothing lies beside the block at the triangle's tip, and nothing was written for it. */
-  int stair_rows = (t.flags & LAYOUT_UPPER ? top + ORDER < a.rows : top > 0) && column < columns ? t.order : 0;
-  stairs_buffer += matrix_start(stairs, member) + first_row * stairs.row_stride + left + column;
+  int rest_rows = (t.flags & LAYOUT_UPPER ? top + ORDER < a.rows : top > 0) && column < columns ? t.order : 0;
+  rest_buffer += matrix_start(rest, member) + first_row * rest.row_stride + left + column;
   UNROLL
   for (int i = 0; i < BAND; i++)
-    x[i] = first + i < stair_rows ? stairs_buffer[sign * (first + i) * stairs.row_stride] : 0;
+    x[i] = first + i < rest_rows ? rest_buffer[sign * (first + i) * rest.row_stride] : 0;
 #endif
   if (SOLVES && id < ORDER)
     w.divisors[id] = prepare_divisor(triangle_element(t, id, id));

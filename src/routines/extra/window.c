@@ -1,6 +1,6 @@
 /* The routines with a sliding window: IM2COL, COL2IM and CONVGEMM. */
 #include "gemm/cpu/cpu.h"
-#include "gemm/problem.h"
+#include "gemm/multiply.h"
 #include "kernels/extra/window_layout.h"
 #include "omatcopy.h"
 #include <inttypes.h>
@@ -119,21 +119,19 @@ kiln_status kiln_col2im(const kiln_window *window, kiln_matrix patches, kiln_sca
 /* ---- CONVGEMM ---- */
 
 /* The product of the filters and the image stands for the convolution: its B is yet to be gathered into patches. */
-static void convolve_lines(routine *r, window_layout w, product p, int64_t first_line, int64_t lines) {
-  int64_t scratch_used = r->scratch_used;
+static void convolve_lines(routine *r, window_layout w, gemm_problem p, int64_t first_line, int64_t lines) {
   w.y.origin += first_line * w.y.stride;
   w.y.places = lines;
   p.c = kiln_block(p.c, 0, first_line * w.x.places, p.c.rows, places_of(&w));
-  kiln_matrix image = p.b, shape = kiln_row_major(NULL, r->type, product_depth(&p), p.c.columns, p.c.columns);
+  kiln_matrix image = p.b, shape = kiln_row_major(NULL, r->type, gemm_depth(&p), p.c.columns, p.c.columns);
   shape = kiln_batched_outer(kiln_batched(shape, p.c.batch[0].count, 0), p.c.batch[1].count, 0);
   p.b = scratch_matrix(r, r->type, &shape, lies_by_rows(&shape));
   gather_patches(r, "im2col", w, &image, &p.b);
   multiply(r, &p);
-  r->scratch_used = scratch_used;
 }
 
 /* At most `count` of a product's members along one batch dimension. */
-static product some_members(product p, int dimension, int64_t first, int64_t count) {
+static gemm_problem some_members(gemm_problem p, int dimension, int64_t first, int64_t count) {
   kiln_matrix *views[] = {&p.a, &p.b, &p.c};
   for (size_t v = 0; v < COUNT_OF(views); v++) {
     kiln_batch *batch = &views[v]->batch[dimension];
@@ -144,26 +142,27 @@ static product some_members(product p, int dimension, int64_t first, int64_t cou
 }
 
 /* Gathers at most this many lines of places at a time: several members' if they fit, else part of one's. */
-static void convolve_in_panels(routine *r, const window_layout *w, const product *p, int64_t lines) {
+static void convolve_in_panels(routine *r, const window_layout *w, const gemm_problem *p, int64_t lines) {
   int64_t inner_step = max64(lines / max64(w->y.places, 1), 1), outer_step = max64(inner_step / p->c.batch[0].count, 1);
   for (int64_t outer = 0; outer < p->c.batch[1].count; outer += outer_step)
     for (int64_t inner = 0; inner < p->c.batch[0].count; inner += inner_step) {
-      product members = some_members(some_members(*p, 1, outer, outer_step), 0, inner, inner_step);
+      gemm_problem members = some_members(some_members(*p, 1, outer, outer_step), 0, inner, inner_step);
       for (int64_t line = 0; line < w->y.places; line += lines)
-        convolve_lines(r, *w, members, line, min64(lines, w->y.places - line));
+        WITH_TEMPORARY_SCRATCH (r)
+          convolve_lines(r, *w, members, line, min64(lines, w->y.places - line));
     }
 }
 
 static bool is_pointwise(axis_layout axis) { return axis.cells == 1 && axis.origin == 0 && axis.stride == 1; }
 
-static void convolve(routine *r, window_layout w, const product *p) {
-  if (product_depth(p) == 0 || (is_pointwise(w.y) && is_pointwise(w.x))) {
+static void convolve(routine *r, window_layout w, const gemm_problem *p) {
+  if (gemm_depth(p) == 0 || (is_pointwise(w.y) && is_pointwise(w.x))) {
     multiply(r, p);
     return;
   }
   /* Half the scratch is left to the engine. A CPU is fastest if the patches are still in its cache when it needs them.
    */
-  int64_t line_bytes = saturating_product(product_depth(p), round_up(w.x.places, SCRATCH_LINE) * type_size(r->type));
+  int64_t line_bytes = saturating_product(gemm_depth(p), round_up(w.x.places, SCRATCH_LINE) * type_size(r->type));
   int64_t lines = routine_scratch_room(r) / 2 / line_bytes;
   if (r->device->is_cpu)
     lines = min64(lines, max64(r->device->cache_bytes / 4 / line_bytes, w.y.places / 4 + 1));
@@ -172,8 +171,8 @@ static void convolve(routine *r, window_layout w, const product *p) {
     return;
   }
   program kernel = routine_program(r, convgemm_bare_source, "bare");
-  ROUTINE_LAUNCH(r, &kernel, plan_grid(r, &kernel, r->batches * p->c.rows * p->c.columns, product_depth(p)),
-                 STRUCT_ARG(w), long_arg(r->batches), matrix_arg(&p->a), matrix_arg(&p->b), matrix_arg(&p->c));
+  ROUTINE_LAUNCH(r, &kernel, plan_grid(r, &kernel, r->batches * p->c.rows * p->c.columns, gemm_depth(p)), STRUCT_ARG(w),
+                 long_arg(r->batches), matrix_arg(&p->a), matrix_arg(&p->b), matrix_arg(&p->c));
 }
 
 kiln_status kiln_convgemm(const kiln_window *window, kiln_matrix filters, kiln_matrix image, kiln_matrix result,
@@ -187,6 +186,6 @@ kiln_status kiln_convgemm(const kiln_window *window, kiln_matrix filters, kiln_m
   routine_reads_matrix(&r, KILN_OPERAND_FILTERS, &filters, r.type, result.rows, patch_length(&w, &image), WANT_DENSE);
   routine_overwrites(&r, KILN_OPERAND_RESULT);
   while (routine_attempt(&r))
-    convolve(&r, w, &(product){.alpha = kiln_real(1), .a = filters, .b = image, .c = result});
+    convolve(&r, w, &(gemm_problem){.alpha = kiln_real(1), .a = filters, .b = image, .c = result});
   return routine_end(&r);
 }

@@ -1,5 +1,5 @@
 #include "steps.h"
-#include "gemm/problem.h"
+#include "gemm/multiply.h"
 #include "routines/extra/omatcopy.h"
 #include "routines/level3/triangular.h"
 
@@ -26,7 +26,7 @@ static const char *borrow_name(routine *r, const char *name) {
 
 static void multiply_as_gemm(routine *r, double alpha, kiln_matrix a, kiln_matrix b, double beta, kiln_matrix c) {
   const char *own = borrow_name(r, c.flags & VIEW_TRIANGLE ? "syrk" : "gemm");
-  multiply(r, &(product){.alpha = kiln_real(alpha), .beta = kiln_real(beta), .a = a, .b = b, .c = c});
+  multiply(r, &(gemm_problem){.alpha = kiln_real(alpha), .beta = kiln_real(beta), .a = a, .b = b, .c = c});
   r->name = own;
 }
 

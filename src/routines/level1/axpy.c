@@ -1,5 +1,4 @@
 #include "map.h"
-#include <inttypes.h>
 #include <stdlib.h>
 
 static void check_update(routine *r, map *m) {
@@ -27,14 +26,6 @@ kiln_status kiln_axpby(kiln_scalar alpha, kiln_vector x, kiln_scalar beta, kiln_
   return map_end(&r, axpby_source, &m);
 }
 
-static void check_alphas(routine *r, int64_t count, const kiln_axpy_item *items) {
-  for (int64_t i = 0; i < count && routine_ok(r) && !type_is_complex(r->type); i++)
-    if (items[i].alpha[1] != 0)
-      routine_fail(r, KILN_TYPE_MISMATCH, KILN_OPERAND_ITEMS, "has a complex alpha at index %" PRId64 ", but x is %s",
-                   i, type_name(r->type));
-}
-
-/* Evenly spaced items with one alpha are a strided batch, which needs no upload. */
 static void become_strided(map *m, int64_t count, const kiln_axpy_item *items) {
   const kiln_axpy_item *next = &items[count > 1];
   m->alpha = kiln_complex(items->alpha[0], items->alpha[1]);
@@ -42,32 +33,21 @@ static void become_strided(map *m, int64_t count, const kiln_axpy_item *items) {
   m->y = kiln_vector_batched(kiln_vector_at(m->y, items->y_offset), count, next->y_offset - items->y_offset);
 }
 
-/* For the caller to free. */
-static map_item *convert_items(routine *r, int64_t count, const kiln_axpy_item *items) {
-  map_item *converted = routine_ok(r) && count > 0 ? routine_allocate(r, count, sizeof *converted) : NULL;
-  for (int64_t i = 0; converted && i < count; i++)
-    converted[i] =
-        (map_item){items[i].x_offset, items[i].y_offset, host_number_of(items[i].alpha[0], items[i].alpha[1], r->type)};
-  return converted;
-}
-
 kiln_status kiln_axpy_batch(int64_t count, const kiln_axpy_item *items, kiln_vector x, kiln_vector y,
                             cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
   static const listed_offset offsets[] = {{KILN_OPERAND_Y, offsetof(kiln_axpy_item, y_offset)},
                                           {KILN_OPERAND_X, offsetof(kiln_axpy_item, x_offset)}};
+  static const item_form form = {sizeof *items, offsets, COUNT_OF(offsets)};
   routine r;
   map_begin(&r, "axpy_batch", x.type, queue, wait_count, wait_list, done);
   r.listed = true;
   map m = {.x = x, .y = y, .item_count = count};
   check_update(&r, &m);
-  bool is_strided = routine_check_items(&r, count, items, sizeof *items, offsets, COUNT_OF(offsets)) &&
-                    items->alpha[0] == items[count > 1].alpha[0] && items->alpha[1] == items[count > 1].alpha[1];
-  check_alphas(&r, is_strided ? 1 : count, items);
   map_item *list = NULL;
-  if (is_strided)
+  if (routine_check_items(&r, &form, count, items))
     become_strided(&m, count, items);
   else
-    m.items = list = convert_items(&r, count, items);
+    m.items = list = routine_convert_items(&r, &form, count, items);
   kiln_status status = map_end(&r, axpy_source, &m);
   free(list);
   return status;

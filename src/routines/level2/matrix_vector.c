@@ -136,7 +136,6 @@ static void launch_product(routine *r, const matrix_vector *p) {
   product_choice c = r->device->is_cpu ? choose_for_cpu(r, &s) : choose_for_gpu(r, &s);
   product_plan *plan = &c.plan;
   plan->epilogue = epilogue_for(r, &s, plan, p->in_place);
-  int64_t scratch_used = r->scratch_used;
   if (plan->epilogue > WRITE_IN_TURN)
     plan->slots_offset = routine_scratch(r, type_arithmetic(r->type), s.members * plan->slots * s.outputs).offset;
   else
@@ -148,12 +147,12 @@ static void launch_product(routine *r, const matrix_vector *p) {
     launch_tasks(r, p, &s, &c);
   if (plan->epilogue == LEAVE_IN_SLOTS)
     launch_collection(r, p, &s, c);
-  r->scratch_used = scratch_used;
 }
 
 void multiply_vector(routine *r, const matrix_vector *p) {
   if (p->x.length > 0 && !scalar_equals(&p->alpha, 0)) {
-    launch_product(r, p);
+    WITH_TEMPORARY_SCRATCH (r)
+      launch_product(r, p);
   } else if (!scalar_equals(&p->beta, 1)) {
     kiln_matrix no_columns = kiln_col_major(NULL, r->type, p->y.length, 0, p->y.length);
     launch_product(

@@ -1,10 +1,10 @@
-/* The small kernel of TRMM and TRSM, which applies the blocks on a triangle's diagonal. */
+/* The small kernels of TRMM and TRSM, which apply the blocks on a triangle's diagonal. */
 #pragma once
 #include "core/routine.h"
 
 typedef struct {
   bool solves;
-  bool packs;        /* the CPU's kernel, which needs scratch; else the one with work-groups */
+  bool on_cpu;       /* the CPU's kernel, which needs scratch; else the one with work-groups */
   int order;         /* of the blocks */
   int columns, band; /* that a work-group takes, and the rows that a work-item does */
 } diagonal_plan;
@@ -12,12 +12,29 @@ typedef struct {
 /* For a triangle to the left of B. The plan needs at most a quarter of the scratch that there is now. */
 diagonal_plan plan_diagonal(const routine *r, bool solves, const kiln_matrix *b);
 
+typedef struct {
+  const kiln_scalar *alpha;
+  bool scales; /* the result is multiplied by alpha; a zero alpha gives zeros in any case */
+  const kiln_matrix *a, *source, *target;
+  const kiln_matrix *off_diagonal; /* null, or the rest of a product, by rows, which work-groups add to their own */
+} diagonal_operands;
+
+/* For each diagonal block of A, sets the target's rows to the block, or its inverse, times the source's rows. */
+void apply_diagonal(routine *r, diagonal_plan plan, const diagonal_operands *o);
+
 /* About how long a GPU takes over all the diagonal blocks of a product, in blocks of the largest order. */
 double diagonal_nanoseconds(const routine *r, diagonal_plan plan, const kiln_matrix *b);
 
-/* For each diagonal block of A, sets the target's rows to the block, or its inverse, times the source's rows.
- * The result is multiplied by alpha if `scales` is set. A zero alpha gives zeros in any case.
- *
- * `stairs` is null, or for the kernel with work-groups it has the rest of a product, by rows, which is added first. */
-void apply_diagonal(routine *r, diagonal_plan plan, const kiln_scalar *alpha, bool scales, const kiln_matrix *a,
-                    const kiln_matrix *source, const kiln_matrix *target, const kiln_matrix *stairs);
+/* ---- For the two kernels' files ---- */
+
+/* The arguments that make up DIAGONAL_PARAMETERS, which come first. The array has room for two more. */
+enum { DIAGONAL_ARGUMENTS = 5 };
+
+/* The order is 0 if there is too little scratch. */
+int cpu_diagonal_order(const routine *r, const kiln_matrix *b);
+void launch_cpu_diagonal(routine *r, program *kernel, diagonal_plan plan, const diagonal_operands *o,
+                         argument *arguments);
+
+diagonal_plan plan_group_diagonal(const routine *r, bool solves, const kiln_matrix *b);
+void launch_group_diagonal(routine *r, program *kernel, diagonal_plan plan, const diagonal_operands *o,
+                           argument *arguments);

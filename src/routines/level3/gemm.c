@@ -1,4 +1,4 @@
-#include "gemm/problem.h"
+#include "gemm/multiply.h"
 
 static const uint32_t BIAS_FLAGS = KILN_BIAS_PER_ROW | KILN_BIAS_PER_COLUMN;
 
@@ -26,7 +26,7 @@ static void check_options(routine *r, const kiln_gemm_options *options) {
                  type_name(r->type));
 }
 
-static void apply_options(routine *r, product *p, const kiln_gemm_options *options) {
+static void apply_options(routine *r, gemm_problem *p, const kiln_gemm_options *options) {
   check_options(r, options);
   if (!routine_ok(r))
     return;
@@ -46,8 +46,8 @@ kiln_status kiln_gemm_ex(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_s
                          const cl_event *wait_list, cl_event *done) {
   routine r;
   routine_begin(&r, "gemm", a.type, queue, wait_count, wait_list, done);
-  product p = {.alpha = alpha, .beta = beta, .a = a, .b = b, .c = c};
-  check_product(&r, &p, WANT_DENSE);
+  gemm_problem p = {.alpha = alpha, .beta = beta, .a = a, .b = b, .c = c};
+  check_gemm_operands(&r, &p, WANT_DENSE);
   if (options)
     apply_options(&r, &p, options);
   while (routine_attempt(&r))

@@ -1,5 +1,5 @@
 /* SYMM and HEMM: a product whose loader mirrors one operand's stored triangle. */
-#include "gemm/problem.h"
+#include "gemm/multiply.h"
 #include "side.h"
 
 static kiln_status multiply_mirrored(routine *r, uint32_t mirror, kiln_side side, kiln_scalar alpha, kiln_matrix a,
@@ -11,7 +11,8 @@ static kiln_status multiply_mirrored(routine *r, uint32_t mirror, kiln_side side
   routine_reads_scalar(r, KILN_OPERAND_ALPHA, &alpha);
   routine_reads_scalar(r, KILN_OPERAND_BETA, &beta);
   a.flags |= mirror;
-  product p = {.alpha = alpha, .beta = beta, .a = side == KILN_LEFT ? a : b, .b = side == KILN_LEFT ? b : a, .c = c};
+  gemm_problem p = {
+      .alpha = alpha, .beta = beta, .a = side == KILN_LEFT ? a : b, .b = side == KILN_LEFT ? b : a, .c = c};
   while (routine_attempt(r))
     multiply(r, &p);
   return routine_end(r);

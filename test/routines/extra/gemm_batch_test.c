@@ -47,7 +47,7 @@ static void check_list(kiln_type type, int64_t m, int64_t n, int64_t k, pattern 
 static void run_lists(kiln_type type, const void *data) {
   (void)data;
   static const shape shapes[] = {{72, 40, 136}, {5, 67, 9}, {33, 1, 20}, {130, 131, 70}};
-  size_t count = !stands_in() ? COUNT_OF(shapes) : type == KILN_F32;
+  size_t count = stands_in() ? 1 : COUNT_OF(shapes);
   FOR_CASES (i, count) {
     shape s = shrunk_product(shapes[i].m, shapes[i].n, shapes[i].k);
     if (is_due(i))
@@ -58,7 +58,8 @@ static void run_lists(kiln_type type, const void *data) {
 static void every_type_and_engine(void **state) {
   (void)state;
   for (size_t t = 0; t < COUNT_OF(floating_types); t++)
-    for_each_engine(floating_types[t], false, run_lists, NULL);
+    for_each_engine(floating_types[t], ONLY_IN_PLACE | (floating_types[t] == KILN_F32 ? 0 : NO_STAND_IN), run_lists,
+                    NULL);
 }
 
 static void every_pattern_takes_one_launch(void **state) {

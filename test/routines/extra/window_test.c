@@ -134,13 +134,14 @@ static void gathers_and_scatters(void **state) {
 
 static void run_convolutions(kiln_type type, const void *data) {
   (void)data;
-  check_trials(type, !stands_in() ? COUNT_OF(trials) : type == KILN_F32, check_convgemm);
+  check_trials(type, stands_in() ? 1 : COUNT_OF(trials), check_convgemm);
 }
 
 static void convolves_on_every_engine(void **state) {
   (void)state;
   for (size_t t = 0; t < COUNT_OF(floating_types); t++)
-    for_each_engine(floating_types[t], false, run_convolutions, NULL);
+    for_each_engine(floating_types[t], floating_types[t] == KILN_F32 ? FIRST_VARIANT : NO_STAND_IN, run_convolutions,
+                    NULL);
 }
 
 static void convolves_with_less_scratch(void **state) {

@@ -137,7 +137,7 @@ static void run_trials(kiln_type type, const void *data) {
       {17, 2100, 1, 1, false, false, SMALL_INTEGERS}, {1, 3, 2, 0, false, false, SMALL_INTEGERS},
   };
   const subject *s = data;
-  size_t count = !stands_in() ? COUNT_OF(trials) : type == s->stand_in_type ? 2 : 0;
+  size_t count = stands_in() ? 2 : COUNT_OF(trials);
   FOR_CASES (i, count)
     if (is_due(i))
       check_trial(s, type, trials[i]);
@@ -152,16 +152,15 @@ static void every_routine_type_and_engine(void **state) {
   for (const subject *s = subjects; s < subjects + COUNT_OF(subjects); s++)
     for (size_t t = 0; t < COUNT_OF(floating_types); t++)
       if (takes(s, floating_types[t]))
-        for_each_engine(floating_types[t], false, run_trials, s);
+        for_each_engine(floating_types[t], floating_types[t] == s->stand_in_type ? FIRST_VARIANT : NO_STAND_IN,
+                        run_trials, s);
 }
 
 static void run_loaders(kiln_type type, const void *data) {
   (void)data;
-  if (forced_choice.engine != &gather_engine && forced_choice.engine != &tile_engine)
-    return;
   trial t = {149, 93, 2, -1, false, false, SMALL_INTEGERS};
   check_trial(&subjects[type_is_complex(type) ? HEMM : SYMM], type, t);
-  forced_choice.slices = forced_choice.variant % 2 + 1;
+  forced_choice.split_k = forced_choice.variant % 2 + 1;
   check_trial(&subjects[type_is_complex(type) ? HER2K : SYR2K], type, t);
 }
 
@@ -173,7 +172,7 @@ static void every_tiling_that_mirrors_and_adds_counterparts(void **state) {
   }
   static const kiln_type types[] = {KILN_F16, KILN_F64, KILN_C64};
   for (size_t t = 0; t < COUNT_OF(types); t++)
-    for_each_engine(types[t], true, run_loaders, NULL);
+    for_each_engine(types[t], EVERY_VARIANT | ONLY_IN_PLACE, run_loaders, NULL);
 }
 
 static void check_each_subject(kiln_type type, trial t) {
@@ -190,7 +189,7 @@ static void zero_scalars_and_empty_sizes(void **state) {
   check_each_subject(KILN_C32, (trial){0, 7, 1, 2, false, false, SMALL_INTEGERS});
 }
 
-static void narrow_inputs_give_f32(void **state) {
+static void inputs_of_16_bits_give_f32(void **state) {
   (void)state;
   check_each_subject(KILN_F16, (trial){40, 700, 3, 1, false, true, SMALL_INTEGERS});
 }
@@ -208,10 +207,13 @@ static void as_gpu_with_little_scratch(device *d) {
   with_little_scratch(d);
 }
 
-static bool takes_one_term(const routine *r, const product *p) { return !p->counterpart && tile_engine.accepts(r, p); }
+static bool plan_without_counterpart(const device *d, const gemm_limits *limits, const gemm_problem *p,
+                                     gemm_plan *plan) {
+  return !p->counterpart && tile_engine.plan(d, limits, p, plan);
+}
 
-/* Triangles are shared among cores by their area, and where an engine takes SYR2K's terms one at a time, narrow
- * sums go through scratch in blocks. */
+/* Triangles are shared among cores by their area, and where an engine takes SYR2K's products one at a time, those of a
+ * 16-bit C go through scratch in blocks. */
 static void other_cores_and_less_scratch(void **state) {
   (void)state;
   use_fixture(with_many_cores);
@@ -222,10 +224,10 @@ static void other_cores_and_less_scratch(void **state) {
   use_fixture(with_little_scratch);
   check_trial(&subjects[SYR2K], KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
   use_fixture(as_gpu_with_little_scratch);
-  static engine one_term_engine;
-  one_term_engine = tile_engine;
-  one_term_engine.accepts = takes_one_term;
-  forced_choice = (engine_choice){&one_term_engine, -1, 0};
+  static gemm_engine two_pass_engine;
+  two_pass_engine = tile_engine;
+  two_pass_engine.plan = plan_without_counterpart;
+  forced_choice = (engine_choice){&two_pass_engine, -1, 0};
   check_trial(&subjects[SYR2K], KILN_BF16, (trial){150, 300, 3, 1, false, false, SMALL_INTEGERS});
   forced_choice = (engine_choice){0};
   use_fixture(without_scratch);
@@ -285,7 +287,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(every_routine_type_and_engine),
       cmocka_unit_test(every_tiling_that_mirrors_and_adds_counterparts),
       cmocka_unit_test(zero_scalars_and_empty_sizes),
-      cmocka_unit_test(narrow_inputs_give_f32),
+      cmocka_unit_test(inputs_of_16_bits_give_f32),
       cmocka_unit_test(other_cores_and_less_scratch),
       cmocka_unit_test(a_large_mirrored_matrix_times_a_few_columns),
       cmocka_unit_test(her2k_conjugates_a_device_alpha),

@@ -62,7 +62,7 @@ static void check_product_of(kiln_type type, const trial *t) {
   free_system(&s);
 }
 
-/* Substitution is exact on these divisors and on an X of small integers, which for narrow types are -1, 0 and 1. */
+/* Substitution is exact on these divisors and on an X of small integers, which for 16-bit types are -1, 0 and 1. */
 static void check_solve_of(kiln_type type, const trial *t) {
   static const value divisors[] = {1, -3, 2 + I, 1 - 2 * I, 7};
   system_of_equations s = make_system(type, t, true, SMALL_INTEGERS);
@@ -94,10 +94,9 @@ static void check_both(kiln_type type, trial t) {
 
 static void run_trials(kiln_type type, const void *data) {
   (void)data;
-  static const trial trials[] = {{650, 40, 3, false},     {400, 250, -1, false}, {256, 64, 1, false},
-                                 {300, 77, 2 - I, false}, {133, 19, -1, true},   {9, 150, 1 + I, false},
-                                 {1, 1, 2, true},         {140, 1, 1, false}};
-  size_t count = !stands_in() ? COUNT_OF(trials) : type == KILN_F32 ? 1 : 0;
+  static const trial trials[] = {
+      {650, 40, 3, false}, {400, 250, -1, false}, {256, 64, 1, false}, {300, 77, 2 - I, false}, {133, 19, -1, true}};
+  size_t count = stands_in() ? 1 : COUNT_OF(trials);
   FOR_CASES (i, count)
     if (is_due(i))
       check_both(type, trials[i]);
@@ -106,7 +105,15 @@ static void run_trials(kiln_type type, const void *data) {
 static void every_type_and_engine(void **state) {
   (void)state;
   for (size_t t = 0; t < COUNT_OF(floating_types); t++)
-    for_each_engine(floating_types[t], false, run_trials, NULL);
+    for_each_engine(floating_types[t], FIRST_VARIANT, run_trials, NULL);
+}
+
+static void triangles_that_need_no_product(void **state) {
+  (void)state;
+  static const trial trials[] = {{9, 150, 1 + I, false}, {1, 1, 2, true}, {140, 1, 1, false}};
+  for (size_t t = 0; t < COUNT_OF(floating_types); t++)
+    FOR_CASES (i, COUNT_OF(trials))
+      check_both(floating_types[t], trials[i]);
 }
 
 /* Orders around each band, block and level of the recursion, each in several random forms. */
@@ -241,14 +248,14 @@ static void check_reach_of_infinity(kiln_type type) {
 
 static void run_infinities(kiln_type type, const void *data) {
   (void)data;
-  for (int i = 0; i < 6 && (type == KILN_F32 || !stands_in()); i++)
+  for (int i = 0; i < 6; i++)
     check_reach_of_infinity(type);
 }
 
 static void unstored_zeros_meet_no_infinity_on_any_engine(void **state) {
   (void)state;
-  for_each_engine(KILN_F32, false, run_infinities, NULL);
-  for_each_engine(KILN_C32, false, run_infinities, NULL);
+  for_each_engine(KILN_F32, FIRST_VARIANT, run_infinities, NULL);
+  for_each_engine(KILN_C32, NO_STAND_IN, run_infinities, NULL);
 }
 
 static void a_zero_alpha_reads_nothing(void **state) {
@@ -288,6 +295,7 @@ static void empty_sizes_and_bad_arguments(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_type_and_engine),
+      cmocka_unit_test(triangles_that_need_no_product),
       cmocka_unit_test(each_threshold),
       cmocka_unit_test(a_few_columns),
       cmocka_unit_test(other_devices),

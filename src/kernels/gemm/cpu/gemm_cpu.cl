@@ -1,7 +1,8 @@
 /* A product on a CPU, with a work-item for each core. The cores share nothing, so none ever waits for another.
  *
  * A core keeps a block of A in its L2 cache while it passes over the columns of B. Between blocks along the depth, the
- * sums wait in scratch, unrounded and in the order in which they are needed. So C is written once, by the epilogue. */
+ * accumulators wait in scratch, unrounded and in the order in which they are needed. So C is written once, by the
+ * epilogue. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1 -DCOUNTERPART=2
 #include "kernels/gemm/cpu/epilogue.h"
@@ -13,7 +14,7 @@ typedef struct {
   operand a, b;
   destination d;
   global number *packed_a, *packed_b;
-  global tile *sums;
+  global tile *acc;
 } job;
 
 INLINE panel panel_in_place(operand o, long row, long depth) {
@@ -26,10 +27,10 @@ INLINE panel packed_panel(global const number *panels, int index, int width, int
 }
 
 /* Fetches what a tile will be added to or stored over, while it is being multiplied. */
-INLINE void prefetch_sums(global const tile *sums) {
+INLINE void prefetch_accumulators(global const tile *acc) {
   UNROLL
   for (int v = 0; v < TILE_COLUMNS * TILE_VECTORS; v += LINE_VECTORS)
-    PREFETCH((global const vec *)sums + v);
+    PREFETCH((global const vec *)acc + v);
 }
 
 INLINE void prefetch_output(destination d, long row, long column) {
@@ -43,11 +44,11 @@ INLINE void prefetch_output(destination d, long row, long column) {
   }
 }
 
-/* The adjacent runs that make up the next block of A. Each tile prefetches one, so that memory and the multipliers
+/* The contiguous lines that make up the next block of A. Each tile prefetches one, so that memory and the multipliers
  * are busy at the same time. */
 typedef struct {
-  stream run;
-  long runs, run_stride;
+  stream line;
+  long lines, line_stride;
 } upcoming;
 
 INLINE upcoming upcoming_block(operand a, span rows, long depth, long depths, int steps) {
@@ -61,9 +62,9 @@ INLINE upcoming upcoming_block(operand a, span rows, long depth, long depths, in
   return (upcoming){{start, size}, a.depth_stride == 1 ? height : 0, a.row_stride * size};
 }
 
-/* Multiplies a block of A by the B of its sweep. Returns where the sums of the next block lie. */
-SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, span rows, span columns, long depth, int depths,
-                                   bool is_first, bool is_last, global tile *sums, upcoming next) {
+/* Multiplies a block of A by the B of its sweep. Returns where the accumulators of the next block lie. */
+SHARED global tile *multiply_block(const job *w, const cpu_blocks *plan, span rows, span columns, long depth,
+                                   int depths, bool is_first, bool is_last, global tile *acc, upcoming next) {
   /* Even in place, a last tile that ends within a vector is packed, since loading it could overrun the buffer. */
   int height = length_of(rows), width = length_of(columns);
   bool is_ragged = rows.first + (height + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS * VECTOR_ELEMENTS > w->a.rows;
@@ -83,52 +84,52 @@ SHARED global tile *multiply_block(const job *w, const cpu_plan *plan, span rows
       panel a = i < in_place ? panel_in_place(w->a, row, depth)
                              : packed_panel(w->packed_a, (i - in_place) / TILE_ROWS, TILE_ROWS, depths);
       if (!is_first || !is_last)
-        prefetch_sums(sums);
+        prefetch_accumulators(acc);
       if (is_last)
         prefetch_output(w->d, row, column);
       int vectors = (min(height - i, TILE_ROWS) + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS;
-      stream ahead = next.runs > 0 ? next.run : (stream){(global const char *)a.start, 0};
-      next.run.start += next.run_stride;
-      next.runs--;
-      tile t = multiply_tile(vectors, a, b, tile_columns, TERMS * depths, ahead);
+      stream ahead = next.lines > 0 ? next.line : (stream){(global const char *)a.start, 0};
+      next.line.start += next.line_stride;
+      next.lines--;
+      tile t = multiply_tile(vectors, a, b, tile_columns, PRODUCTS * depths, ahead);
       if (!is_first)
-        FOR_EACH_VECTOR(x, v) t.at[x][v] += sums->at[x][v];
+        FOR_EACH_VECTOR(x, v) t.at[x][v] += acc->at[x][v];
       if (is_last)
-        finish_tile(&w->d, row, column, tile_columns, t);
+        store_tile(&w->d, row, column, tile_columns, t);
       else
-        *sums = t;
-      sums += !is_first || !is_last;
+        *acc = t;
+      acc += !is_first || !is_last;
     }
   }
-  return sums;
+  return acc;
 }
 
-INLINE void multiply_sweep(const job *w, const cpu_plan *plan, span rows, span columns, span whole_depth) {
+INLINE void multiply_sweep(const job *w, const cpu_blocks *plan, span rows, span columns, span whole_depth) {
   long depth = whole_depth.first;
   do {
     int depths = min(plan->block_depth, whole_depth.end - depth);
     if (plan->packs_b)
       pack(&w->b, &w->a, columns.first, length_of(columns), depth, depths, w->packed_b, TILE_COLUMNS);
-    global tile *sums = w->sums;
+    global tile *acc = w->acc;
     for (long row = rows.first; row < rows.end; row += plan->block_rows) {
       bool wraps = row + plan->block_rows >= rows.end;
       long next_depth = wraps ? depth + depths : depth;
       upcoming next =
           upcoming_block(w->a, span_from(wraps ? rows.first : row + plan->block_rows, plan->block_rows, rows.end),
-                         next_depth, min(plan->block_depth, whole_depth.end - next_depth), max(TERMS * depths, 1));
-      sums = multiply_block(w, plan, span_from(row, plan->block_rows, rows.end), columns, depth, depths,
-                            depth == whole_depth.first, depth + depths == whole_depth.end, sums, next);
+                         next_depth, min(plan->block_depth, whole_depth.end - next_depth), max(PRODUCTS * depths, 1));
+      acc = multiply_block(w, plan, span_from(row, plan->block_rows, rows.end), columns, depth, depths,
+                           depth == whole_depth.first, depth + depths == whole_depth.end, acc, next);
     }
     depth += depths;
   } while (depth < whole_depth.end);
 }
 
-SHARED void multiply_piece(const job *w, const cpu_plan *plan, long piece, span depth) {
+SHARED void multiply_partition(const job *w, const cpu_blocks *plan, long partition, span depth) {
   bool is_lower = w->d.flags & LAYOUT_LOWER;
-  span all_columns = piece_of_rows(!is_lower, w->d.columns, (span){0, w->d.rows}, piece / plan->row_pieces,
-                                   plan->column_pieces, TILE_COLUMNS);
-  span all_rows =
-      piece_of_rows(is_lower, w->d.rows, all_columns, piece % plan->row_pieces, plan->row_pieces, TILE_ROWS);
+  span all_columns = partition_of_rows(!is_lower, w->d.columns, (span){0, w->d.rows}, partition / plan->row_partitions,
+                                       plan->column_partitions, TILE_COLUMNS);
+  span all_rows = partition_of_rows(is_lower, w->d.rows, all_columns, partition % plan->row_partitions,
+                                    plan->row_partitions, TILE_ROWS);
   for (long column = all_columns.first; column < all_columns.end; column += plan->sweep_columns) {
     span columns = span_from(column, plan->sweep_columns, all_columns.end);
     span rows = wanted_rows(w->d, all_rows, columns, TILE_ROWS);
@@ -137,15 +138,15 @@ SHARED void multiply_piece(const job *w, const cpu_plan *plan, long piece, span 
   }
 }
 
-kernel GROUP_OF(1) void KERNEL(PRODUCT_PARAMETERS, global number *scratch, cpu_plan plan) {
+kernel GROUP_OF(1) void KERNEL(GEMM_PARAMETERS, global number *scratch, cpu_blocks plan) {
   long core = get_group_id(0), cores = get_num_groups(0);
-  long pieces = plan.row_pieces * plan.column_pieces, jobs = layout.members * layout.slices * pieces;
+  long partitions = plan.row_partitions * plan.column_partitions, jobs = layout.members * layout.split_k * partitions;
   scratch += plan.scratch_offset + core * plan.scratch_stride;
   for (long index = jobs * core / cores; index < jobs * (core + 1) / cores; index++) {
-    long member = index / pieces / layout.slices, slice = index / pieces % layout.slices;
-    job w = {OPERAND_A(member), OPERAND_B(member),       DESTINATION(member, slice),
-             scratch,           scratch + plan.b_offset, (global tile *)(scratch + plan.sums_offset)};
-    long depths = is_zero(w.d.alpha) ? 0 : layout.slice_depth;
-    multiply_piece(&w, &plan, index % pieces, span_from(slice * layout.slice_depth, depths, w.a.depth));
+    long member = index / partitions / layout.split_k, k_part = index / partitions % layout.split_k;
+    job w = {OPERAND_A(member), OPERAND_B(member),       DESTINATION(member, k_part),
+             scratch,           scratch + plan.b_offset, (global tile *)(scratch + plan.acc_offset)};
+    long depths = is_zero(w.d.alpha) ? 0 : layout.split_k_depth;
+    multiply_partition(&w, &plan, index % partitions, span_from(k_part * layout.split_k_depth, depths, w.a.depth));
   }
 }

@@ -32,7 +32,7 @@ typedef struct {
   for (int v = 0; (v) < TILE_VECTORS; (v)++)
 
 /* Sums the products of A's vectors with each part of B's numbers. Columns past the last repeat it. */
-INLINE void accumulate(vec sums[TILE_BROADCASTS][TILE_VECTORS], int vectors, panel a, panel b, int columns, int depths,
+INLINE void accumulate(vec acc[TILE_BROADCASTS][TILE_VECTORS], int vectors, panel a, panel b, int columns, int depths,
                        stream ahead) {
   global const real *b_parts[TILE_BROADCASTS];
   UNROLL
@@ -56,30 +56,30 @@ INLINE void accumulate(vec sums[TILE_BROADCASTS][TILE_VECTORS], int vectors, pan
       UNROLL
       for (int v = 0; v < TILE_VECTORS; v++)
         if (v < vectors)
-          sums[x][v] = fma(a_vectors[v], b_part, sums[x][v]);
+          acc[x][v] = fma(a_vectors[v], b_part, acc[x][v]);
     }
   }
 }
 
-/* Complex products and conjugation cost nothing in the loop: the parts' sums are put together only after it. */
+/* Complex products and conjugation cost nothing in the loop: the parts' accumulators are put together only after it. */
 INLINE tile multiply_tile(int vectors, panel a, panel b, int columns, int depths, stream ahead) {
-  vec sums[TILE_BROADCASTS][TILE_VECTORS] = {0};
+  vec acc[TILE_BROADCASTS][TILE_VECTORS] = {0};
   if (vectors == TILE_VECTORS)
-    accumulate(sums, TILE_VECTORS, a, b, columns, depths, ahead);
+    accumulate(acc, TILE_VECTORS, a, b, columns, depths, ahead);
   else if (TILE_VECTORS > 3 && vectors == 3)
-    accumulate(sums, 3, a, b, columns, depths, ahead);
+    accumulate(acc, 3, a, b, columns, depths, ahead);
   else if (TILE_VECTORS > 2 && vectors == 2)
-    accumulate(sums, 2, a, b, columns, depths, ahead);
+    accumulate(acc, 2, a, b, columns, depths, ahead);
   else
-    accumulate(sums, 1, a, b, columns, depths, ahead);
+    accumulate(acc, 1, a, b, columns, depths, ahead);
   tile t;
   real sign = a.conjugate == b.conjugate ? 1 : -1;
   FOR_EACH_VECTOR(j, v) {
 #if IS_COMPLEX
     t.at[j][v] =
-        conjugate_vector_if(a.conjugate, fma(alternate(-sign, sign), swap_parts(sums[2 * j + 1][v]), sums[2 * j][v]));
+        conjugate_vector_if(a.conjugate, fma(alternate(-sign, sign), swap_parts(acc[2 * j + 1][v]), acc[2 * j][v]));
 #else
-    t.at[j][v] = sums[j][v];
+    t.at[j][v] = acc[j][v];
 #endif
   }
   return t;

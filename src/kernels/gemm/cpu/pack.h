@@ -1,7 +1,7 @@
 /* Packing, which leaves the micro-kernel plain numbers whatever an operand's type, strides and structure.
  *
  * A panel holds `width` rows: their numbers at the first depth, then those at the next, and so on, and then the same
- * for a second term. Only whole vectors are stored, so a panel that is narrower than one spills into the next depth,
+ * for a second product. Only whole vectors are stored, so a panel that is narrower than one spills into the next depth,
  * and ends with a vector to spare. */
 #pragma once
 #include "kernels/gemm/cpu/micro_kernel.h"
@@ -9,10 +9,10 @@
 
 /* Depths that are packed together when they do not lie together: few enough for the CPU to prefetch each as a stream.
  */
-#define PACKING_RUN 16
+#define PACKING_DEPTHS 16
 
 INLINE long panel_length(int width, int depths) {
-  return (long)width * depths * TERMS + (width % VECTOR_ELEMENTS ? VECTOR_ELEMENTS : 0);
+  return (long)width * depths * PRODUCTS + (width % VECTOR_ELEMENTS ? VECTOR_ELEMENTS : 0);
 }
 
 /* Each of these packs the rows that fill one vector, of an operand that starts there and is plain for these depths.
@@ -85,8 +85,8 @@ INLINE bool copy_panel(operand o, long row, long depth, int depths, global numbe
   return true;
 }
 
-INLINE void pack_term(operand o, long row, int rows, long depth, int depths, global number *panels, int width) {
-  int run = o.depth_stride == 1 && !is_mirrored(o) ? depths : PACKING_RUN;
+INLINE void pack_product(operand o, long row, int rows, long depth, int depths, global number *panels, int width) {
+  int run = o.depth_stride == 1 && !is_mirrored(o) ? depths : PACKING_DEPTHS;
   for (int p = 0; p < depths; p += run) {
     global number *panel = panels + p * width;
     for (int i = 0; i < rows; i += width, panel += panel_length(width, depths)) {
@@ -105,6 +105,7 @@ INLINE void pack_term(operand o, long row, int rows, long depth, int depths, glo
 SHARED void pack(const operand *own, const operand *other, long row, int rows, long depth, int depths,
                  global number *panels, int width) {
   NO_UNROLL
-  for (int term = 0; term < TERMS; term++)
-    pack_term(operand_of_term(*own, *other, term), row, rows, depth, depths, panels + term * depths * width, width);
+  for (int product = 0; product < PRODUCTS; product++)
+    pack_product(operand_of_product(*own, *other, product), row, rows, depth, depths, panels + product * depths * width,
+                 width);
 }

@@ -1,4 +1,4 @@
-/* Cuts C into pieces that hold equally many of the elements to compute, also when those form a triangle. */
+/* Cuts C into partitions that hold equally many of the elements to compute, also when those form a triangle. */
 #pragma once
 #include "kernels/common/span.h"
 #include "kernels/gemm/problem.h"
@@ -18,13 +18,15 @@ INLINE long corner_area(bool is_lower, long rows, long columns) {
   return diagonal * (is_lower ? rows : columns) - diagonal * (diagonal - 1) / 2;
 }
 
-/* Where piece `index` begins, when the triangle's rows are cut into `pieces` by their elements in these columns. */
-INLINE long triangle_cut(bool is_lower, long order, span columns, long index, long pieces, int granule) {
+/* Where partition `index` begins, when the triangle's rows are cut into `partitions` by their elements in these
+ * columns. */
+INLINE long triangle_cut(bool is_lower, long order, span columns, long index, long partitions, int granule) {
   long whole = corner_area(is_lower, order, columns.end) - corner_area(is_lower, order, columns.first);
   long low = 0, high = (order + granule - 1) / granule;
   while (low < high) {
     long middle = (low + high) / 2, rows = middle * granule + granule / 2;
-    if (corner_area(is_lower, rows, columns.end) - corner_area(is_lower, rows, columns.first) < whole / pieces * index)
+    if (corner_area(is_lower, rows, columns.end) - corner_area(is_lower, rows, columns.first) <
+        whole / partitions * index)
       low = middle + 1;
     else
       high = middle;
@@ -32,14 +34,14 @@ INLINE long triangle_cut(bool is_lower, long order, span columns, long index, lo
   return low * granule;
 }
 
-/* The rows of one piece of these columns. Cuts fall on multiples of `granule`. */
-INLINE span piece_of_rows(bool is_lower, long rows, span columns, long index, long pieces, int granule) {
+/* The rows of one partition of these columns. Cuts fall on multiples of `granule`. */
+INLINE span partition_of_rows(bool is_lower, long rows, span columns, long index, long partitions, int granule) {
   long cuts[2] = {0, rows};
   for (int side = 0; side < 2; side++) {
     long cut = index + side;
-    if (cut > 0 && cut < pieces)
-      cuts[side] = TRIANGULAR ? triangle_cut(is_lower, rows, columns, cut, pieces, granule)
-                              : (rows + granule - 1) / granule * cut / pieces * granule;
+    if (cut > 0 && cut < partitions)
+      cuts[side] = TRIANGULAR ? triangle_cut(is_lower, rows, columns, cut, partitions, granule)
+                              : (rows + granule - 1) / granule * cut / partitions * granule;
   }
   return (span){cuts[0], min(cuts[1], rows)};
 }

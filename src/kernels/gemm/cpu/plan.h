@@ -5,16 +5,18 @@
 /* The real numbers of B that each step of the micro-kernel broadcasts. */
 enum { TILE_BROADCASTS = 6 };
 
-/* C is cut into pieces, one for each core. A piece is computed in sweeps, a sweep in blocks, and a block in tiles. */
+/* C is cut into partitions, one for each core. A partition is computed in sweeps, a sweep in blocks, and a block in
+ * tiles. */
 typedef struct {
-  int64_t row_pieces, column_pieces;
+  int64_t row_partitions, column_partitions;
   int64_t sweep_rows, sweep_columns;
   int64_t block_rows, block_depth;
   int64_t packs_a, packs_b; /* if not, the micro-kernel reads the operand where it lies */
 
-  /* In numbers. Each core's scratch holds a packed block of A, the packed B of a sweep, and the sweep's sums. */
-  int64_t scratch_offset, scratch_stride, b_offset, sums_offset;
-} cpu_plan;
+  /* In numbers. Each core's scratch holds a packed block of A, the packed B of a sweep, and the sweep's accumulators.
+   */
+  int64_t scratch_offset, scratch_stride, b_offset, acc_offset;
+} cpu_blocks;
 
 /* The same for the diagonal blocks of TRMM and TRSM. Offsets and strides are in numbers, from one core to the next. */
 typedef struct {

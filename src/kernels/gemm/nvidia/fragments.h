@@ -1,8 +1,8 @@
-/* The epilogue of a warp's sums, WARP_M by WARP_N elements in rows of warp.h's fragments. A complex fragment has 8
- * rows, and their imaginary sums as its other 8.
+/* The epilogue of a warp's accumulators, WARP_M by WARP_N elements in rows of warp.h's fragments. A complex fragment
+ * has 8 rows, and their imaginary accumulators as its other 8.
  *
- * A lane holds only two adjacent sums of a row, which would make for narrow stores. So a strip of fragments at a time
- * passes through the warp's own piece of local memory. */
+ * A lane holds only two adjacent accumulators of a row, which would make for short stores. So a strip of fragments at a
+ * time passes through the warp's own part of local memory. */
 #pragma once
 #include "kernels/gemm/nvidia/ptx/hopper.h"
 #include "kernels/gemm/nvidia/stages.h"
@@ -12,15 +12,15 @@
 #define STRIP_ROWS (IS_COMPLEX ? 8 : 16)
 #define FRAGMENTS_DOWN (WARP_M / STRIP_ROWS)
 #define FRAGMENTS_ACROSS (WARP_N / 8)
-#define SUMS (FRAGMENTS_DOWN * FRAGMENTS_ACROSS * 4)
+#define ACCS (FRAGMENTS_DOWN * FRAGMENTS_ACROSS * 4)
 
 #define STRIP_FRAGMENTS LESSER(FRAGMENTS_ACROSS, IS_DOUBLE || IS_COMPLEX ? 4 : 8)
-#define STRIP_SUMS (STRIP_FRAGMENTS * 4)
-#define STRIP_REALS (STRIP_SUMS * WARP_SIZE / STRIP_ROWS)
+#define STRIP_ACCS (STRIP_FRAGMENTS * 4)
+#define STRIP_REALS (STRIP_ACCS * WARP_SIZE / STRIP_ROWS)
 #define STRIP_COLUMNS (STRIP_REALS / PARTS)
 #define STRIPS_ACROSS (FRAGMENTS_ACROSS / STRIP_FRAGMENTS)
 
-/* Narrow results that lie in runs are rounded first, and pass WRITTEN_COLUMNS at a time, in padded rows. With
+/* 16-bit results that lie in chunks are rounded first, and pass WRITTEN_COLUMNS at a time, in padded rows. With
  * ASYNC_STORES the copy engine takes them from there while the warp goes on. */
 #ifndef ASYNC_STORES
 #define ASYNC_STORES 0
@@ -34,12 +34,12 @@
 
 typedef JOIN(REAL, 2) real_pair;
 
-/* Groups of four sums trade places from row to row, so that neither writing nor reading has bank conflicts. */
+/* Groups of four accumulators trade places from row to row, so that neither writing nor reading has bank conflicts. */
 INLINE uint strip_offset(uint row, uint place) {
   return row * STRIP_REALS + (place ^ (row % 4 * 8 ^ place / 32 * 4)) % STRIP_REALS;
 }
 
-INLINE uint sum_offset(uint row, uint column) { return strip_offset(row, column * PARTS) / PARTS; }
+INLINE uint staged_offset(uint row, uint column) { return strip_offset(row, column * PARTS) / PARTS; }
 
 /* Where a lane's pair-th pair of reals lies in a strip, and its value. */
 INLINE int2 pair_place(int pair) {
@@ -47,9 +47,9 @@ INLINE int2 pair_place(int pair) {
   return IS_COMPLEX ? (int2)(g, pair / 2 * 16 + q * 4 + pair % 2 * 2) : (int2)(g + pair % 2 * 8, pair / 2 * 8 + q * 2);
 }
 
-INLINE real_pair pair_of(const real *sums, int pair) {
+INLINE real_pair pair_of(const real *acc, int pair) {
   int first = IS_COMPLEX ? 2 * pair - pair % 2 : 2 * pair;
-  return (real_pair)(sums[first], sums[first + (IS_COMPLEX ? 2 : 1)]);
+  return (real_pair)(acc[first], acc[first + (IS_COMPLEX ? 2 : 1)]);
 }
 
 /* Waits until all that the warp last put in its strip has been read. */
@@ -60,18 +60,19 @@ INLINE void await_strip(void) {
   sync_warp();
 }
 
-/* The strip is given by its bit. Given its number, the compiler would index the sums with it, and keep them in memory.
+/* The strip is given by its bit. Given its number, the compiler would index the accumulators with it, and keep them in
+ * memory.
  */
-INLINE void fill_strip(local real *strip, const real *sums, uint bit) {
+INLINE void fill_strip(local real *strip, const real *acc, uint bit) {
   await_strip();
   UNROLL
-  for (int s = 0; s < SUMS / STRIP_SUMS; s++) {
+  for (int s = 0; s < ACCS / STRIP_ACCS; s++) {
     if (!(bit >> s & 1))
       continue;
     UNROLL
-    for (int pair = 0; pair < STRIP_SUMS / 2; pair++)
+    for (int pair = 0; pair < STRIP_ACCS / 2; pair++)
       *(local real_pair *)(strip + strip_offset(pair_place(pair).x, pair_place(pair).y)) =
-          pair_of(sums + s * STRIP_SUMS, pair);
+          pair_of(acc + s * STRIP_ACCS, pair);
   }
   sync_warp();
 }
@@ -98,25 +99,25 @@ INLINE uint bias_pair(destination d, long row, const uint *column_biases, int pa
   return upsample(of_row, of_row);
 }
 
-INLINE uint rounded_pair(destination d, const float *sums, uint old, uint bias) {
-  return to_narrow_pair(biased_value(d, sums[0], from_output(old), from_output(bias)),
-                        biased_value(d, sums[1], from_output(old >> 16), from_output(bias >> 16)));
+INLINE uint rounded_pair(destination d, const float *acc, uint old, uint bias) {
+  return to_16_bit_pair(epilogue(d, acc[0], from_output(old), from_output(bias)),
+                        epilogue(d, acc[1], from_output(old >> 16), from_output(bias >> 16)));
 }
 
 /* The copies take no registers, so all are under way at once. */
 INLINE void read_strip(destination d, local uint *strip, long row, long column) {
-  enum { RUNS = WRITTEN_COLUMNS / 8 };
-  int first_row = lane_id() / RUNS, run = lane_id() % RUNS;
-  global const output_element *first = address_in(d, row + first_row, column) + run * 8;
+  enum { CHUNKS = WRITTEN_COLUMNS / 8 };
+  int first_row = lane_id() / CHUNKS, chunk = lane_id() % CHUNKS;
+  global const output_element *first = address_in(d, row + first_row, column) + chunk * 8;
   UNROLL
-  for (int i = 0; i < STRIP_ROWS; i += WARP_SIZE / RUNS)
-    start_copy_if(true, shared_address(strip + (first_row + i) * WRITTEN_PITCH + run * 4), first + i * d.row_stride);
+  for (int i = 0; i < STRIP_ROWS; i += WARP_SIZE / CHUNKS)
+    start_copy_if(true, shared_address(strip + (first_row + i) * WRITTEN_PITCH + chunk * 4), first + i * d.row_stride);
   end_copy_group();
   AWAIT_COPY_GROUPS_BUT(0);
   sync_warp();
 }
 
-INLINE void write_strip(destination d, local uint *strip, long row, long column, const float *sums, const bool reads) {
+INLINE void write_strip(destination d, local uint *strip, long row, long column, const float *acc, const bool reads) {
   int lane = lane_id();
   uint column_biases[BIAS_PAIRS];
   load_column_biases(column_biases, d, column);
@@ -129,7 +130,7 @@ INLINE void write_strip(destination d, local uint *strip, long row, long column,
     UNROLL
     for (int p = 0; p < 4; p++) {
       bias = BIASED == 2 && p % 2 ? bias : bias_pair(d, row, column_biases, first + p);
-      pairs[p] = rounded_pair(d, sums + 2 * (first + p), reads ? strip[pair_offset(first + p)] : 0, bias);
+      pairs[p] = rounded_pair(d, acc + 2 * (first + p), reads ? strip[pair_offset(first + p)] : 0, bias);
     }
 #if ASYNC_STORES
     store_matrices(shared_address(strip + lane % 16 * WRITTEN_PITCH + lane / 16 * 4 + 2 * first),
@@ -150,35 +151,35 @@ INLINE void write_strip(destination d, local uint *strip, long row, long column,
   global output_element *first = address_in(d, row + lane / 8, column) + lane % 8 * 8;
   UNROLL
   for (int i = 0; i < STRIP_ROWS; i += 4)
-    *(global uint4 *)(first + i * d.row_stride) =
+    *(global bytes_16 *)(first + i * d.row_stride) =
         *(local uint4 *)(strip + (i + lane / 8) * WRITTEN_PITCH + lane % 8 * 4);
 #endif
 }
 
-INLINE void write_strips(destination d, local uint *strip, long row, long column, const float *sums, const bool reads) {
+INLINE void write_strips(destination d, local uint *strip, long row, long column, const float *acc, const bool reads) {
   UNROLL
   for (int j = 0; j < FRAGMENTS_DOWN * WARP_N; j += WRITTEN_COLUMNS)
-    write_strip(d, strip, row + j / WARP_N * STRIP_ROWS, column + j % WARP_N, sums + j / 2, reads);
+    write_strip(d, strip, row + j / WARP_N * STRIP_ROWS, column + j % WARP_N, acc + j / 2, reads);
 }
 #endif
 
-INLINE void finish_fragments(destination d, local real *strip, long row, long column, const real *sums) {
+INLINE void store_fragments(destination d, local real *strip, long row, long column, const real *acc) {
 #if ROUNDS_FIRST
-  if (lies_in_runs(d, row, WARP_M, column, WARP_N) && !is_zero(d.alpha)) {
+  if (lies_in_chunks(d, row, WARP_M, column, WARP_N) && !is_zero(d.alpha)) {
     if (is_zero(d.beta))
-      write_strips(without_beta(d), (local uint *)strip, row, column, sums, false);
+      write_strips(without_beta(d), (local uint *)strip, row, column, acc, false);
     else
-      write_strips(d, (local uint *)strip, row, column, sums, true);
+      write_strips(d, (local uint *)strip, row, column, acc, true);
     return;
   }
 #endif
   NO_UNROLL
-  for (uint index = 0, bit = 1; index < SUMS / STRIP_SUMS; index++, bit *= 2) {
-    part p = {(local const number *)strip, row + index / STRIPS_ACROSS * STRIP_ROWS,
-              column + index % STRIPS_ACROSS * STRIP_COLUMNS, STRIP_ROWS, STRIP_COLUMNS};
+  for (uint index = 0, bit = 1; index < ACCS / STRIP_ACCS; index++, bit *= 2) {
+    staged_block p = {(local const number *)strip, row + index / STRIPS_ACROSS * STRIP_ROWS,
+                      column + index % STRIPS_ACROSS * STRIP_COLUMNS, STRIP_ROWS, STRIP_COLUMNS};
     if (block_is_wanted(d, p.row, p.rows, p.column, p.columns)) {
-      fill_strip(strip, sums, bit);
-      finish_part(d, p, lane_id(), WARP_SIZE);
+      fill_strip(strip, acc, bit);
+      store_staged(d, p, lane_id(), WARP_SIZE);
     }
   }
 }

@@ -1,12 +1,13 @@
 /* The engine for sm_80 and later, for F16, BF16, split F32 and C32, F64 and C64.
  *
  * A group computes one tile, and each warp WARP_M by WARP_N of it. All work-items copy the operands into a ring of
- * STAGES stages, each TILE_K deep, while they multiply the oldest.
+ * STAGES stages, each of TILE_K depths, while they multiply the oldest.
  * The options are those of stages.h. */
-// lint-options: -DTYPE=2 -DOUTPUT_TYPE=2 -DTILE_M=128 -DTILE_N=128 -DTILE_K=32 -DWARP_M=64 -DWARP_N=64 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=64 -DSTAGES=2 -DA_DEEP=1 -DB_DEEP=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=32 -DTILE_N=32 -DTILE_K=16 -DWARP_M=16 -DWARP_N=16 -DSTAGES=4 -DA_DEEP=1 -DB_DEEP=1 -DCONJUGATES=2 -DNVIDIA_SM=80
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=64 -DTILE_N=64 -DTILE_K=8 -DWARP_M=32 -DWARP_N=32 -DSTAGES=3 -DA_DEEP=1 -DB_DEEP=0 -DCONJUGATES=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=2 -DOUTPUT_TYPE=2 -DFORMAT=0 -DTILE_M=128 -DTILE_N=128 -DTILE_K=32 -DWARP_M=64 -DWARP_N=64 -DSTAGES=3 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DFORMAT=1 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=64 -DSTAGES=2 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=1 -DBLOCK_TRIANGULAR=2 -DTILE_M=32 -DTILE_N=32 -DTILE_K=16 -DWARP_M=16 -DWARP_N=16 -DSTAGES=4 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DCONJUGATES=2 -DNVIDIA_SM=80
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DFORMAT=0 -DTILE_M=64 -DTILE_N=64 -DTILE_K=8 -DWARP_M=32 -DWARP_N=32 -DSTAGES=3 -DA_K_MAJOR=1 -DB_K_MAJOR=0 -DCONJUGATES=1 -DNVIDIA_SM=80
+#include "kernels/gemm/nvidia/unsplit_step.h"
 #include "kernels/gemm/nvidia/warp_step.h"
 
 #define GROUP_SIZE (WARPS * WARP_SIZE)
@@ -19,9 +20,9 @@ typedef struct {
   long slab_bytes;
 } loader;
 
-INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) {
-  split_operand pieces = as_split(o);
-  return (loader){piece_address(pieces, row, depth) + get_local_id(0) * 16, pieces.slab_bytes};
+INLINE loader make_loader(operand o, long row, long depth, int rows, bool k_major) {
+  split_operand terms = as_split(o, TERMS);
+  return (loader){term_address(terms, row * PARTS, depth) + get_local_id(0) * 16, terms.slab_bytes};
 }
 
 INLINE void fetch_slab(loader *l, local uchar *target, bool exists, int rows) {
@@ -45,28 +46,28 @@ typedef struct {
   int rows_inside;
 } loader;
 
-INLINE loader make_loader(operand o, long row, long depth, int rows, bool deep) {
-  int2 place = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, deep);
+INLINE loader make_loader(operand o, long row, long depth, int rows, bool k_major) {
+  int2 place = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, k_major);
   return (loader){o.start + (row + place.x) * o.row_stride + (depth + place.y) * o.depth_stride,
-                  deep ? o.row_stride : o.depth_stride, (int)min(o.rows - row, (long)rows)};
+                  k_major ? o.row_stride : o.depth_stride, (int)min(o.rows - row, (long)rows)};
 }
 
 /* Copies an operand's step if it is of the given kind: whole, or at an edge, where what lies outside is zero. */
-INLINE void fetch_tile(loader l, local uchar *target, int depths, int rows, bool deep, bool at_edge) {
+INLINE void fetch_tile(loader l, local uchar *target, int depths, int rows, bool k_major, bool at_edge) {
   bool is_whole = l.rows_inside == rows && depths >= TILE_K;
   if (at_edge && (is_whole || depths <= 0))
     return;
-  int2 first = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, deep);
+  int2 first = chunk_place(get_local_id(0), CHUNK, GROUP_SIZE, rows, k_major);
   UNROLL
   for (int c = 0; c < rows * TILE_K / CHUNK; c += GROUP_SIZE) {
-    int2 step = chunk_place(c, CHUNK, GROUP_SIZE, rows, deep), place = first + step,
+    int2 step = chunk_place(c, CHUNK, GROUP_SIZE, rows, k_major), place = first + step,
          left = (int2)(l.rows_inside, depths) - place;
-    uint address =
-        shared_address(address_beside(target, stage_offset(first.x, first.y, rows, deep), step.x, step.y, rows, deep));
-    global const element *source = l.next + (deep ? step.x : step.y) * l.line_stride;
+    uint address = shared_address(
+        address_beside(target, stage_offset(first.x, first.y, rows, k_major), step.x, step.y, rows, k_major));
+    global const element *source = l.next + (k_major ? step.x : step.y) * l.line_stride;
     if (at_edge)
       start_partial_copy(address, source,
-                         min(left.x, left.y) > 0 ? min(deep ? left.y : left.x, CHUNK) * ELEMENT_BYTES : 0);
+                         min(left.x, left.y) > 0 ? min(k_major ? left.y : left.x, CHUNK) * ELEMENT_BYTES : 0);
     else
       start_copy_if(is_whole, address, source);
   }
@@ -77,29 +78,28 @@ INLINE void fetch_tile(loader l, local uchar *target, int depths, int rows, bool
 INLINE void fetch(loader *a, loader *b, local uchar *stage, int depths) {
   UNROLL
   for (int at_edge = 0; at_edge < 2; at_edge++) {
-    fetch_tile(*a, stage, depths, TILE_M, A_DEEP, at_edge);
-    fetch_tile(*b, stage + A_BYTES, depths, TILE_N, B_DEEP, at_edge);
+    fetch_tile(*a, stage, depths, TILE_M, A_K_MAJOR, at_edge);
+    fetch_tile(*b, stage + A_BYTES, depths, TILE_N, B_K_MAJOR, at_edge);
   }
   end_copy_group();
-  a->next += A_DEEP ? TILE_K : TILE_K * a->line_stride;
-  b->next += B_DEEP ? TILE_K : TILE_K * b->line_stride;
+  a->next += A_K_MAJOR ? TILE_K : TILE_K * a->line_stride;
+  b->next += B_K_MAJOR ? TILE_K : TILE_K * b->line_stride;
 }
 #endif
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid) {
   local uchar stages[STAGES * STAGE_BYTES] __attribute__((aligned(128)));
   tile t = tile_at(layout, grid, get_group_id(0));
   if (t.depth == 0)
     return;
-  loader a = make_loader(OPERAND_A(t.member), t.row, t.first_depth, TILE_M, A_DEEP);
-  loader b = make_loader(OPERAND_B(t.member), t.column, t.first_depth, TILE_N, B_DEEP);
+  loader a = make_loader(OPERAND_A(t.member), t.row, t.first_depth, TILE_M, A_K_MAJOR);
+  loader b = make_loader(OPERAND_B(t.member), t.column, t.first_depth, TILE_N, B_K_MAJOR);
   int warp = warp_id(), depths = t.depth;
   int2 place = warp_place(warp);
-  real sums[SUMS] = {0};
+  real acc[ACCS] = {0};
 #if IS_SPLIT
-  long row = t.row + place.x, column = t.column + place.y;
-  split_operand a_pieces = as_split(OPERAND_A(t.member)), b_pieces = as_split(OPERAND_B(t.member));
-  guard ranges = make_guard(a_pieces, b_pieces, row, column, WARP_N);
+  global const block_summary *of_a = summaries_of(as_split(OPERAND_A(t.member), TERMS), (t.row + place.x) * PARTS);
+  global const block_summary *of_b = summaries_of(as_split(OPERAND_B(t.member), TERMS), (t.column + place.y) * PARTS);
 #endif
 
   NO_UNROLL
@@ -108,16 +108,26 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
   AWAIT_COPY_GROUPS_BUT(STAGES - 1);
   barrier(CLK_LOCAL_MEM_FENCE);
   fragments next;
-  read_fragments(&next, stages, place, 0);
+  if (!IS_SPLIT)
+    read_fragments(&next, stages, place, 0);
 
   NO_UNROLL
   for (int depth = 0, stage = 0; depth < depths; depth += TILE_K) {
+    step_weight weight = UNWEIGHTED;
 #if IS_SPLIT
-    bool is_safe = step_is_safe(read_ranges(ranges, t.first_depth + depth));
-#else
-    const bool is_safe = true;
+    uint first_depth = t.first_depth + depth;
+    block_scale a_scale = read_scale(of_a + first_depth / PACK_BLOCK),
+                b_scale = read_scale(of_b + first_depth / PACK_BLOCK);
+    bool meets_zeros = meets_unstored_zeros(OPERAND_A(t.member), t.row, t.column, first_depth);
+    weight =
+        (step_weight){a_scale.factor * b_scale.factor, warp_agrees(are_safe_together(a_scale, b_scale, meets_zeros))};
+    if (!weight.is_added)
+      multiply_unsplit(acc, stages + stage, TILE_K, first_depth, t, place, OPERAND_A(t.member), OPERAND_B(t.member),
+                       a_scale, b_scale, b_scale);
+    /* There are no registers for two steps' terms of A, so these are read only now. */
+    read_fragments(&next, stages + stage, place, 0);
 #endif
-    fragments now = multiply_all_but_last_round(sums, &next, stages + stage, place, is_safe);
+    fragments now = multiply_all_but_last_round(acc, &next, stages + stage, place, weight);
 
     /* The last round's fragments are in registers. Past this barrier their stage is free, and the next one is full. */
     AWAIT_COPY_GROUPS_BUT(STAGES - 2);
@@ -126,22 +136,15 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid) {
     stage = stage == (STAGES - 1) * STAGE_BYTES ? 0 : stage + STAGE_BYTES;
     if (!IS_SPLIT)
       read_fragments(&next, stages + stage, place, 0);
-    multiply_fragments(sums, now, ROUNDS - 1, is_safe);
+    multiply_fragments(acc, now, ROUNDS - 1, weight);
     fetch(&a, &b, spent, depths - depth - STAGES * TILE_K);
-#if IS_SPLIT
-    if (!is_safe)
-      multiply_plainly(sums, FRAGMENTS_DOWN, FRAGMENTS_ACROSS * PARTS, a_pieces, b_pieces, row, column,
-                       t.first_depth + depth, TILE_K);
-    /* There are no registers for two steps' pieces of A, so these are read only now. */
-    read_fragments(&next, stages + stage, place, 0);
-#endif
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);
-  /* The loop has no registers to spare for where its sums go, so that is found anew. */
+  /* The loop has no registers to spare for where its accumulators go, so that is found anew. */
   t = tile_at(layout, grid, reread_group_id());
   warp = warp_id();
   place = warp_place(warp);
-  finish_fragments(DESTINATION(t.member, t.slice), (local real *)stages + warp * STRIP_LENGTH, t.row + place.x,
-                   t.column + place.y, sums);
+  store_fragments(DESTINATION(t.member, t.k_part), (local real *)stages + warp * STRIP_LENGTH, t.row + place.x,
+                  t.column + place.y, acc);
 }

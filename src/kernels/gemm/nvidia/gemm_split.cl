@@ -1,75 +1,211 @@
-/* Packs F32 or C32 operands as BF16 pieces, and notes each block's exponents. A work-item makes rows of cores. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=256 -DSTEPPED=2 -DNVIDIA_SM=80
-#include "kernels/gemm/nvidia/pack.h"
+/* Splits F32 or C32 operands into the terms of split.h, and writes each block's summary. A work-item takes two rows of
+ * cores: of different elements, or the two parts of the same ones.
+ *
+ * With FORMAT_F16X2 this is the first step of certificate.h, and with IF_REFUTED the third. */
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=256 -DBLOCK_TRIANGULAR=2 -DFORMAT=1 -DIF_REFUTED=0 -DNVIDIA_SM=80
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DMIRRORED=1 -DFORMAT=1 -DIF_REFUTED=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DFORMAT=2 -DIF_REFUTED=0 -DNVIDIA_SM=80
+#define BLOCK_ROWS (PACK_BLOCK / PARTS)
+#include "kernels/gemm/certificate.h"
 #include "kernels/gemm/nvidia/split.h"
+#include "kernels/gemm/pack.h"
 
-#define ROUNDS (PACK_BLOCK * PACK_BLOCK / CORE / GROUP_SIZE)
+#define WARPS (GROUP_SIZE / WARP_SIZE)
+#define CORE_ROWS 2
+#define VALUES (CORE_ROWS * CORE)
 
-INLINE float part_of(number n, int part) { return part == 0 ? real_part(n) : imaginary_part(n); }
+typedef struct {
+  float values[VALUES];
+  int2 places[CORE_ROWS]; /* the real row and the depth in the block */
+} share;
 
-/* A warp takes 8 rows of 4 cores if the source runs along the depth, and else 32 rows of one, to read whole lines. */
-INLINE int2 core_row_place(int round, bool deep) {
-  int index = round * GROUP_SIZE + get_local_id(0);
-  if (deep)
-    return (int2)(index / PACK_BLOCK * CORE + index % CORE, index / CORE % CORE * CORE);
-  return (int2)(index % PACK_BLOCK, index / PACK_BLOCK * CORE);
-}
-
-/* Stores one part of a core's row of numbers. */
-INLINE void store_pieces(global uchar *first, const number *numbers, int part, bool all_split) {
-  float2 pairs[CORE / 2];
-  uint3 pieces[CORE / 2];
+/* A warp takes 8 rows of 4 cores if the source is K-major, and else 32 rows of one, so that it reads whole lines. */
+INLINE share read_share(pack_job job, bool is_wanted) {
+  operand side = side_of(job.source, job.first_row + job.row, job.first_depth + job.depth);
+  bool k_major = abs(side.depth_stride) <= abs(side.row_stride);
+  share s;
   UNROLL
-  for (int p = 0; p < CORE / 2; p++) {
-    pairs[p] = (float2)(part_of(numbers[2 * p], part), part_of(numbers[2 * p + 1], part));
-    pieces[p] = split_pair(pairs[p]);
-  }
-  if (!all_split) {
+  for (int first = 0; first < CORE_ROWS; first += PARTS) {
+    int index = first * GROUP_SIZE + get_local_id(0);
+    int2 place = k_major ? (int2)(index / PACK_BLOCK * CORE + index % CORE, index / CORE % CORE * CORE)
+                         : (int2)(index % BLOCK_ROWS, index / BLOCK_ROWS * CORE);
+    number numbers[CORE];
+    read_window(numbers, CORE, job, is_wanted ? job.row + place.x : job.target.rows, job.depth + place.y);
     UNROLL
-    for (int p = 0; p < CORE / 2; p++)
-      pieces[p] = keep_unsplit(pieces[p], pairs[p]);
+    for (int part = 0; part < PARTS; part++) {
+      s.places[first + part] = (int2)((place.x / CORE * PARTS + part) * CORE + place.x % CORE, place.y);
+      UNROLL
+      for (int e = 0; e < CORE; e++)
+        s.values[(first + part) * CORE + e] = part ? imaginary_part(numbers[e]) : real_part(numbers[e]);
+    }
   }
-  first += part * PART_BYTES;
-  *(global uint4 *)first = (uint4)(pieces[0].x, pieces[1].x, pieces[2].x, pieces[3].x);
-  *(global uint4 *)(first + PIECE_BYTES) = (uint4)(pieces[0].y, pieces[1].y, pieces[2].y, pieces[3].y);
-  *(global uint4 *)(first + 2 * PIECE_BYTES) = (uint4)(pieces[0].z, pieces[1].z, pieces[2].z, pieces[3].z);
+  return s;
 }
+
+/* `pairs` has a word for each two of the share's values. */
+INLINE void store_term(pack_job job, split_operand target, const share *s, int term, const uint *pairs) {
+  UNROLL
+  for (int r = 0; r < CORE_ROWS; r++, pairs += 4) {
+    global uchar *first = term_address(target, job.row * PARTS + s->places[r].x, job.depth + s->places[r].y);
+    *(global uint4 *)(first + term * TERM_BYTES) = (uint4)(pairs[0], pairs[1], pairs[2], pairs[3]);
+  }
+}
+
+INLINE global block_summary *summary_of(pack_job job, split_operand target) {
+  return summaries_of(target, job.row * PARTS) + job.depth / PACK_BLOCK;
+}
+
+/* Each warp leaves a word in its own place of an array, and after a barrier any warp can gather them. */
+INLINE void post(local uint *words, uint word) {
+  if (lane_id() == 0)
+    words[get_local_id(0) / WARP_SIZE] = word;
+}
+
+INLINE uint posted(local const uint *words) { return lane_id() < WARPS ? words[lane_id()] : 0; }
+
+/* Without their signs, floats are ordered as their bits are. */
+INLINE uint magnitude_bits(float x) { return as_uint(x) & INT_MAX; }
+INLINE int exponent_of(uint bits) { return (int)(bits >> 23) - 127; }
+INLINE float power_of_two(int exponent) { return as_float((exponent + 127) << 23); }
+
+#if FORMAT == FORMAT_BF16X3
+INLINE void split_pair(uint terms[3][VALUES / 2], int pair, float2 x) {
+  UNROLL
+  for (int term = 0; term < 3; term++) {
+    terms[term][pair] = to_bf16_pair(x.x, x.y);
+    x -= from_bf16_pair(terms[term][pair]);
+  }
+}
+
+/* An infinity becomes the terms (±1, 0, ±Inf). The last term meets only the other side's first, which has that value's
+ * sign and is zero only if the value is. So the products add up to the very Inf or NaN that plain arithmetic gives. */
+INLINE void mend_infinity(uint terms[3][VALUES / 2], int index, float x) {
+  float3 mended = (float3)(copysign(1, x), 0, x);
+  uint shift = index % 2 * 16;
+  UNROLL
+  for (int term = 0; term < 3; term++) {
+    uint *pair = &terms[term][index / 2], bits = as_uint(term == 0 ? mended.x : term == 1 ? mended.y : mended.z) >> 16;
+    *pair = isinf(x) ? (*pair & ~(0xffffU << shift)) | bits << shift : *pair;
+  }
+}
+
+INLINE void split_block(pack_job job, volatile global uint *counters, local uint words[][WARPS]) {
+  enum { USUAL_SCALE = 24, GREATEST_EXPONENT = 59 }; /* which keeps a step's sum of products under 2^127 */
+  share s = read_share(job, true);
+  /* Negating the bits leaves zero lowest and reverses the rest, so the least magnitude is found as a maximum too. */
+  uint greatest = 0, negated_least = 0, non_finite = 0;
+  UNROLL
+  for (int v = 0; v < VALUES; v++) {
+    uint bits = isfinite(s.values[v]) ? magnitude_bits(s.values[v]) : 0;
+    greatest = max(greatest, bits);
+    negated_least = max(negated_least, -bits);
+    non_finite |= !isfinite(s.values[v]);
+  }
+  post(words[0], warp_maximum(greatest));
+  post(words[1], warp_maximum(negated_least));
+  post(words[2], warp_maximum(non_finite));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  int exponent = min((int)USUAL_SCALE, GREATEST_EXPONENT - exponent_of(warp_maximum(posted(words[0]))));
+  negated_least = warp_maximum(posted(words[1]));
+  float scale = power_of_two(exponent), least = negated_least ? as_float(-negated_least) * scale : INFINITY;
+  bool splits = exponent == USUAL_SCALE || least >= 0x1p-103F;
+  int flags = (splits ? 0 : BLOCK_UNSPLIT) | (warp_maximum(posted(words[2])) ? BLOCK_HAS_NON_FINITE : 0);
+
+  uint terms[3][VALUES / 2];
+  UNROLL
+  for (int pair = 0; pair < VALUES / 2; pair++) {
+    float2 x = (float2)(s.values[2 * pair], s.values[2 * pair + 1]);
+    split_pair(terms, pair, x * scale);
+    if (!splits) {
+      terms[0][pair] = as_uint(x.x) >> 16 | (as_uint(x.y) & 0xffff0000);
+      terms[1][pair] = (as_uint(x.x) & 0xffff) | as_uint(x.y) << 16;
+    }
+  }
+  if (splits && non_finite) {
+    UNROLL
+    for (int v = 0; v < VALUES; v++)
+      mend_infinity(terms, v, s.values[v]);
+  }
+  split_operand target = as_split(job.target, 3);
+  UNROLL
+  for (int term = 0; term < 3; term++)
+    store_term(job, target, &s, term, terms[term]);
+  if (get_local_id(0) == 0)
+    *summary_of(job, target) = (block_summary){power_of_two(-exponent), least, flags};
+}
+
+#else
+/* The block's greatest value is scaled to at least 2^14. An element that is then under 2^-2 is "tiny": its last bits
+ * fall below F16's least subnormal. The limits on the exponents keep the product of two factors a normal float. */
+INLINE void split_block(pack_job job, volatile global uint *counters, local uint words[][WARPS]) {
+  enum { TOP_EXPONENT = 14, GREATEST_EXPONENT = 59, GREATEST_SCALE = 63, HOPELESSLY_MANY_TINY = 512 };
+  bool is_hopeless = is_refuted(counters);
+  share s = read_share(job, !is_hopeless);
+  uint greatest = is_hopeless ? INT_MAX : 0;
+  UNROLL
+  for (int v = 0; v < VALUES; v++)
+    greatest = max(greatest, magnitude_bits(s.values[v]));
+  post(words[0], warp_maximum(greatest));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  greatest = warp_maximum(posted(words[0]));
+  if (exponent_of(greatest) > GREATEST_EXPONENT) {
+    if (get_local_id(0) == 0 && !is_hopeless)
+      refute(counters);
+    return;
+  }
+  int exponent = min(TOP_EXPONENT - exponent_of(greatest), (int)GREATEST_SCALE);
+
+  uint terms[2][VALUES / 2], left_by[2] = {0}, tiny = 0;
+  ulong nonzero_rows = 0;
+  UNROLL
+  for (int pair = 0; pair < VALUES / 2; pair++) {
+    float2 given = (float2)(s.values[2 * pair], s.values[2 * pair + 1]), x = given * power_of_two(exponent);
+    tiny += (given.x != 0 && fabs(x.x) < 0.25F) + (given.y != 0 && fabs(x.y) < 0.25F);
+    nonzero_rows |= given.x != 0 || given.y != 0 ? 1UL << s.places[2 * pair / CORE].x : 0;
+    UNROLL
+    for (int term = 0; term < 2; term++) {
+      terms[term][pair] = to_f16_pair(x.x, x.y);
+      x -= from_f16_pair(terms[term][pair]);
+      left_by[term] |= as_uint(x.x) | as_uint(x.y);
+    }
+  }
+  split_operand target = as_split(job.target, 2);
+  store_term(job, target, &s, 0, terms[0]);
+  store_term(job, target, &s, 1, terms[1]);
+
+  post(words[1], warp_maximum(tiny || left_by[1] << 1 ? 3 : left_by[0] << 1 ? 2 : greatest > 0));
+  post(words[2], warp_sum(tiny));
+  post(words[3], warp_union(nonzero_rows));
+  post(words[4], warp_union(nonzero_rows >> 32));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) >= WARP_SIZE)
+    return;
+  tiny = warp_sum(posted(words[2]));
+  block_summary summary = {.factor = power_of_two(-exponent),
+                           .flags = BLOCK_OF_F16,
+                           .terms_needed = warp_maximum(posted(words[1])),
+                           .tiny_count = min(tiny, (uint)PACK_BLOCK),
+                           .nonzero_rows = {warp_union(posted(words[3])), warp_union(posted(words[4]))}};
+  if (lane_id() == 0)
+    *summary_of(job, target) = summary;
+  if (lane_id() == 0 && tiny > HOPELESSLY_MANY_TINY)
+    refute(counters);
+}
+#endif
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
-  local exponent_range warp_ranges[GROUP_SIZE / WARP_SIZE];
-  pack_job job = THIS_JOB();
-  if (is_left_out(job))
+  local uint words[5][WARPS];
+  volatile global uint *counters = (volatile global uint *)scratch;
+#if IF_REFUTED
+  if (!take_verdict(counters))
     return;
-  split_operand target = as_split(job.target);
-  operand side = side_of(job.source, job.first_row + job.row, job.first_depth + job.depth);
-  bool deep = abs(side.depth_stride) <= abs(side.row_stride);
-
-  number numbers[ROUNDS * CORE];
-  UNROLL
-  for (int round = 0; round < ROUNDS; round++) {
-    int2 place = core_row_place(round, deep);
-    read_window(numbers + round * CORE, CORE, job, job.row + place.x, job.depth + place.y);
+  for (uint index = get_group_id(0); index < a.blocks + b.blocks; index += get_num_groups(0)) {
+    split_block(JOB(index), counters, words);
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
-
-  uint2 extremes = 0;
-  UNROLL
-  for (int n = 0; n < ROUNDS * CORE * PARTS; n++)
-    extremes = max(extremes, extremes_of(part_of(numbers[n / PARTS], n % PARTS)));
-  exponent_range range = range_of(extremes);
-  UNROLL
-  for (int n = 0; n < ROUNDS * PARTS; n++) {
-    int2 place = core_row_place(n / PARTS, deep);
-    store_pieces(piece_address(target, job.row + place.x, job.depth + place.y), numbers + n / PARTS * CORE, n % PARTS,
-                 splits_exactly(range));
-  }
-
-  range = (exponent_range)(warp_maximum(range.x), warp_maximum(range.y));
-  if (lane_id() == 0)
-    warp_ranges[get_local_id(0) / WARP_SIZE] = range;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (get_local_id(0) == 0) {
-    for (int warp = 1; warp < GROUP_SIZE / WARP_SIZE; warp++)
-      range = max(range, warp_ranges[warp]);
-    *range_address(target, job.row, job.depth) = range;
-  }
+#else
+  pack_job job = JOB(get_group_id(0));
+  if (!is_left_out(job))
+    split_block(job, counters, words);
+#endif
 }

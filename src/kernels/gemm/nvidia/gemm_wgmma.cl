@@ -2,11 +2,13 @@
  *
  * A group stays on its compute unit and takes tile after tile. One work-item, the producer, has the copy engine fill
  * the ring of stages, and the consumer warps multiply straight from them. So the next tile's operands arrive while this
- * tile's sums are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps take.
+ * tile's accumulators are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps
+ * take.
  */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_DEEP=0 -DB_DEEP=1 -DBIASED=2 -DACTIVATION=2 -DNVIDIA_SM=90
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DSTEPPED=2 -DNVIDIA_SM=90
-// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=32 -DWARP_N=64 -DSTAGES=6 -DA_DEEP=0 -DB_DEEP=1 -DNVIDIA_SM=90
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DFORMAT=0 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DBIASED=2 -DACTIVATION=2 -DNVIDIA_SM=90
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=1 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DSTEPPED=2 -DNVIDIA_SM=90
+// lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DFORMAT=0 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=32 -DWARP_N=64 -DSTAGES=6 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DNVIDIA_SM=90
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DFORMAT=2 -DTILE_M=128 -DTILE_N=128 -DTILE_K=64 -DWARP_M=16 -DWARP_N=128 -DSTAGES=3 -DNVIDIA_SM=90
 /* The copy engine stores rows of 512 bytes well, and shorter ones worse than warps do. */
 #define ASYNC_STORES (OUTPUT_IS_16_BIT && WARP_N == 256)
 #include "kernels/gemm/nvidia/consumers.h"
@@ -14,14 +16,16 @@
 #define GROUP_SIZE (WARPS * WARP_SIZE + WARPGROUP_SIZE)
 
 /* Three warpgroups start with 168 registers each. The producer's needs few, and the widest tiles need more. */
-#define TRADES_REGISTERS (WARPS == 8 && STEP_SUMS * (IS_16_BIT ? 1 : 2) >= 128)
+#define TRADES_REGISTERS (WARPS == 8 && STEP_ACCS * (IS_16_BIT ? 1 : 2) >= 128)
 
 #if IS_SPLIT
-INLINE void copy_slabs(uint target, split_operand o, long row, int rows, long depth, uint barrier_address) {
-  UNROLL
-  for (int slab = 0; slab < SLABS; slab++)
-    copy_bytes(target + slab * rows * SLAB_ROW_BYTES, piece_address(o, row, depth) + slab * o.slab_bytes,
-               rows * SLAB_ROW_BYTES, barrier_address);
+/* Returns the end of what it fills. */
+INLINE uint copy_slabs(uint target, split_operand o, long row, int rows, uint depth, int depths, uint barrier_address) {
+  int bytes = rows * PARTS * slab_row_bytes(o.terms);
+  global const uchar *source = term_address(o, row * PARTS, depth);
+  for (; depths > 0; depths -= SLAB_DEPTH, target += bytes, source += o.slab_bytes)
+    copy_bytes(target, source, bytes, barrier_address);
+  return target;
 }
 
 #else
@@ -30,13 +34,13 @@ INLINE void copy_slabs(uint target, split_operand o, long row, int rows, long de
 
 /* A batch axis with a stride of 0 is one member long. */
 INLINE void map_operand(global uint *map, local uint *draft, global const element *buffer, matrix_layout m,
-                        uint members, int rows, bool deep) {
+                        uint members, int rows, bool k_major) {
   batch_layout batch = m.batch;
   uint4 sizes =
-      (uint4)((deep ? m.columns : m.rows) * MAP_VALUES, deep ? m.rows : m.columns,
+      (uint4)((k_major ? m.columns : m.rows) * MAP_VALUES, k_major ? m.rows : m.columns,
               batch.inner_stride ? batch.inner_count : 1, batch.outer_stride ? members / (uint)batch.inner_count : 1);
-  long3 strides = (long3)(deep ? m.row_stride : m.column_stride, batch.inner_stride, batch.outer_stride);
-  make_tensor_map(map, draft, buffer + m.offset, sizes, strides * ELEMENT_BYTES, deep ? rows : TILE_K);
+  long3 strides = (long3)(k_major ? m.row_stride : m.column_stride, batch.inner_stride, batch.outer_stride);
+  make_tensor_map(map, draft, buffer + m.offset, sizes, strides * ELEMENT_BYTES, k_major ? rows : TILE_K);
 }
 
 INLINE int2 member_coordinates(batch_layout batch, uint member) {
@@ -44,12 +48,12 @@ INLINE int2 member_coordinates(batch_layout batch, uint member) {
   return (int2)(batch.inner_stride ? member % inner_count : 0, batch.outer_stride ? member / inner_count : 0);
 }
 
-INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, int depth, int2 member, bool deep,
+INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, int depth, int2 member, bool k_major,
                        uint barrier_address) {
   UNROLL
-  for (int along = 0; along < (deep ? TILE_K : rows); along += LINE) {
-    int2 corner = deep ? (int2)(depth + along, row) : (int2)(row + along, depth);
-    copy_box(target + along * (deep ? rows : TILE_K) * ELEMENT_BYTES, map,
+  for (int along = 0; along < (k_major ? TILE_K : rows); along += LINE) {
+    int2 corner = k_major ? (int2)(depth + along, row) : (int2)(row + along, depth);
+    copy_box(target + along * (k_major ? rows : TILE_K) * ELEMENT_BYTES, map,
              (int4)(corner.x * MAP_VALUES, corner.y, member), barrier_address);
   }
 }
@@ -57,13 +61,13 @@ INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, i
 
 /* The epilogue reads a tile of wide elements in many strips, one after another, so it should find them in the cache. */
 INLINE void expect_output(destination d, tile t) {
-  enum { PIECE = 128 / OUTPUT_BYTES, PIECES_ACROSS = TILE_N / PIECE };
+  enum { CACHE_LINE = 128 / OUTPUT_BYTES, LINES_ACROSS = TILE_N / CACHE_LINE };
   if (OUTPUT_IS_16_BIT || is_zero(d.beta))
     return;
   NO_UNROLL
-  for (uint index = get_local_id(0); index < TILE_M * PIECES_ACROSS; index += WARPS * WARP_SIZE) {
-    long row = t.row + index / PIECES_ACROSS, column = t.column + index % PIECES_ACROSS * PIECE;
-    if (block_is_wanted(d, row, 1, column, PIECE))
+  for (uint index = get_local_id(0); index < TILE_M * LINES_ACROSS; index += WARPS * WARP_SIZE) {
+    long row = t.row + index / LINES_ACROSS, column = t.column + index % LINES_ACROSS * CACHE_LINE;
+    if (block_is_wanted(d, row, 1, column, CACHE_LINE))
       bring_to_cache(address_in(d, row, column));
   }
 }
@@ -71,18 +75,18 @@ INLINE void expect_output(destination d, tile t) {
 /* The groups go to and fro, which evens out their work where tiles differ in depth. */
 INLINE uint tile_in_round(uint round) {
   uint groups = get_num_groups(0), own = get_group_id(0);
-  return round * groups + (STEPPED && round % 2 ? groups - 1 - own : own);
+  return round * groups + (BLOCK_TRIANGULAR && round % 2 ? groups - 1 - own : own);
 }
 
 /* `maps` is scratch for two tensor maps of each group. A map holds an address, so it cannot outlive the launch. */
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, global uint *maps, long maps_offset) {
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid, global uint *maps, long maps_offset) {
   /* The swizzle repeats every 1024 bytes of the address. */
   local shared_memory memory __attribute__((aligned(1024)));
   exit_unless_retargeted();
-  cursor c = {&memory, 0, 0};
+  cursor c = {&memory, 0, 0, ring_shape_for(OPERAND_A(0))};
   int warp = warp_id();
-  if (get_local_id(0) < STAGES) {
-    cursor own = {&memory, get_local_id(0), 0};
+  if (get_local_id(0) < MOST_STAGES) {
+    cursor own = {&memory, get_local_id(0)};
     init_barrier(filled_barrier(own), 1);
     init_barrier(emptied_barrier(own), WARPS);
     publish_to_copy_engine();
@@ -90,9 +94,9 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
 #if !IS_SPLIT
   global uint *a_map = maps + maps_offset + get_group_id(0) * 2 * TENSOR_MAP_WORDS, *b_map = a_map + TENSOR_MAP_WORDS;
   if (warp == 1)
-    map_operand(a_map, memory.map_drafts[0], a_buffer, layout.a, layout.members, TILE_M, A_DEEP);
+    map_operand(a_map, memory.map_drafts[0], a_buffer, layout.a, layout.members, TILE_M, A_K_MAJOR);
   if (warp == 2)
-    map_operand(b_map, memory.map_drafts[1], b_buffer, layout.b, layout.members, TILE_N, B_DEEP);
+    map_operand(b_map, memory.map_drafts[1], b_buffer, layout.b, layout.members, TILE_N, B_K_MAJOR);
 #endif
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -109,22 +113,22 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
     for (uint round = 0, index; (index = tile_in_round(round)) < grid.tiles; round++) {
       tile t = tile_at(layout, grid, index);
 #if IS_SPLIT
-      split_operand a = as_split(OPERAND_A(t.member)), b = as_split(OPERAND_B(t.member));
+      split_operand a = as_split(OPERAND_A(t.member), c.shape.terms), b = as_split(OPERAND_B(t.member), c.shape.terms);
 #else
       int2 a_member = member_coordinates(layout.a.batch, t.member),
            b_member = member_coordinates(layout.b.batch, t.member);
 #endif
       int depth = t.first_depth;
-      for (int steps = steps_of(t); steps > 0; steps--, depth += TILE_K, c = advanced(c)) {
+      for (int steps = steps_of(c, t); steps > 0; steps--, depth += c.shape.depth, c = advanced(c)) {
         uint stage = shared_address(stage_of(c)), filled = filled_barrier(c);
         await_phase(emptied_barrier(c), c.lap ^ 1);
-        arrive_expecting(filled, STAGE_BYTES);
+        arrive_expecting(filled, c.shape.stage_bytes);
 #if IS_SPLIT
-        copy_slabs(stage, a, t.row, TILE_M, depth, filled);
-        copy_slabs(stage + A_BYTES, b, t.column, TILE_N, depth, filled);
+        stage = copy_slabs(stage, a, t.row, TILE_M, depth, c.shape.depth, filled);
+        copy_slabs(stage, b, t.column, TILE_N, depth, c.shape.depth, filled);
 #else
-        copy_boxes(stage, a_map, t.row, TILE_M, depth, a_member, A_DEEP, filled);
-        copy_boxes(stage + A_BYTES, b_map, t.column, TILE_N, depth, b_member, B_DEEP, filled);
+        copy_boxes(stage, a_map, t.row, TILE_M, depth, a_member, A_K_MAJOR, filled);
+        copy_boxes(stage + A_BYTES, b_map, t.column, TILE_N, depth, b_member, B_K_MAJOR, filled);
 #endif
       }
     }
@@ -140,17 +144,17 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS, tile_grid grid, glob
     tile t = tile_at(layout, grid, index);
     if (t.depth == 0)
       continue;
-    destination d = DESTINATION(t.member, t.slice);
+    destination d = DESTINATION(t.member, t.k_part);
     expect_output(d, t);
-    real sums[SUMS] = {0};
-    c = consume(sums, c, t, warp, OPERAND_A(t.member), OPERAND_B(t.member));
-    /* F64's loop has no registers to spare for where its sums go. The shuffle has that found anew. */
+    real acc[ACCS] = {0};
+    c = consume(acc, c, t, warp, OPERAND_A(t.member), OPERAND_B(t.member));
+    /* F64's loop has no registers to spare for the tile's place. The shuffle makes the compiler work it out anew. */
     if (IS_DOUBLE) {
       t = tile_at(layout, grid, uniform_word(index));
-      d = DESTINATION(t.member, t.slice);
+      d = DESTINATION(t.member, t.k_part);
     }
     int2 place = warp_place(warp);
-    finish_fragments(d, memory.strips[warp], t.row + place.x, t.column + place.y, sums);
+    store_fragments(d, memory.strips[warp], t.row + place.x, t.column + place.y, acc);
   }
 #if ASYNC_STORES
   await_store_sources();

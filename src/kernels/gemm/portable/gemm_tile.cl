@@ -1,13 +1,13 @@
 /* The portable GPU engine. A group computes a TILE_M by TILE_N tile, TILE_K of the depth at a step, and a work-item
- * keeps ITEM_M by ITEM_N sums in registers. To keep a small tile's group busy, TEAMS teams may share each step's
- * depths.
+ * keeps ITEM_M by ITEM_N accumulators in registers. To keep a small tile's group busy, TEAMS teams may share each
+ * step's depths.
  *
  * The next step's operands are fetched into registers while this step's are multiplied from local memory, and the next
  * depth's fragments are read while this one's are used, so one barrier a step is all the waiting.
  *
  * The other options are those of loader.h. */
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=8 -DITEM_M=8 -DITEM_N=8 -DTEAMS=1 -DA_DEEP=1 -DB_DEEP=0 -DALIGNED=1 -DIMAGES=1
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DA_DEEP=0 -DB_DEEP=1 -DALIGNED=0 -DMIRRORED=1 -DA_MIRRORED=1
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=8 -DITEM_M=8 -DITEM_N=8 -DTEAMS=1 -DA_K_MAJOR=1 -DB_K_MAJOR=0 -DALIGNED=1 -DIMAGES=1
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DALIGNED=0 -DMIRRORED=1 -DA_MIRRORED=1
 #include "kernels/gemm/problem.h"
 
 /* Where a CPU stands in for a GPU, as in the tests, unrolled loops would take it half a minute to compile. */
@@ -22,23 +22,23 @@
 #define GROUP_SIZE (TEAMS * TEAM_SIZE)
 #define TEAM_DEPTH (TILE_K / TEAMS)
 
-/* A work-item's rows and columns come in runs of one access to local memory. */
-#define RUN_ROWS LESSER(ITEM_M, WIDEST)
-#define RUN_COLUMNS LESSER(ITEM_N, WIDEST)
+/* A work-item's rows and columns come in chunks of one access to local memory. */
+#define CHUNK_ROWS LESSER(ITEM_M, WIDEST)
+#define CHUNK_COLUMNS LESSER(ITEM_N, WIDEST)
 
-/* Local memory holds a line of rows for each depth. The padding spreads a deep operand's stores over the banks. */
+/* Local memory holds a line of rows for each depth. The padding spreads a K-major operand's stores over the banks. */
 #define PITCH(rows) ((rows) + WIDEST)
 #define A_NUMBERS (TILE_K * PITCH(TILE_M))
 #define STAGE_NUMBERS (A_NUMBERS + TILE_K * PITCH(TILE_N))
 
-/* The sums leave through the stages, in passes of as many rows as fit there for every team. */
+/* The accumulators leave through the stages, in passes of as many rows as fit there for every team. */
 #define ROWS_WITHOUT_PADDING                                                                                           \
   LESSER(TILE_M, 2 * TILE_K * (TILE_M == TILE_N ? 2 * TILE_M : GREATER(TILE_M, TILE_N)) / (TEAMS * TILE_N))
 #define PASS_ROWS (ROWS_WITHOUT_PADDING / (TEAMS * ROWS_WITHOUT_PADDING * PITCH(TILE_N) <= 2 * STAGE_NUMBERS ? 1 : 2))
 #define TEAM_NUMBERS (PASS_ROWS * PITCH(TILE_N))
 
-/* Neighbours take short pieces of a deep operand's lines, since longer ones would meet in the same banks. */
-#define SPAN(deep) ((deep) ? (ALIGNED ? 4 : 8) : UINT_MAX)
+/* Neighbours take short sections of a K-major operand's lines, since longer ones would meet in the same banks. */
+#define SPAN(k_major) ((k_major) ? (ALIGNED ? 4 : 8) : UINT_MAX)
 #include "kernels/gemm/loader.h"
 #include "kernels/gemm/store_vectors.h"
 
@@ -46,13 +46,13 @@ typedef union {
   uint4 word;
   uint2 half_word;
   number numbers[WIDEST];
-} local_run;
+} local_chunk;
 
-INLINE void write_run(local number *first, local_run run, int length) {
+INLINE void write_chunk(local number *first, local_chunk chunk, int length) {
   if (length == WIDEST)
-    *(local uint4 *)first = run.word;
+    *(local uint4 *)first = chunk.word;
   else
-    *(local uint2 *)first = run.half_word;
+    *(local uint2 *)first = chunk.half_word;
 }
 
 INLINE void deposit(const loader *l, const chunk *chunks, local number *stage, bool is_b) {
@@ -63,15 +63,15 @@ INLINE void deposit(const loader *l, const chunk *chunks, local number *stage, b
     if (STEP_CHUNKS(is_b) < GROUP_SIZE && (place.x >= STEP_ROWS(is_b) || place.y >= TILE_K))
       return;
     local number *first = stage + is_b * A_NUMBERS + place.y * pitch + place.x;
-    local_run run;
+    local_chunk chunk;
     UNROLL
     for (int e = 0; e < CHUNK_LENGTH; e++) {
-      run.numbers[e] = from_element(fetched_element(l, chunks, c, e, is_b));
-      if (IS_DEEP(is_b) || !ALIGNED)
-        first[e * pitch] = run.numbers[e];
+      chunk.numbers[e] = from_element(fetched_element(l, chunks, c, e, is_b));
+      if (IS_K_MAJOR(is_b) || !ALIGNED)
+        first[e * pitch] = chunk.numbers[e];
     }
-    if (!IS_DEEP(is_b) && ALIGNED)
-      write_run(first, run, WIDEST);
+    if (!IS_K_MAJOR(is_b) && ALIGNED)
+      write_chunk(first, chunk, WIDEST);
   }
 }
 
@@ -86,38 +86,38 @@ typedef struct {
   number a[ITEM_M], b[ITEM_N];
 } fragments;
 
-INLINE void read_runs(number *numbers, local const number *first, int count, int run_length, int items) {
+INLINE void read_chunks(number *numbers, local const number *first, int count, int chunk_length, int items) {
   UNROLL
-  for (int i = 0; i < count; i += run_length) {
-    local_run run;
-    if (run_length == WIDEST)
-      run.word = *(local const uint4 *)(first + i * items);
+  for (int i = 0; i < count; i += chunk_length) {
+    local_chunk chunk;
+    if (chunk_length == WIDEST)
+      chunk.word = *(local const uint4 *)(first + i * items);
     else
-      run.half_word = *(local const uint2 *)(first + i * items);
+      chunk.half_word = *(local const uint2 *)(first + i * items);
     UNROLL
-    for (int e = 0; e < run_length; e++)
-      numbers[i + e] = run.numbers[e];
+    for (int e = 0; e < chunk_length; e++)
+      numbers[i + e] = chunk.numbers[e];
   }
 }
 
 INLINE fragments read_fragments(local const number *a_lines, local const number *b_lines, int depth) {
   fragments f;
-  read_runs(f.a, a_lines + depth * PITCH(TILE_M), ITEM_M, RUN_ROWS, ITEMS_DOWN);
-  read_runs(f.b, b_lines + depth * PITCH(TILE_N), ITEM_N, RUN_COLUMNS, ITEMS_ACROSS);
+  read_chunks(f.a, a_lines + depth * PITCH(TILE_M), ITEM_M, CHUNK_ROWS, ITEMS_DOWN);
+  read_chunks(f.b, b_lines + depth * PITCH(TILE_N), ITEM_N, CHUNK_COLUMNS, ITEMS_ACROSS);
   return f;
 }
 
 /* Going to and fro lets each multiplication reuse an operand of the one before, which spares the register file. */
-INLINE void accumulate(number sums[ITEM_M][ITEM_N], fragments f) {
+INLINE void accumulate(number acc[ITEM_M][ITEM_N], fragments f) {
   UNROLL
   for (int e = 0; e < ITEM_M * ITEM_N; e++) {
     int i = e / ITEM_N, j = i % 2 ? ITEM_N - 1 - e % ITEM_N : e % ITEM_N;
-    sums[i][j] = multiply_add(f.a[i], f.b[j], sums[i][j]);
+    acc[i][j] = multiply_add(f.a[i], f.b[j], acc[i][j]);
   }
 }
 
-/* A work-item's first row and column. Each 32 work-items cover a patch of 4 by 8 runs, or 8 by 4, in squares of 2 by 2:
- * the pattern in which local memory serves them in the fewest cycles. */
+/* A work-item's first row and column. Each 32 work-items cover a patch of 4 by 8 chunks, or 8 by 4, in squares of 2 by
+ * 2: the pattern in which local memory serves them in the fewest cycles. */
 INLINE int2 item_place(void) {
   int patch = get_local_id(0) % TEAM_SIZE / 32, lane = get_local_id(0) % 32;
   int2 within = (int2)(lane / 2 % 4, lane / 8 * 2 + lane % 2);
@@ -126,21 +126,21 @@ INLINE int2 item_place(void) {
 #else
   int2 place = (int2)(patch / (ITEMS_ACROSS / 8) * 4, patch % (ITEMS_ACROSS / 8) * 8) + within;
 #endif
-  return place * (int2)(RUN_ROWS, RUN_COLUMNS);
+  return place * (int2)(CHUNK_ROWS, CHUNK_COLUMNS);
 }
 
 /* How far a work-item's sum (i, j) lies from its first. */
-INLINE int2 sum_place(int i, int j) {
-  return (int2)(i / RUN_ROWS * RUN_ROWS * ITEMS_DOWN + i % RUN_ROWS,
-                j / RUN_COLUMNS * RUN_COLUMNS * ITEMS_ACROSS + j % RUN_COLUMNS);
+INLINE int2 acc_place(int i, int j) {
+  return (int2)(i / CHUNK_ROWS * CHUNK_ROWS * ITEMS_DOWN + i % CHUNK_ROWS,
+                j / CHUNK_COLUMNS * CHUNK_COLUMNS * ITEMS_ACROSS + j % CHUNK_COLUMNS);
 }
 
 INLINE int own_team(void) { return TEAMS > 1 ? get_local_id(0) / TEAM_SIZE : 0; }
 
 #define BOTH_IMAGES IMAGE_ARGUMENT(a_image) IMAGE_ARGUMENT(b_image)
 
-/* Adds a tile's product to the sums, and leaves the stages free. */
-INLINE void multiply_steps(number sums[ITEM_M][ITEM_N], local number *stages, tile t,
+/* Adds a tile's product to the accumulators, and leaves the stages free. */
+INLINE void multiply_steps(number acc[ITEM_M][ITEM_N], local number *stages, tile t,
                            feed *f IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
   local const number *a_lines = stages + own_team() * TEAM_DEPTH * PITCH(TILE_M) + item_place().x;
   local const number *b_lines = stages + A_NUMBERS + own_team() * TEAM_DEPTH * PITCH(TILE_N) + item_place().y;
@@ -156,7 +156,7 @@ INLINE void multiply_steps(number sums[ITEM_M][ITEM_N], local number *stages, ti
     UNROLL
     for (int depth = 1; depth < TEAM_DEPTH; depth++) {
       fragments next = read_fragments(a_lines + stage, b_lines + stage, depth);
-      accumulate(sums, now);
+      accumulate(acc, now);
       now = next;
     }
     stage = STAGE_NUMBERS - stage;
@@ -165,7 +165,7 @@ INLINE void multiply_steps(number sums[ITEM_M][ITEM_N], local number *stages, ti
     fetch_step(f, 0, steps > 2 BOTH_IMAGES);
     barrier(CLK_LOCAL_MEM_FENCE);
     fragments next = read_fragments(a_lines + stage, b_lines + stage, 0);
-    accumulate(sums, now);
+    accumulate(acc, now);
     now = next;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -173,47 +173,48 @@ INLINE void multiply_steps(number sums[ITEM_M][ITEM_N], local number *stages, ti
 
 /* ---- The epilogue ---- */
 
-INLINE uint sum_offset(uint row, uint column) { return row * PITCH(TILE_N) + column; }
+INLINE uint staged_offset(uint row, uint column) { return row * PITCH(TILE_N) + column; }
 
-INLINE void lay_out(number sums[ITEM_M][ITEM_N], local number *stages, int first_row) {
+INLINE void lay_out(number acc[ITEM_M][ITEM_N], local number *stages, int first_row) {
   UNROLL
   for (int i = 0; i < ITEM_M; i++) {
-    uint row = item_place().x + sum_place(i, 0).x - first_row;
+    uint row = item_place().x + acc_place(i, 0).x - first_row;
     if (row >= PASS_ROWS)
       continue;
     UNROLL
-    for (int j = 0; j < ITEM_N; j += RUN_COLUMNS) {
-      local_run run;
+    for (int j = 0; j < ITEM_N; j += CHUNK_COLUMNS) {
+      local_chunk chunk;
       UNROLL
-      for (int e = 0; e < RUN_COLUMNS; e++)
-        run.numbers[e] = sums[i][j + e];
-      write_run(stages + own_team() * TEAM_NUMBERS + sum_offset(row, item_place().y + sum_place(i, j).y), run,
-                RUN_COLUMNS);
+      for (int e = 0; e < CHUNK_COLUMNS; e++)
+        chunk.numbers[e] = acc[i][j + e];
+      write_chunk(stages + own_team() * TEAM_NUMBERS + staged_offset(row, item_place().y + acc_place(i, j).y), chunk,
+                  CHUNK_COLUMNS);
     }
   }
 }
 
-kernel GROUP_OF(GROUP_SIZE) void KERNEL(PRODUCT_PARAMETERS,
+kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS,
                                         tile_grid grid IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
   local number stages[2 * STAGE_NUMBERS] __attribute__((aligned(16)));
   tile t = tile_at(layout, grid, get_group_id(0));
   if (t.depth == 0)
     return;
-  number sums[ITEM_M][ITEM_N] = {0};
+  number acc[ITEM_M][ITEM_N] = {0};
   NO_UNROLL
-  for (int term = 0; term < TERMS; term++) {
-    feed f = FEED(t, term);
-    multiply_steps(sums, stages, t, &f BOTH_IMAGES);
+  for (int product = 0; product < PRODUCTS; product++) {
+    feed f = FEED(t, product);
+    multiply_steps(acc, stages, t, &f BOTH_IMAGES);
   }
 
-  destination d = DESTINATION(t.member, t.slice);
-  /* PoCL 7 loses the sums if the number of passes varies. */
+  destination d = DESTINATION(t.member, t.k_part);
+  /* PoCL 7 loses the accumulators if the number of passes varies. */
   NO_UNROLL
   for (int first_row = 0; first_row < TILE_M; first_row += PASS_ROWS) {
-    lay_out(sums, stages, first_row);
+    lay_out(acc, stages, first_row);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (t.row + first_row < d.rows)
-      finish_part(d, (part){stages, t.row + first_row, t.column, PASS_ROWS, TILE_N}, get_local_id(0), GROUP_SIZE);
+      store_staged(d, (staged_block){stages, t.row + first_row, t.column, PASS_ROWS, TILE_N}, get_local_id(0),
+                   GROUP_SIZE);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

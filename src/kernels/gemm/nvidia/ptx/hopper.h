@@ -142,25 +142,26 @@ INLINE void end_product_group(void) { __asm__ volatile(SM90A_ONLY "wgmma.commit_
 #define AWAIT_PRODUCT_GROUPS_BUT(pending)                                                                              \
   __asm__ volatile(SM90A_ONLY "wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory")
 
-/* Keeps the compiler from moving its own uses of the sums across this point, since products change them unseen. */
-INLINE void pin_sums(float *sums, int count) {
+/* Keeps the compiler from moving its own uses of the accumulators across this point, since products change them unseen.
+ */
+INLINE void pin_accumulators(float *acc, int count) {
   UNROLL
   for (int i = 0; i < count; i++)
-    __asm__ volatile("" : "+f"(sums[i])::"memory");
+    __asm__ volatile("" : "+f"(acc[i])::"memory");
 }
 
-/* Gives sums that a product will overwrite a value of no cost. */
-INLINE void discard_sums(float *sums, int count) {
+/* Gives accumulators that a product will overwrite a value of no cost. */
+INLINE void discard_accumulators(float *acc, int count) {
   UNROLL
   for (int i = 0; i < count; i++)
-    __asm__ volatile("" : "=f"(sums[i]));
+    __asm__ volatile("" : "=f"(acc[i]));
 }
 
-#define SUMS_4(s, i) "+f"((s)[i]), "+f"((s)[(i) + 1]), "+f"((s)[(i) + 2]), "+f"((s)[(i) + 3])
-#define SUMS_16(s, i) SUMS_4(s, i), SUMS_4(s, (i) + 4), SUMS_4(s, (i) + 8), SUMS_4(s, (i) + 12)
-#define SUMS_32(s, i) SUMS_16(s, i), SUMS_16(s, (i) + 16)
-#define SUMS_64(s, i) SUMS_32(s, i), SUMS_32(s, (i) + 32)
-#define SUMS_128(s, i) SUMS_64(s, i), SUMS_64(s, (i) + 64)
+#define ACCS_4(s, i) "+f"((s)[i]), "+f"((s)[(i) + 1]), "+f"((s)[(i) + 2]), "+f"((s)[(i) + 3])
+#define ACCS_16(s, i) ACCS_4(s, i), ACCS_4(s, (i) + 4), ACCS_4(s, (i) + 8), ACCS_4(s, (i) + 12)
+#define ACCS_32(s, i) ACCS_16(s, i), ACCS_16(s, (i) + 16)
+#define ACCS_64(s, i) ACCS_32(s, i), ACCS_32(s, (i) + 32)
+#define ACCS_128(s, i) ACCS_64(s, i), ACCS_64(s, (i) + 64)
 #define PLACES_32                                                                                                      \
   "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"                                                             \
   "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
@@ -175,19 +176,20 @@ INLINE void discard_sums(float *sums, int count) {
             "%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,"                             \
             "%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 
-#define WGMMA_OF(shape, places, a, b, adds, transposed, ...)                                                           \
+#define WGMMA_OF(type, shape, places, a, b, adds, transposed, ...)                                                     \
   __asm__ volatile(SM90A_ONLY "{.reg .pred p; setp.ne.u32 p, " adds ", 0; wgmma.mma_async.sync.aligned." shape         \
-                              ".f32." PTX_NARROW "." PTX_NARROW " {" places "}, " a ", " b ", p, 1, 1, " transposed    \
-                              ";}"                                                                                     \
+                              ".f32." type "." type " {" places "}, " a ", " b ", p, 1, 1, " transposed ";}"           \
                    : __VA_ARGS__)
 
-/* Starts sums = a b, or sums += a b, for 64 rows, `columns` columns and a depth of 16. The sums are a row of warp.h's
- * fragments, each warp having 16 of the rows. An operand is transposed if its lines do not run along the depth. */
-#define WGMMA(columns, sums, a, b, adds, a_transposed, b_transposed)                                                   \
-  JOIN(WGMMA_, columns)(sums, "l"(a), "l"(b), "r"((uint)(adds)), "n"(a_transposed), "n"(b_transposed))
-#define WGMMA_64(s, ...) WGMMA_OF("m64n64k16", PLACES_32, "%32", "%33", "%34", "%35, %36", SUMS_32(s, 0) : __VA_ARGS__)
-#define WGMMA_128(s, ...)                                                                                              \
-  WGMMA_OF("m64n128k16", PLACES_64, "%64", "%65", "%66", "%67, %68", SUMS_64(s, 0) : __VA_ARGS__)
-#define WGMMA_256(s, ...)                                                                                              \
-  WGMMA_OF("m64n256k16", PLACES_128, "%128", "%129", "%130", "%131, %132", SUMS_128(s, 0) : __VA_ARGS__)
+/* Starts acc = a b, or acc += a b, for 64 rows, `columns` columns and a depth of 16. The type is "f16" or "bf16". The
+ * accumulators are a row of warp.h's fragments, each warp having 16 of the rows. An operand is transposed unless it is
+ * K-major. */
+#define WGMMA(type, columns, acc, a, b, adds, a_transposed, b_transposed)                                              \
+  JOIN(WGMMA_, columns)(type, acc, "l"(a), "l"(b), "r"((uint)(adds)), "n"(a_transposed), "n"(b_transposed))
+#define WGMMA_64(t, s, ...)                                                                                            \
+  WGMMA_OF(t, "m64n64k16", PLACES_32, "%32", "%33", "%34", "%35, %36", ACCS_32(s, 0) : __VA_ARGS__)
+#define WGMMA_128(t, s, ...)                                                                                           \
+  WGMMA_OF(t, "m64n128k16", PLACES_64, "%64", "%65", "%66", "%67, %68", ACCS_64(s, 0) : __VA_ARGS__)
+#define WGMMA_256(t, s, ...)                                                                                           \
+  WGMMA_OF(t, "m64n256k16", PLACES_128, "%128", "%129", "%130", "%131, %132", ACCS_128(s, 0) : __VA_ARGS__)
 #endif

@@ -1,17 +1,11 @@
 /* PTX for one warp, from sm_80: shuffles, asynchronous copies, and matrix fragments.
  *
- * In a 16 by 8 fragment of sums, lane 4 g + q holds columns 2 q and 2 q + 1 of row g, and then of row g + 8. */
+ * In a 16 by 8 fragment of accumulators, lane 4 g + q holds columns 2 q and 2 q + 1 of row g, and then of row g + 8. */
 #pragma once
 #include "kernels/common/types.h"
 
 #if NVIDIA_SM >= 80
 #define WARP_SIZE 32
-
-#if TYPE == F16
-#define PTX_NARROW "f16"
-#else
-#define PTX_NARROW "bf16"
-#endif
 
 INLINE int lane_id(void) { return get_local_id(0) % WARP_SIZE; }
 INLINE uint shared_address(local const void *pointer) { return (uint)(size_t)pointer; }
@@ -53,18 +47,46 @@ INLINE uint warp_maximum(uint value) {
   return value;
 }
 
-/* A predicated addition, where the compiler would branch or select. */
-INLINE void add_if(bool condition, float *sum, float term) {
-  __asm__("{.reg .pred p; setp.ne.u32 p, %2, 0; @p add.rn.f32 %0, %0, %1;}"
-          : "+f"(*sum)
-          : "f"(term), "r"((uint)condition));
+INLINE uint warp_sum(uint value) {
+  __asm__ volatile("redux.sync.add.u32 %0, %0, -1;" : "+r"(value));
+  return value;
 }
 
-/* Two floats rounded to the nearest F16 if that is the type, else BF16, the first in the low half. */
-INLINE uint to_narrow_pair(float first, float second) {
+INLINE uint warp_union(uint bits) {
+  __asm__ volatile("redux.sync.or.b32 %0, %0, -1;" : "+r"(bits));
+  return bits;
+}
+
+/* A predicated *sum += x y, where the compiler would branch or select. */
+INLINE void add_product_if(bool condition, float *sum, float x, float y) {
+  __asm__("{.reg .pred p; setp.ne.u32 p, %3, 0; @p fma.rn.f32 %0, %1, %2, %0;}"
+          : "+f"(*sum)
+          : "f"(x), "f"(y), "r"((uint)condition));
+}
+
+/* Two floats, each rounded to nearest, the first in the low half. */
+INLINE uint to_f16_pair(float first, float second) {
   uint pair;
-  __asm__("cvt.rn." PTX_NARROW "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
+  __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
   return pair;
+}
+
+INLINE uint to_bf16_pair(float first, float second) {
+  uint pair;
+  __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
+  return pair;
+}
+
+INLINE uint to_16_bit_pair(float first, float second) {
+  return OUTPUT_TYPE == F16 ? to_f16_pair(first, second) : to_bf16_pair(first, second);
+}
+
+INLINE float2 from_f16_pair(uint pair) {
+  float first, second;
+  __asm__("{.reg .f16 x, y; mov.b32 {x, y}, %2; cvt.f32.f16 %0, x; cvt.f32.f16 %1, y;}"
+          : "=f"(first), "=f"(second)
+          : "r"(pair));
+  return (float2)(first, second);
 }
 
 INLINE void bring_to_cache(global const void *address) { __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
@@ -102,15 +124,21 @@ INLINE uint4 load_matrices(uint address, bool transposed) {
   return (uint4)(x, y, z, w);
 }
 
-/* sums += a b, for 16 rows, 8 columns and a depth of 16. */
-INLINE void mma_narrow(float *sums, uint4 a, uint2 b) {
-  __asm__("mma.sync.aligned.m16n8k16.row.col.f32." PTX_NARROW "." PTX_NARROW ".f32 "
-          "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-          : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-          : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+#define MMA_16_BIT(type, acc, a, b)                                                                                    \
+  __asm__("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 "                                               \
+          "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                            \
+          : "+f"((acc)[0]), "+f"((acc)[1]), "+f"((acc)[2]), "+f"((acc)[3])                                             \
+          : "r"((a).x), "r"((a).y), "r"((a).z), "r"((a).w), "r"((b).x), "r"((b).y))
+
+/* acc += a b, for 16 rows, 8 columns and a depth of 16. The type, F16 or BF16, must be a constant. */
+INLINE void mma_16_bit(float *acc, uint4 a, uint2 b, int type) {
+  if (type == F16)
+    MMA_16_BIT("f16", acc, a, b);
+  else
+    MMA_16_BIT("bf16", acc, a, b);
 }
 
-#if IS_DOUBLE
+#ifdef cl_khr_fp64
 /* An operand takes adjacent registers. If a value is in it twice, the assembler lays it out anew for each instruction.
  */
 INLINE double distinct_copy(double x) {
@@ -118,26 +146,27 @@ INLINE double distinct_copy(double x) {
   return x;
 }
 
-INLINE void mma_8x8x4(double *sums, double a, double b) {
+INLINE void mma_8x8x4(double *acc, double a, double b) {
   __asm__("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-          : "+d"(sums[0]), "+d"(sums[1])
+          : "+d"(acc[0]), "+d"(acc[1])
           : "d"(a), "d"(b));
 }
 
-/* sums += a b.x + next_a b.y, each for 16 rows, 8 columns and a depth of 4. Lane 4 g + q gives depth q of rows g and
- * g + 8 of a and next_a, and of column g of b. As one instruction, it passes the sums through the registers only once.
+/* acc += a b.x + next_a b.y, each for 16 rows, 8 columns and a depth of 4. Lane 4 g + q gives depth q of rows g and
+ * g + 8 of a and next_a, and of column g of b. As one instruction, it passes the accumulators through the registers
+ * only once.
  */
-INLINE void mma_double(double *sums, double2 a, double2 next_a, double2 b) {
+INLINE void mma_double(double *acc, double2 a, double2 next_a, double2 b) {
 #if NVIDIA_SM >= 90
   __asm__("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
           "{%0, %1, %2, %3};"
-          : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+          : "+d"(acc[0]), "+d"(acc[1]), "+d"(acc[2]), "+d"(acc[3])
           : "d"(a.x), "d"(a.y), "d"(next_a.x), "d"(next_a.y), "d"(b.x), "d"(b.y));
 #else
-  mma_8x8x4(sums, a.x, b.x);
-  mma_8x8x4(sums + 2, a.y, b.x);
-  mma_8x8x4(sums, next_a.x, b.y);
-  mma_8x8x4(sums + 2, next_a.y, b.y);
+  mma_8x8x4(acc, a.x, b.x);
+  mma_8x8x4(acc + 2, a.y, b.x);
+  mma_8x8x4(acc, next_a.x, b.y);
+  mma_8x8x4(acc + 2, next_a.y, b.y);
 #endif
 }
 #endif

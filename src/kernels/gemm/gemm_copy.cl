@@ -1,6 +1,7 @@
 /* Packs operands as plain, aligned rows, with conjugation and mirroring resolved. */
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DGROUP_SIZE=256 -DMIRRORED=1
-#include "kernels/gemm/nvidia/pack.h"
+#define BLOCK_ROWS PACK_BLOCK
+#include "kernels/gemm/pack.h"
 
 #define CHUNK (16 / ELEMENT_BYTES)
 #define CHUNKS_PER_ROW (PACK_BLOCK / CHUNK)
@@ -24,7 +25,7 @@ INLINE uint4 chunk_at(pack_job job, long row, long depth) {
 }
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
-  pack_job job = THIS_JOB();
+  pack_job job = JOB(get_group_id(0));
   if (is_left_out(job))
     return;
 #pragma unroll 2

@@ -12,7 +12,7 @@ typedef struct {
   int diagonal;   /* the row on C's diagonal */
 } share;
 
-INLINE share make_share(destination d, part p, int row, int step, int count, int column) {
+INLINE share make_share(destination d, staged_block p, int row, int step, int count, int column) {
   int diagonal = clamp(p.column + column - p.row, -1L, (long)p.rows);
   int end = p.column + column < d.columns ? min(d.rows - p.row, (long)p.rows) : 0;
   share s = {row, step, count, column, 0, end, diagonal};
@@ -28,7 +28,7 @@ INLINE bool is_wanted(share s, int e) {
 }
 
 /* A load waits for the stores before it, so all that is read comes first. */
-INLINE void finish_share(destination d, part p, share s, const bool is_whole) {
+INLINE void store_share(destination d, staged_block p, share s, const bool is_whole) {
   global output_element *start = address_in(d, p.row + s.row, p.column + s.column), *address = start;
   output_element elements[LONGEST_SHARE] = {0};
   if (!is_zero(d.beta)) {
@@ -40,23 +40,23 @@ INLINE void finish_share(destination d, part p, share s, const bool is_whole) {
   UNROLL
   for (int e = 0, row = s.row; e < LONGEST_SHARE; e++, row += s.step)
     if (e < s.count)
-      elements[e] = to_output(finished_element(d, p.row + (is_whole ? row : min(row, s.end - 1)), p.column + s.column,
-                                               row == s.diagonal, sum_at(p, row, s.column), from_output(elements[e])));
+      elements[e] = to_output(element_result(d, p.row + (is_whole ? row : min(row, s.end - 1)), p.column + s.column,
+                                             row == s.diagonal, staged_at(p, row, s.column), from_output(elements[e])));
   UNROLL
   for (int e = 0; e < LONGEST_SHARE; e++, start += s.step * d.row_stride)
     if (e < s.count && (is_whole || is_wanted(s, e)))
       *start = elements[e];
 }
 
-INLINE void finish_columns(destination d, part p, uint worker, int workers) {
+INLINE void store_by_elements(destination d, staged_block p, uint worker, int workers) {
   int count = LESSER(GREATER(p.rows * p.columns / workers, 1), LESSER(p.rows, LONGEST_SHARE)), step = p.rows / count;
   NO_UNROLL
   for (uint index = worker; index < step * p.columns; index += workers) {
     share s = make_share(d, p, index / p.columns, step, count, index % p.columns);
     /* A long share that is all wanted is worth code without tests. */
     if (count > 4 && is_wanted(s, 0) && is_wanted(s, count - 1))
-      finish_share(d, p, s, true);
+      store_share(d, p, s, true);
     else if (s.first < s.end)
-      finish_share(d, p, s, false);
+      store_share(d, p, s, false);
   }
 }

@@ -1,10 +1,10 @@
-/* What the two packing kernels share. One launch packs a window of each operand, a block of 64 by 64 to a group. */
+/* What the packing kernels share. One launch packs a window of each operand, block by block. The kernel defines
+ * BLOCK_ROWS. */
 #pragma once
-#include "kernels/gemm/nvidia/split_layout.h"
 #include "kernels/gemm/problem.h"
 
 #define PACK_PARAMETERS                                                                                                \
-  global const element *a_buffer, pack_window a, global const element *b_buffer, pack_window b, global element *scratch
+  global const void *a_buffer, pack_window a, global const void *b_buffer, pack_window b, global void *scratch
 
 typedef struct {
   operand source, target;
@@ -17,17 +17,17 @@ INLINE pack_job make_job(global const element *buffer, pack_window w, global ele
   index -= member * blocks;
   return (pack_job){
       make_operand(buffer, w.source, member),   make_operand(scratch, w.target, member), w.first_row, w.first_depth,
-      (long)(index / blocks_deep) * PACK_BLOCK, (long)(index % blocks_deep) * PACK_BLOCK};
+      (long)(index / blocks_deep) * BLOCK_ROWS, (long)(index % blocks_deep) * PACK_BLOCK};
 }
 
-#define THIS_JOB()                                                                                                     \
-  (get_group_id(0) < a.groups ? make_job(a_buffer, a, scratch, get_group_id(0))                                        \
-                              : make_job(b_buffer, b, scratch, get_group_id(0) - a.groups))
+/* Within a kernel that has PACK_PARAMETERS: the index-th of A's blocks and then B's. */
+#define JOB(index)                                                                                                     \
+  ((index) < a.blocks ? make_job(a_buffer, a, scratch, index) : make_job(b_buffer, b, scratch, (index)-a.blocks))
 
-/* Whether the block is never used. A stepped operand's window is all of it. */
+/* Whether the block lies outside a block-triangular operand, whose window is always all of it. */
 INLINE bool is_left_out(pack_job job) {
-  long2 stair = stair_of(job.source.flags, job.row, job.source.depth);
-  return is_stepped(job.source.flags) && (job.depth < stair.x || job.depth >= stair.y);
+  long2 depths = depths_of_row(job.source.flags, job.row, job.source.depth);
+  return is_block_triangular(job.source.flags) && (job.depth < depths.x || job.depth >= depths.y);
 }
 
 /* `count` elements along a row of the window, with zeros outside it. */

@@ -1,0 +1,78 @@
+#include "cost_model.h"
+
+/* Bytes per nanosecond and compute unit, and the nanoseconds that a load takes when the memory is busy. */
+static const double MEMORY_RATE = 22, MEMORY_LATENCY = 600;
+
+/* In nanoseconds for each element that a step loads: what it adds to the work and to the latency when the kernel loads
+ * elements in place of vectors, and when an operand is mirrored. */
+static const double ELEMENT_COST = 0.016, ELEMENT_LATENCY = 0.052, MIRROR_COST = 0.038, MIRROR_LATENCY = 0.049;
+
+/* What the epilogue takes longer for each byte of C that it reads, and for each element if it cannot store vectors. */
+static const double READING_COST = 0.021, UNALIGNED_COST = 0.078;
+
+/* Operands of up to this many bytes stay in the cache from call to call. */
+static const double CACHED_BYTES = 40e6;
+
+/* The rows of a block-triangular operand take half the depth on average. */
+static int64_t mean_depth(const gemm_problem *p) {
+  int64_t depth = gemm_depth(p);
+  return p->blocks ? min64(divide_up(depth + (p->blocks == ALL_BLOCKS ? TRIANGLE_BLOCK : 0), 2), depth) : depth;
+}
+
+gemm_shape shape_of(const device *d, const gemm_problem *p) {
+  return (gemm_shape){.rows = p->c.rows,
+                      .columns = p->c.columns,
+                      .depth = mean_depth(p),
+                      .members = gemm_members(p),
+                      .products = gemm_products(p),
+                      .input_size = type_size(gemm_type(p)),
+                      .output_size = type_size(p->c.type),
+                      .accumulator_size = type_size(p->accumulator),
+                      .compute_units = d->compute_units,
+                      .is_triangle = (p->c.flags & VIEW_TRIANGLE) != 0,
+                      .reads_output = !scalar_equals(&p->beta, 0),
+                      .stores_elements = !has_aligned_lines(&p->c, 16 / type_size(p->c.type))};
+}
+
+/* The time of two things that overlap: that of the longer, and up to a fifth more the closer they are. */
+static double overlapped(double a, double b) {
+  double longer = a > b ? a : b, ratio = (a + b - longer) / longer;
+  return longer * (1 + 0.2 * ratio * ratio * ratio);
+}
+
+double transfer_nanoseconds(int compute_units, double bytes) { return bytes / (MEMORY_RATE * compute_units); }
+
+/* The busiest compute unit is held up by its arithmetic or by its latencies, and all of them by memory. */
+double tiling_nanoseconds(const gemm_shape *s, const tiling *t, const tiling_cost *cost, int64_t split_k) {
+  double outputs = (double)s->members * (double)s->rows * (double)s->columns;
+  double input_bytes = (double)s->members * (double)(s->rows + s->columns) * (double)s->depth * s->input_size;
+  int stored_size = split_k > 1 ? s->accumulator_size : s->output_size;
+  bool reads = s->reads_output && split_k == 1, stores_elements = s->stores_elements && split_k == 1;
+  double output_bytes = outputs * (double)split_k * stored_size * (s->is_triangle ? 0.5 : 1) * (1 + reads);
+
+  double loads = (t->rows + t->columns) * t->depth;
+  double step = cost->step + loads * (s->loads_elements * ELEMENT_COST + s->loads_mirrored * MIRROR_COST);
+  double step_latency =
+      cost->step_latency + loads * (s->loads_elements * ELEMENT_LATENCY + s->loads_mirrored * MIRROR_LATENCY);
+  double epilogue = t->rows * t->columns * (reads * stored_size * READING_COST + stores_elements * UNALIGNED_COST);
+
+  /* When few tiles share a large operand, each step's load goes all the way to memory. */
+  double load_latency = MEMORY_LATENCY / (t->stages - 1);
+  bool streams = input_bytes > CACHED_BYTES && (s->rows <= 2 * t->rows || s->columns <= 2 * t->columns);
+  if (streams && load_latency > step_latency)
+    step_latency = load_latency;
+
+  int64_t tiles = cover_with_tiles(t, s->rows, s->columns, s->is_triangle, s->members * split_k).tiles;
+  int64_t groups = divide_up(tiles, s->compute_units);
+  /* Two groups that share a unit end together, and so the last ones start in pairs too. */
+  if (t->resident == 2 && groups > 2)
+    groups = round_up(groups, 2);
+  double steps = (double)(s->products * divide_up(s->depth, t->depth * split_k));
+  double busy = (double)groups * (steps * step + cost->tile + epilogue);
+  double waiting = (double)divide_up(groups, t->resident) * (steps * step_latency + cost->tile_latency + epilogue);
+  double time = overlapped(t->resident == 1 ? busy : overlapped(busy, waiting),
+                           transfer_nanoseconds(s->compute_units, input_bytes + output_bytes));
+  if (split_k > 1)
+    time += LAUNCH_NANOSECONDS + transfer_nanoseconds(s->compute_units, output_bytes) + outputs / s->compute_units;
+  return time;
+}

@@ -1,0 +1,29 @@
+/* A model of the time that a GPU's engine takes with a tiling. Four measured costs describe each tiling, and the
+ * problem's shape gives the rest. Only the order of the estimates matters. */
+#pragma once
+#include "costs/costs.h"
+
+/* All that the model sees of a problem and a device. It has no padding, so that two compare as bytes. */
+typedef struct {
+  int64_t rows, columns, depth, members, products;
+  int32_t input_size, output_size, accumulator_size; /* of an element, in bytes */
+  int32_t compute_units;
+  bool is_triangle;     /* C is */
+  bool loads_elements;  /* one at a time, although the costs are for vector loads */
+  bool loads_mirrored;  /* the kernel reads a symmetric or Hermitian operand from its one triangle */
+  bool reads_output;    /* beta is not zero */
+  bool stores_elements; /* C is not aligned for vector stores */
+  bool unused[3];
+} gemm_shape;
+
+/* The caller says how the kernel loads. */
+gemm_shape shape_of(const device *d, const gemm_problem *p);
+
+/* With the depth cut into this many parts, and without packing. */
+double tiling_nanoseconds(const gemm_shape *shape, const tiling *t, const tiling_cost *cost, int64_t split_k);
+
+/* The time to move bytes to or from the device's memory. */
+double transfer_nanoseconds(int compute_units, double bytes);
+
+/* What a launch adds to the one before it. */
+enum { LAUNCH_NANOSECONDS = 4600 };

@@ -1,0 +1,70 @@
+/* The formats that keep an operand's type. */
+#include "format.h"
+#include "launch.h"
+
+program packing_program(const gemm_problem *p, const char *source, const char *variant, int group_size) {
+  program kernel = make_program(source, SHARED_KERNEL_NAME, variant, gemm_type(p), gemm_type(p));
+  define(&kernel, "GROUP_SIZE", group_size);
+  define(&kernel, "MIRRORED", has_mirror(p));
+  define(&kernel, "BLOCK_TRIANGULAR", (int)p->blocks);
+  return kernel;
+}
+
+void launch_packing(routine *r, const program *kernel, grid size, const gemm_problem *p, const pack_window *a,
+                    const pack_window *b) {
+  ROUTINE_LAUNCH(r, kernel, size, buffer_arg(p->a.buffer), STRUCT_ARG(*a), buffer_arg(p->b.buffer), STRUCT_ARG(*b),
+                 buffer_arg(SCRATCH));
+}
+
+/* The copy's lines run the same way as the source's. */
+static int64_t lay_out_lines(packed_operand *o, int64_t rows, int64_t depth) {
+  enum { LINE_ALIGNMENT = 128 };
+  o->transposed = !is_k_major(&o->source);
+  if (o->transposed) {
+    transpose_view(&o->source);
+    exchange(&o->first_row, &o->first_depth);
+    exchange(&rows, &depth);
+  }
+  int64_t size = type_size(o->source.type), pitch = round_up(depth, LINE_ALIGNMENT / size);
+  o->target = kiln_row_major(SCRATCH, o->source.type, rows, depth, pitch);
+  o->blocks_down = divide_up(rows, PACK_BLOCK);
+  o->blocks_deep = divide_up(depth, PACK_BLOCK);
+  return rows * pitch * size;
+}
+
+static void copy_lines(routine *r, const gemm_problem *p, const pack_window *a, const pack_window *b,
+                       const gemm_problem *packed) {
+  (void)packed;
+  grid size = {a->blocks + b->blocks, group_size_up_to(r->device, 256)};
+  program kernel = packing_program(p, gemm_copy_source, "copy", size.group_size);
+  launch_packing(r, &kernel, size, p, a, b);
+}
+
+/* The unstored zeros of a triangle's diagonal blocks would make NaN of an Inf that they meet. */
+static bool has_no_unstored_zeros(const gemm_problem *p) { return p->blocks != ALL_BLOCKS; }
+
+static bool never(const kiln_matrix *operand) {
+  (void)operand;
+  return false;
+}
+
+static bool is_mirrored(const kiln_matrix *operand) { return operand->flags & VIEW_MIRRORED; }
+static bool is_unaligned(const kiln_matrix *operand) {
+  return !has_aligned_lines(operand, 16 / type_size(operand->type));
+}
+
+const gemm_format in_place_format = {.takes = has_no_unstored_zeros, .packs = never};
+
+const gemm_format unmirrored_format = {.launches = 1,
+                                       .traffic = 2,
+                                       .takes = has_no_unstored_zeros,
+                                       .packs = is_mirrored,
+                                       .lay_out = lay_out_lines,
+                                       .pack = copy_lines};
+
+const gemm_format aligned_format = {.launches = 1,
+                                    .traffic = 2,
+                                    .takes = has_no_unstored_zeros,
+                                    .packs = is_unaligned,
+                                    .lay_out = lay_out_lines,
+                                    .pack = copy_lines};

@@ -1,0 +1,47 @@
+#include "launch.h"
+#include "split_k.h"
+
+static void define_if(program *kernel, const char *name, int value) {
+  if (value)
+    define(kernel, name, value);
+}
+
+program gemm_program(const gemm_problem *p, const char *source, const char *name, const char *variant) {
+  program kernel = make_program(source, name, variant, gemm_type(p), p->c.type);
+  define_if(&kernel, "MIRRORED", has_mirror(p));
+  define_if(&kernel, "TRIANGULAR", (p->c.flags & VIEW_TRIANGLE) != 0);
+  define_if(&kernel, "BLOCK_TRIANGULAR", (int)p->blocks);
+  define_if(&kernel, "COUNTERPART", (int)p->counterpart);
+  define_if(&kernel, "LISTED", p->items.buffer ? 1 + p->transposed : 0);
+  define_if(&kernel, "BIASED", p->bias.buffer ? 1 + (p->bias.row_stride == 0) : 0);
+  define_if(&kernel, "ACTIVATION", p->activation);
+  return kernel;
+}
+
+void launch_gemm(routine *r, const program *kernel, grid size, const gemm_problem *p, const argument *others,
+                 size_t count) {
+  enum { MOST_SHARED = 8, MOST_OTHERS = 3 };
+  kiln_matrix b = operand_b(p);
+  gemm_layout layout = {.members = gemm_members(p),
+                        .split_k = split_k_parts(p),
+                        .split_k_depth = p->split_k_depth ? p->split_k_depth : gemm_depth(p),
+                        .split_k_stride = p->split_k_depth ? split_k_stride(p) : 0,
+                        .items_offset = p->items.offset,
+                        .a = matrix_layout_of(&p->a),
+                        .b = matrix_layout_of(&b),
+                        .c = matrix_layout_of(&p->c)};
+  argument arguments[MOST_SHARED + MOST_OTHERS], *next = arguments;
+  *next++ = buffer_arg(p->a.buffer);
+  *next++ = buffer_arg(p->b.buffer);
+  *next++ = buffer_arg(p->c.buffer);
+  if (p->bias.buffer)
+    *next++ = matrix_arg(&p->bias);
+  if (p->items.buffer)
+    *next++ = buffer_arg(p->items.buffer);
+  *next++ = scalar_arg(&p->alpha, gemm_type(p));
+  *next++ = scalar_arg(&p->beta, gemm_type(p));
+  *next++ = STRUCT_ARG(layout);
+  for (size_t i = 0; i < count; i++)
+    *next++ = others[i];
+  routine_launch(r, kernel, size, arguments, (size_t)(next - arguments));
+}

@@ -1,0 +1,171 @@
+#include "tiled_engine.h"
+#include "cost_model.h"
+#include "launch.h"
+#include "split_k.h"
+#include <string.h>
+
+/* ---- The search ---- */
+
+/* All that a search depends on. It has no padding, so that two compare as bytes. */
+typedef struct {
+  gemm_shape shape;
+  uint64_t table;   /* its address */
+  uint32_t allowed; /* a bit for each of the table's tilings */
+  int32_t most_split_k;
+} search_key;
+
+typedef struct {
+  const tiling *tiling;
+  int64_t split_k;
+  double nanoseconds;
+} candidate;
+
+/* Tries the depth whole, and in the parts that fill the device once, twice and so on while groups can share a unit. */
+static void try_tiling(candidate *best, const search_key *key, const tiling *t, tiling_cost cost) {
+  enum { FEWEST_STEPS = 2 };
+  const gemm_shape *s = &key->shape;
+  int64_t tiles = cover_with_tiles(t, s->rows, s->columns, s->is_triangle, s->members).tiles;
+  int64_t most = clamp64(s->depth / (t->depth * FEWEST_STEPS), 1, key->most_split_k);
+  for (int64_t fill = 0, tried = 0; fill <= 2 * t->resident && tried < most; fill += 1 + fill / 3) {
+    int64_t split_k = clamp64(fill * s->compute_units / tiles, 1, most);
+    if (split_k == tried)
+      continue;
+    tried = split_k;
+    double time = tiling_nanoseconds(s, t, &cost, split_k);
+    if (!best->tiling || time < best->nanoseconds)
+      *best = (candidate){t, split_k, time};
+  }
+}
+
+/* A search would take a good part of a small call's time, and calls repeat, so each thread remembers its last few. */
+static candidate search_table(const device *d, const gemm_engine *e, const tiling_table *table, const search_key *key) {
+  enum { REMEMBERED = 16 };
+  static _Thread_local struct {
+    search_key key;
+    candidate best;
+  } recent[REMEMBERED];
+  static _Thread_local unsigned searches;
+  for (int i = 0; i < REMEMBERED; i++)
+    if (recent[i].key.table == key->table && memcmp(&recent[i].key, key, sizeof *key) == 0)
+      return recent[i].best;
+
+  candidate best = {0};
+  for (int i = 0; i < table->count; i++)
+    if (key->allowed >> i & 1)
+      try_tiling(&best, key, &table->tilings[i], cost_of(d, e->name, table, &table->tilings[i]));
+  unsigned place = searches++ % REMEMBERED;
+  recent[place].key = *key;
+  recent[place].best = best;
+  return best;
+}
+
+/* ---- Planning ---- */
+
+/* All rows of a tile must have the same blocks of a block-triangular operand. */
+static bool can_run(const device *d, const gemm_limits *limits, const gemm_problem *p, const tiling_search *search,
+                    const tiling *t) {
+  return !(t->relies_on & ~limits->features) && (!p->blocks || max64(t->rows, t->columns) <= TRIANGLE_BLOCK) &&
+         (!search->fits || search->fits(d, gemm_type(p), t));
+}
+
+static uint32_t allowed_tilings(const device *d, const gemm_limits *limits, const gemm_problem *p,
+                                const tiling_search *search) {
+  uint32_t allowed = 0;
+  for (int i = 0; i < search->table->count; i++)
+    allowed |= (uint32_t)can_run(d, limits, p, search, &search->table->tilings[i]) << i;
+  if (limits->variant != ANY_VARIANT && allowed >> limits->variant & 1)
+    return 1U << limits->variant;
+  return allowed ? allowed : 1U << (search->table->count - 1);
+}
+
+static double packing_nanoseconds(const device *d, const packing *plan) {
+  double traffic = plan->format->traffic * (double)plan->bytes;
+  return plan->bytes ? plan->format->launches * LAUNCH_NANOSECONDS + transfer_nanoseconds(d->compute_units, traffic)
+                     : 0;
+}
+
+/* Planning to pack takes a quarter of a small call's time on the host, so it is skipped where it cannot pay. */
+static bool packing_could_pay(const gemm_problem *p, const gemm_format *format, double time_to_beat) {
+  enum { SHORTEST_PRODUCT_NANOSECONDS = 1500 };
+  if (format->launches * LAUNCH_NANOSECONDS + SHORTEST_PRODUCT_NANOSECONDS < time_to_beat)
+    return true;
+  kiln_matrix b = operand_b(p);
+  return !format->packs(&p->a) && !format->packs(&b);
+}
+
+bool plan_tiles(const device *d, const gemm_limits *limits, const gemm_problem *p, const tiling_search *search,
+                gemm_plan *plan) {
+  enum { MOST_SPLIT_K = 4096 };
+  const gemm_format *format = search->format;
+  int64_t room = limits->scratch_bytes - search->scratch_bytes;
+  packing panels;
+  if (limits->variant >= search->table->count || room < 0 || !packing_could_pay(p, format, plan->nanoseconds) ||
+      !plan_packing(&panels, p, format, room))
+    return false;
+  gemm_problem first_of_many;
+  if (panels.panels > 1) {
+    first_of_many = panel_problem(p, &panels, &(panel_corner){0});
+    p = &first_of_many;
+  }
+
+  search_key key = {shape_of(d, p), (uintptr_t)search->table, allowed_tilings(d, limits, p, search),
+                    (int32_t)min64(most_split_k_parts(p, room - panels.bytes), MOST_SPLIT_K)};
+  key.shape.loads_elements = search->loads_elements;
+  key.shape.loads_mirrored = search->loads_mirrored;
+  candidate best = search_table(d, plan->engine, search->table, &key);
+  double time = panels.panels * (packing_nanoseconds(d, &panels) + best.nanoseconds);
+  if (time >= plan->nanoseconds)
+    return false;
+
+  /* A profile chooses within an engine. Between engines, the model's best tiling still speaks for this one. */
+  if (search->tuned && limits->variant == ANY_VARIANT && can_run(d, limits, p, search, search->tuned)) {
+    best = (candidate){0};
+    try_tiling(&best, &key, search->tuned, cost_of(d, plan->engine->name, search->table, search->tuned));
+  }
+  int64_t split_k = limits->split_k ? min64(limits->split_k, key.most_split_k) : best.split_k;
+  plan->nanoseconds = time;
+  plan->split_k_depth = split_k_depth_for(p, split_k, best.tiling->depth);
+  plan->gpu.packing = panels;
+  plan->gpu.tiling = *best.tiling;
+  return true;
+}
+
+const tiling_table *table_for(const gemm_engine *e, kiln_type type) {
+  const tiling_table *table = e->tables;
+  while (table->name && !(table->types & TYPE_BIT(type)))
+    table++;
+  return table->name ? table : NULL;
+}
+
+/* ---- Launches ---- */
+
+void emit_tiles(routine *r, const gemm_problem *p, const gemm_plan *plan, tile_launcher *launch_tiles) {
+  panel_corner corner = {0};
+  do
+    WITH_TEMPORARY_SCRATCH (r) {
+      gemm_problem packed = pack_panel(r, p, &plan->gpu.packing, &corner);
+      gemm_problem partial = begin_split_k(r, &packed, plan->split_k_depth);
+      launch_tiles(r, &partial, plan);
+      end_split_k(r, &packed, &partial);
+    }
+  while (next_panel(p, &plan->gpu.packing, &corner));
+}
+
+program tile_program(const routine *r, const gemm_problem *p, const gemm_plan *plan, const char *source) {
+  const tiling *t = &plan->gpu.tiling;
+  kiln_matrix b = operand_b(p);
+  program kernel = gemm_program(p, source, r->name, plan->engine->name);
+  kernel.relies_on = t->relies_on;
+  define(&kernel, "TILE_M", t->rows);
+  define(&kernel, "TILE_N", t->columns);
+  define(&kernel, "TILE_K", t->depth);
+  define(&kernel, "A_K_MAJOR", is_k_major(&p->a));
+  define(&kernel, "B_K_MAJOR", is_k_major(&b));
+  if (p->a.flags & VIEW_MIRRORED)
+    define(&kernel, "A_MIRRORED", 1);
+  return kernel;
+}
+
+tile_grid tiles_of(const gemm_problem *p, const tiling *t) {
+  return cover_with_tiles(t, p->c.rows, p->c.columns, p->c.flags & VIEW_TRIANGLE, gemm_members(p) * split_k_parts(p));
+}

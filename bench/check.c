@@ -24,7 +24,7 @@ static void add_product(const problem *p, term t, position at, expectation *sum)
     first = max64(at.row - p->is.band, 0);
     depth = max64(min64(at.row + p->is.band + 1, depth) - first, 0);
   }
-  bool is_periodic = !has_trait(&p->is, SYMMETRIC | HERMITIAN | TRIANGULAR);
+  bool is_periodic = !p->is.data && !has_trait(&p->is, SYMMETRIC | HERMITIAN | TRIANGULAR);
   for (int64_t i = 0; i < (is_periodic ? min64(depth, PERIOD) : depth); i++) {
     value product =
         factor_at(p, t.left, at.batch, at.row, first + i) * factor_at(p, t.right, at.batch, first + i, at.column);
@@ -57,7 +57,7 @@ static double tolerance(const problem *p, kiln_type output, expectation e) {
   double depth = fmax((double)e.depth, 1), roundings = fmin(depth, 8 * sqrt(depth)) + 4;
   double bound = 2 * type_parts(p->is.type) * roundings * unit_roundoff(type_arithmetic(p->is.type)) * e.size;
   if (!type_is_16_bit(output))
-    return bound;
+    return bound + (p->is.data && !type_is_double(output) ? depth * 0x1p-148 : 0);
   double partial_sum = has_trait(&p->is, TRIANGULAR) ? e.size : e.size / sqrt(depth);
   return bound + 4 * unit_roundoff(output) * (magnitude(e.exact) + partial_sum) + 0x1p-24;
 }
@@ -75,7 +75,11 @@ static bool check_element(const problem *p, position at, char *message, size_t s
   kiln_type type = p->operands[at.name].view.type;
   expectation e = p->is.routine->family->expect(p, at);
   value got = element_after(p, at);
-  if (cabs(got - e.exact) <= tolerance(p, type, e) || got == rounded(type, e.exact))
+  /* Which of Inf and NaN a complex product gives depends on how it is multiplied out. */
+  bool are_both_special = type_is_complex(type) ? !isfinite(magnitude(e.exact)) && !isfinite(magnitude(got))
+                                                : isnan(creal(e.exact)) && isnan(creal(got));
+  bool is_close = isfinite(e.size) && cabs(got - e.exact) <= tolerance(p, type, e);
+  if (is_close || got == rounded(type, e.exact) || (p->is.data && are_both_special))
     return true;
   snprintf(message, size, "%c(%lld, %lld) of batch %lld is %.9g%+.9gi, not %.9g%+.9gi", OPERAND_LETTERS[at.name],
            (long long)at.row, (long long)at.column, (long long)at.batch, creal(got), cimag(got), creal(e.exact),

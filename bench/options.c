@@ -24,6 +24,7 @@ static const char USAGE[] =
     "      --offset LIST    the elements before each operand\n"
     "      --stride LIST    between a vector's elements\n"
     "      --padding LIST   the elements after each column\n"
+    "      --data LIST      the kinds of matrix in a product, from those below; or all\n"
     "      --band N         the diagonals on each side of a band (64)\n"
     "      --beta X         (0 for matrices, -1 for vectors)\n"
     "  -p, --peers LIST     openblas, cublas, clblast, kiln; the yardsticks copy, launch, gemm; or none\n"
@@ -141,6 +142,15 @@ static void add_type(request *r, const char *text) {
     refuse(text, "a type");
 }
 
+static void add_data(request *r, const char *text) {
+  int before = r->axes[DATA].count;
+  for (int i = 0; data_kinds[i].name; i++)
+    if (!strcmp(text, data_kinds[i].name) || !strcmp(text, "all"))
+      append(&r->axes[DATA], (item){{i}});
+  if (r->axes[DATA].count == before)
+    refuse(text, "a kind of data");
+}
+
 static void add_target(targets *t, char *text) {
   char *sign = strpbrk(text, "=+");
   if (!sign)
@@ -159,27 +169,34 @@ static _Noreturn void print_help(void) {
   printf("%s\nRoutines:", USAGE);
   for (int i = 0; i < ROUTINE_COUNT; i++)
     printf("%s%s", i % 14 ? " " : "\n  ", ROUTINES[i].name);
-  printf("\n\nSuites:\n");
+  printf("\n\nKinds of data:\n");
+  for (const data_kind *kind = data_kinds; kind->name; kind++)
+    printf("  %-14s %s\n", kind->name, kind->about);
+  printf("\nSuites:\n");
   for (int i = 0; i < SUITE_COUNT; i++)
     printf("  %-12s %s\n", SUITES[i].name, SUITES[i].about);
   exit(EXIT_SUCCESS);
 }
 
 static const struct option OPTIONS[] = {
-    {"routine", 1, 0, 'r'}, {"routines", 1, 0, 'r'}, {"suite", 1, 0, 'S'},       {"type", 1, 0, 't'},
-    {"types", 1, 0, 't'},   {"size", 1, 0, 's'},     {"sizes", 1, 0, 's'},       {"trans", 1, 0, 'T'},
-    {"side", 1, 0, 'L'},    {"triangle", 1, 0, 'U'}, {"diagonal", 1, 0, 'D'},    {"batch", 1, 0, 'b'},
-    {"offset", 1, 0, 'O'},  {"band", 1, 0, 'W'},     {"beta", 1, 0, 'B'},        {"peers", 1, 0, 'p'},
-    {"api", 1, 0, 'A'},     {"time", 1, 0, 'I'},     {"calls", 1, 0, 'N'},       {"host-cost", 0, 0, 'H'},
-    {"cold", 1, 0, 'K'},    {"target", 1, 0, 'G'},   {"csv", 0, 0, 'C'},         {"help", 0, 0, 'h'},
-    {"stride", 1, 0, 'X'},  {"padding", 1, 0, 'P'},  {"check", 1, 0, 'V'},       {"sweep", 2, 0, 'Z'},
-    {"seed", 1, 0, 'E'},    {"verify", 0, 0, 'Y'},   {"verify-part", 1, 0, 'Q'}, {0},
+    {"routine", 1, 0, 'r'},  {"routines", 1, 0, 'r'},    {"suite", 1, 0, 'S'},
+    {"type", 1, 0, 't'},     {"types", 1, 0, 't'},       {"size", 1, 0, 's'},
+    {"sizes", 1, 0, 's'},    {"trans", 1, 0, 'T'},       {"side", 1, 0, 'L'},
+    {"triangle", 1, 0, 'U'}, {"diagonal", 1, 0, 'D'},    {"batch", 1, 0, 'b'},
+    {"offset", 1, 0, 'O'},   {"band", 1, 0, 'W'},        {"beta", 1, 0, 'B'},
+    {"peers", 1, 0, 'p'},    {"api", 1, 0, 'A'},         {"time", 1, 0, 'I'},
+    {"calls", 1, 0, 'N'},    {"host-cost", 0, 0, 'H'},   {"cold", 1, 0, 'K'},
+    {"target", 1, 0, 'G'},   {"csv", 0, 0, 'C'},         {"help", 0, 0, 'h'},
+    {"stride", 1, 0, 'X'},   {"padding", 1, 0, 'P'},     {"check", 1, 0, 'V'},
+    {"sweep", 2, 0, 'Z'},    {"seed", 1, 0, 'E'},        {"data", 1, 0, 'F'},
+    {"verify", 0, 0, 'Y'},   {"verify-part", 1, 0, 'Q'}, {0},
 };
 
 static void apply(request *r, int option, char *text) {
   switch (option) {
   case 'r':
   case 'S': add_name(r, text, option == 'S'); break;
+  case 'F': add_data(r, text); break;
   case 't': add_type(r, text); break;
   case 's': append(&r->axes[SIZE], parse_size(text)); break;
   case 'T':
@@ -218,7 +235,7 @@ static void apply_to_each(request *r, int option, char *text) {
     quit(EXIT_BAD_USAGE, "an argument is empty; see --help");
   for (char *c = text; *c; c++)
     *c = (char)tolower((unsigned char)*c);
-  if (!strchr("rStsTLUDbOXPApG", option) && strchr(text, ','))
+  if (!strchr("rStsTLUDbOXPFApG", option) && strchr(text, ','))
     refuse(text, "a single value");
   char *rest;
   for (char *word = strtok_r(text, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest))

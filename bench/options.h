@@ -18,6 +18,7 @@ typedef enum {
   OFFSET,
   STRIDE,
   PADDING,
+  DATA,
   AXIS_COUNT
 } axis;
 

@@ -48,6 +48,7 @@ static bool choose(choice *is, const request *r, const item items[AXIS_COUNT]) {
   is->offset = items[OFFSET].part[0];
   is->stride = takes_stride(is) ? max64(items[STRIDE].part[0], 1) : 1;
   is->padding = takes_padding(is) ? items[PADDING].part[0] : 0;
+  is->data = takes_data(is) && items[DATA].part[0] ? &data_kinds[items[DATA].part[0]] : NULL;
   is->transposition[0] = letter_of(is, 't', items[TRANSPOSITION].part[0], 'n');
   is->transposition[1] = letter_of(is, 'T', items[TRANSPOSITION].part[1], 'n');
   is->side = letter_of(is, 's', items[SIDE].part[0], 'l');
@@ -60,8 +61,8 @@ static bool choose(choice *is, const request *r, const item items[AXIS_COUNT]) {
 static bool is_same(const choice *a, const choice *b) {
   return a->routine == b->routine && a->type == b->type && a->output_type == b->output_type && a->m == b->m &&
          a->n == b->n && a->k == b->k && a->batch == b->batch && a->offset == b->offset && a->stride == b->stride &&
-         a->padding == b->padding && a->side == b->side && a->triangle == b->triangle && a->diagonal == b->diagonal &&
-         !memcmp(a->transposition, b->transposition, sizeof a->transposition);
+         a->padding == b->padding && a->data == b->data && a->side == b->side && a->triangle == b->triangle &&
+         a->diagonal == b->diagonal && !memcmp(a->transposition, b->transposition, sizeof a->transposition);
 }
 
 /* An empty list allows everything. */

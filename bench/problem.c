@@ -9,6 +9,13 @@ static const uint32_t TRIANGLE = KILN_LOWER | KILN_UPPER;
 bool takes(const choice *is, char letter) { return strchr(is->routine->signature, letter); }
 bool takes_stride(const choice *is) { return takes(is, 'x') && takes(is, 'n'); }
 bool takes_padding(const choice *is) { return takes(is, 'A') && !takes(is, 'W') && !has_trait(is, PACKED); }
+
+/* TRMM and TRSM work in place, so their data would not stay of one kind. */
+bool takes_data(const choice *is) {
+  const family *f = is->routine->family;
+  return f == &PRODUCT || f == &FUSED_PRODUCT || f == &RANK_K || (f == &SIDED_PRODUCT && takes(is, 'C'));
+}
+
 bool has_trait(const choice *is, unsigned traits) { return is->routine->traits & traits; }
 
 bool is_stored(const kiln_matrix *view, int64_t row, int64_t column) {
@@ -142,10 +149,26 @@ void add_structured(problem *p, operand_name name, operand_use use, int64_t rows
   add_stored(p, name, use, rows, columns, transposition, p->is.routine->traits);
 }
 
+/* B stands for the transpose of a second A in a rank-2k update, and so is filled as A is. */
+static void fill_with_data(problem *p, operand_name name) {
+  const kiln_matrix *view = &p->operands[name].view;
+  bool is_b = p->terms[0].right.name == name && !p->terms[0].right.transposed;
+  for (position at = {.name = name}; at.batch < p->is.batch; at.batch++)
+    for (at.column = 0; at.column < view->columns; at.column++)
+      for (at.row = 0; at.row < view->rows; at.row++) {
+        data_place place = is_b ? (data_place){true, at.column, at.row, view->columns, view->rows}
+                                : (data_place){false, at.row, at.column, view->rows, view->columns};
+        if (is_stored(view, at.row, at.column))
+          set_element(p, at, data_at(p->is.data, view->type, place));
+      }
+}
+
 void problem_create(problem *p, choice is) {
   *p = (problem){.is = is, .alpha = 1, .beta = isnan(is.beta) ? 0 : is.beta};
   seed_random(1);
   is.routine->family->describe(p);
+  for (operand_name name = A; name <= B && is.data; name++)
+    fill_with_data(p, name);
   p->flops *= (double)is.batch * (type_is_complex(is.type) ? 4 : 1);
 }
 

@@ -2,6 +2,7 @@
  * its results are held to. Every library is given the same problem. */
 #pragma once
 #include "common.h"
+#include "data_kinds.h"
 
 /* The operands, in the order of the letters that name them in a signature. */
 typedef enum { A, B, C, X, Y, Z, RESULT, PARAMETERS, OPERAND_COUNT, NO_OPERAND } operand_name;
@@ -42,7 +43,8 @@ typedef struct {
   int64_t m, n, k, band, batch, offset;
   int64_t stride, padding; /* between a vector's elements, and after a matrix's columns */
   char transposition[2], side, triangle, diagonal;
-  double beta; /* NaN for the routine's default */
+  const data_kind *data; /* of a product's operands; null for values that are uniform in [-1, 1) */
+  double beta;           /* NaN for the routine's default */
 } choice;
 
 typedef struct {
@@ -69,6 +71,7 @@ bool takes(const choice *is, char letter);
 
 bool takes_stride(const choice *is);
 bool takes_padding(const choice *is);
+bool takes_data(const choice *is);
 
 /* Whether the routine has any of the traits. */
 bool has_trait(const choice *is, unsigned traits);

@@ -56,6 +56,8 @@ static label form_label(const row *r, const choice *is) {
     EXTEND(l, "%spadding %lld", *l.text ? " " : "", (long long)is->padding);
   if (!isnan(is->beta) && (takes(is, 'b') || (takes(is, 'g') && takes(is, 'C'))))
     EXTEND(l, "%sbeta %g", *l.text ? " " : "", is->beta);
+  if (is->data)
+    EXTEND(l, "%s%s", *l.text ? " " : "", is->data->name);
   if (r->method.host_only)
     EXTEND(l, "%shost", *l.text ? " " : "");
   return l;

@@ -5,14 +5,14 @@
 static const suite_row HEADLINE[] = {
     {"gemm -t s,d -s 1024,2048", "openblas=1,clblast=8", NULL},
     {"gemm -t c -s 1024", "openblas=1,clblast=8", NULL},
-    {"gemm -t s -s 4096", NULL, "cublas=2.4,clblast=2"},
+    {"gemm -t s -s 4096", NULL, "cublas=4,clblast=2"},
     {"gemm -t h -s 4096", NULL, "cublas=1"},
     {"gemm -t d -s 4096", NULL, "cublas=0.95,clblast=2"},
-    {"gemm -t c -s 4096", NULL, "cublas=2,clblast=2"},
+    {"gemm -t c -s 4096", NULL, "cublas=3.3,clblast=2"},
     {"gemm -s 4096x16x4096", "openblas=0.8", "cublas=0.8"},
     {"gemm -s 128", "clblast=2", "cublas=0.9"},
     {"syrk -s 1024", "openblas=0.9,clblast=6", NULL},
-    {"syrk -s 4096", NULL, "cublas=2"},
+    {"syrk -s 4096", NULL, "cublas=3.2"},
     {"gemv -s 8192 --trans n,t", "openblas=0.9", "cublas=0.95"},
     {"axpy,dot -s 2^25", "openblas=0.9", "cublas=0.95"},
     {0},
@@ -21,14 +21,24 @@ static const suite_row HEADLINE[] = {
 static const suite_row GEMM[] = {
     {"gemm -t s,d,c,z -s 1024,2048,1531", "openblas=1,clblast=8", NULL},
     {"gemm -t s,d -s 1024 --trans nt,tn,tt", "openblas=1,clblast=8", NULL},
-    {"gemm -s 4096,8192", NULL, "cublas=2.4"},
-    {"gemm -s 4096 --trans nt,tn,tt", NULL, "cublas=2.4"},
-    {"gemm -s 2048,4097", NULL, "cublas=2"},
+    {"gemm -s 4096,8192", NULL, "cublas=4"},
+    {"gemm -s 4096 --trans nt,tn,tt", NULL, "cublas=4"},
+    {"gemm -s 4097", NULL, "cublas=3.3"},
+    {"gemm -s 2048", NULL, "cublas=3"},
     {"gemm -s 1024", NULL, "cublas=1.2"},
-    {"gemm -t c -s 2048,4096", NULL, "cublas=2"},
+    {"gemm -t c -s 2048,4096", NULL, "cublas=3.3"},
     {"gemm -t d,z -s 4096", NULL, "cublas=0.95"},
     {"gemm -t h,b -s 4096 --trans nn,nt,tn,tt", NULL, "cublas=1"},
     {"gemm -t h -s 8192", NULL, "cublas=1"},
+    {0},
+};
+
+static const suite_row DATA_KINDS[] = {
+    {"gemm -s 4096 --data uniform,gaussian,positive,relu,relu-both,counts -p cublas", NULL, "cublas=4"},
+    {"gemm -s 4096 --data log-normal,kernel,softmax,decaying,banded,sparse,selection -p cublas", NULL, "cublas=2.2"},
+    {"gemm -s 4096 --data outliers,scaled-rows,scaled-depths,subnormal,missing -p cublas", NULL, "cublas=2.2"},
+    {"gemm -s 4096 --data infinite,whole-range -p cublas", NULL, "cublas=0.8"},
+    {"gemm -s 1024 --data gaussian,relu,kernel,softmax,sparse,subnormal,missing -p openblas", "openblas=1", NULL},
     {0},
 };
 
@@ -65,9 +75,9 @@ static const suite_row LEVEL_3[] = {
     {"syrk,herk,syr2k,her2k,symm,hemm,trmm -t s,c -s 1024", "openblas=0.9,clblast=6", NULL},
     {"syrk,herk,syr2k,her2k,symm,hemm,trmm -t d,z -s 1024", "openblas=0.9", NULL},
     {"trsm -t s,d -s 1024 --side l,r", "openblas=0.9", NULL},
-    {"syrk,herk,syr2k,her2k,symm,hemm,trmm -t s,c -s 4096", NULL, "cublas=2"},
+    {"syrk,herk,syr2k,her2k,symm,hemm,trmm -t s,c -s 4096", NULL, "cublas=3.2"},
     {"syrk,herk,syr2k,her2k,symm,hemm,trmm -t d,z -s 4096", NULL, "cublas=0.9"},
-    {"trsm -s 4096 --side l,r", NULL, "cublas=1.2"},
+    {"trsm -s 4096 --side l,r", NULL, "cublas=2"},
     {"trsm -t d -s 4096 --side l,r", NULL, "cublas=0.9"},
     {0},
 };
@@ -128,6 +138,7 @@ static const suite_row DROP_INS[] = {
 const suite SUITES[] = {
     {"headline", "a short tour", HEADLINE},
     {"large", "large GEMM in every type", GEMM},
+    {"data", "SGEMM on the kinds of matrix that applications hold", DATA_KINDS},
     {"shapes", "skinny, deep and small GEMM", SHAPES},
     {"inference", "the F16 products of a language model", INFERENCE},
     {"portable", "GEMM on a GPU; run it with KILN_DISABLE=wgmma,mma", PORTABLE},

@@ -36,6 +36,14 @@ static void draw_sizes(choice *is, int64_t largest) {
   is->batch = one_in(4) ? log_uniform(2, LARGEST_BATCH) : 1;
 }
 
+static const data_kind *draw_data(kiln_type type) {
+  int count = 0;
+  while (data_kinds[count].name)
+    count++;
+  const data_kind *kind = &data_kinds[random_between(1, count - 1)];
+  return kind->fits_16_bits || !type_is_16_bit(type) ? kind : NULL;
+}
+
 void draw_shape(choice *is, device_kind kind) {
   const char *transpositions = type_is_complex(is->type) ? "ntc" : "nt";
   int64_t scale = kind == CPU ? 1 : GPU_SCALE;
@@ -52,6 +60,7 @@ void draw_shape(choice *is, device_kind kind) {
     draw_sizes(is, scale * is->routine->family->default_size);
   while (elements_of(is) * (double)is->batch > (double)(scale * MOST_ELEMENTS));
   is->band = log_uniform(1, min64(min64(is->m, is->n), 256)) - 1;
+  is->data = takes_data(is) && one_in(2) ? draw_data(is->type) : NULL;
 }
 
 /* The subject's speed over a peer's, or NaN unless both have a figure. */

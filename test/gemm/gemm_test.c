@@ -1,4 +1,5 @@
 /* GEMM against OpenBLAS: every engine and variant, in each arrangement of its operands. */
+#include "support/launches.h"
 #include "support/products.h"
 
 typedef struct {
@@ -202,6 +203,7 @@ static void with_false_tensor_cores(device *d) {
 static void an_engine_that_fails_gives_way(void **state) {
   (void)state;
   use_fixture(with_false_tensor_cores);
+  allow_fallbacks();
   const gemm_case g = {.m = 136, .n = 264, .k = 200, .alpha = 1, .beta = 1, .split_k = 1};
   const struct {
     const gemm_engine *engine;
@@ -210,9 +212,11 @@ static void an_engine_that_fails_gives_way(void **state) {
       {&wgmma_engine, KILN_F16}, {&mma_engine, KILN_F16}, {&gather_engine, KILN_BF16}, {&wgmma_engine, KILN_F32}};
   for (size_t i = 0; i < COUNT_OF(failing); i++) {
     forced_choice = (engine_choice){failing[i].engine, 0, 0};
+    forget_launches();
     uint64_t builds = kiln_get_statistics().builds;
     check_case(failing[i].type, &g, SMALL_INTEGERS);
     assert_true(kiln_get_statistics().builds > builds);
+    assert_true(fallbacks_met() > 0);
     builds = kiln_get_statistics().builds;
     check_case(failing[i].type, &g, SMALL_INTEGERS);
     assert_int_equal(kiln_get_statistics().builds, builds);

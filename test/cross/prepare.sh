@@ -23,24 +23,26 @@ opencl_functions() {
   cc -E -P -DCL_TARGET_OPENCL_VERSION="$1" /usr/include/CL/cl.h | grep -oE '\bcl[A-Z][A-Za-z0-9]+ *\(' | tr -d ' (' | sort -u
 }
 
-# Zig's clang carries the C libraries of many systems. CMake wants each tool as one word.
-make_zig() { pip_install 'ziglang>=0.14'; }
-
-make_zig_tools() {
-  local tool
-  for tool in "cc -target $1" ar ranlib; do
-    printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$work/zig/ziglang/zig" "$tool" >"${tool%% *}"
-    chmod +x "${tool%% *}"
-  done
-  mkdir include && ln -s /usr/include/CL include/CL
+# A library with the names of an OpenCL version, to link against: make_opencl COMPILER VERSION FILE
+make_opencl() {
+  mkdir include
   opencl_functions "$2" | sed 's/.*/void &(void) {}/' >opencl.c
-  ./cc -shared opencl.c -o "$3"
+  "$1" -shared -fPIC opencl.c -o "$3"
 }
 
-# Apple's headers lie elsewhere and end at OpenCL 1.2.
+make_linux_opencl() { make_opencl "$1" 300 libOpenCL.so && ln -s /usr/include/CL include/CL; }
+
+# Zig's Clang carries macOS's C library. CMake wants each tool as one word.
+# Apple's OpenCL headers lie in another folder than Khronos's, and end at version 1.2.
 make_macos_tools() {
-  make_zig_tools aarch64-macos 120 libOpenCL.dylib
-  rm include/CL && mkdir include/OpenCL
+  pip_install 'ziglang>=0.14,<0.18'
+  local tool
+  for tool in 'cc -target aarch64-macos' ar ranlib; do
+    printf '#!/bin/sh\nexec "${0%%/*}/ziglang/zig" %s "$@"\n' "$tool" >"${tool%% *}"
+    chmod +x "${tool%% *}"
+  done
+  make_opencl ./cc 120 libOpenCL.dylib
+  mkdir include/OpenCL
   cp /usr/include/CL/cl{,_platform,_version}.h include/OpenCL
   sed -i 's|<CL/|<OpenCL/|' include/OpenCL/*.h
   sed -i '1i #undef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VERSION 120' include/OpenCL/cl.h

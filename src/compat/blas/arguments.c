@@ -87,12 +87,21 @@ void return_value(const blas_function *function, const decoded_call *decoded, ca
   }
 }
 
-uint32_t size_positions(const blas_function *function) {
-  uint32_t positions = 0;
-  int word = 0;
-  for (const parameter *p = parameters_of(function); p->kind; p++) {
-    positions |= (uint32_t)(p->kind == A_SIZE) << word;
-    word += !is_in_vector_register(function, p->kind);
+/* The first size stands in for any that are missing. Where that makes the product too small, the call has so few rows
+ * that it cannot win back its transfers. A solver's
+ * count of right-hand sides is left out, since it may be 1 beside a large matrix. */
+size_positions find_sizes(const blas_function *function) {
+  size_positions positions = {.are_pointers = function->interface == FORTRAN};
+  bool skips_k = function->routine == GESV || function->routine == POSV || function->routine == GELS;
+  int count = 0;
+  uint8_t word = 0;
+  for (const parameter *p = parameters_of(function); p->kind && count < 3; p++) {
+    if (p->kind == A_SIZE && !(skips_k && p->field == offsetof(blas_call, k)))
+      positions.words[count++] = word;
+    if (!is_in_vector_register(function, p->kind))
+      word++;
   }
+  for (; count < 3; count++)
+    positions.words[count] = positions.words[0];
   return positions;
 }

@@ -25,16 +25,21 @@ int first_bad_argument(const blas_function *function, const blas_call *call, con
 /* Whether reference BLAS or LAPACK returns at once. */
 bool has_nothing_to_do(const blas_call *call, const blas_work *work);
 
-/* A bit for each word of a frame that gives one of the function's sizes. */
-uint32_t size_positions(const blas_function *function);
+/* Where a frame has three sizes whose product is small only if the call cannot gain from a device. They may repeat. */
+typedef struct {
+  uint8_t words[3];
+  bool are_pointers;
+} size_positions;
 
-/* Whether every size is so small that the call need not be decoded. It reads only the low half of a 64-bit size. */
-static inline bool is_small_call(const blas_function *function, uint32_t positions, const call_frame *frame) {
-  enum { SMALL = 128 };
-  uint32_t all = 0;
-  for (; positions; positions &= positions - 1) {
-    argument_word word = frame_word(frame, __builtin_ctz(positions));
-    all |= function->interface == CBLAS ? (uint32_t)word.integer : *(const uint32_t *)word.pointer;
+size_positions find_sizes(const blas_function *function);
+
+/* Whether a call is too small to be worth decoding. It reads only the low half of a 64-bit size. */
+static inline bool is_small_call(size_positions positions, const call_frame *frame) {
+  uint64_t sizes[3];
+  for (int i = 0; i < 3; i++) {
+    argument_word word = frame_word(frame, positions.words[i]);
+    sizes[i] = positions.are_pointers ? *(const uint32_t *)word.pointer : (uint32_t)word.integer;
   }
-  return all < SMALL;
+  uint64_t limit = 1 << 22, area = sizes[0] * sizes[1];
+  return area < limit && area * sizes[2] < limit;
 }

@@ -56,7 +56,7 @@ static bool stays_on_host(const blas_function *function) {
   return function->routine == COPY ? !watches_copies : !could_ever_gain(function->routine);
 }
 
-void *dispatch(int symbol, call_frame *frame) {
+__attribute__((noinline)) static void *dispatch_in_full(int symbol, call_frame *frame) {
   /* Reference CBLAS calls the Fortran routines, and LAPACK calls BLAS. While the policy times the host, those calls
    * must stay there too, or the device's time would pass for the host's. */
   static _Thread_local bool is_timing_host;
@@ -64,11 +64,13 @@ void *dispatch(int symbol, call_frame *frame) {
   route *r = route_of(symbol, frame);
   const blas_function *function = function_of(symbol);
   if (r->host && (function->helper || stays_on_host(function))) {
-    open_route(r);
+    open_route(r, ALL_CALLS);
     return function->helper ? r->host : forward(r, frame);
   }
   bool may_choose = r->host && current_options()->mode == OFFLOAD_AUTO;
-  if (may_choose && (is_small_call(function, r->size_positions, frame) || (is_timing_host && is_inside_host(frame))))
+  if (may_choose && !r->is_open_to_small_calls)
+    open_route(r, SMALL_CALLS);
+  if (may_choose && (is_small_call(r->sizes, frame) || (is_timing_host && is_inside_host(frame))))
     return forward(r, frame);
 
   int error = errno, size = integer_size(r);
@@ -88,4 +90,9 @@ void *dispatch(int symbol, call_frame *frame) {
   note_host_time(&outcome.cost, time_on_host(r, frame));
   is_timing_host = false;
   return NULL;
+}
+
+void *dispatch(int symbol, call_frame *frame) {
+  const route *r = known_route(symbol, frame->caller);
+  return r && r->is_open_to_small_calls && is_small_call(r->sizes, frame) ? r->host : dispatch_in_full(symbol, frame);
 }

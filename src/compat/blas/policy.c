@@ -3,7 +3,8 @@
  *
  * An estimate can be wrong, and a first call may compile. So the policy keeps a balance: a tenth of the time that the
  * program's calls would take on the host, plus what the device has saved, less what it has lost. While the balance is
- * negative, only classes that are known to win go to the device. Opening it is not charged. */
+ * negative, only classes that are known to win go to the device, and one that has lost is tried again only when the
+ * balance could bear that loss again. Opening it is not charged. */
 #include "policy.h"
 #include "layout.h"
 #include "options.h"
@@ -21,11 +22,13 @@ static const double CORE_RATE = 100e9; /* F64 flop/s in GEMM on the fastest core
 static const double TOLERATED_LOSS = 0.1;
 static const double CLEAR_WIN = 1.3;
 
-enum { TYPES = KILN_C64 + 1, TIMED_HOST_RUNS = 3, MOST_FAILURES = 3 };
+enum { TYPES = KILN_C64 + 1, TIMED_HOST_RUNS = 3, MOST_LOSSES = 3 };
 
 typedef struct {
   uint64_t key; /* 0 for a free slot */
-  int host_runs, failures;
+  int host_runs;
+  int losses; /* runs in a row on the device that failed, or were slower than the host */
+  double last_loss;
   bool is_compiled;             /* its first run loaded a program, and so showed nothing; the next is no gamble */
   double flops, bytes, seconds; /* of its quickest run on the device, or 0 */
 } size_class;
@@ -134,7 +137,7 @@ static void sample(kiln_type type) {
 
 static bool would_gain(const call_cost *cost, const size_class *known, double on_host) {
   bool is_gamble = known->seconds == 0 && !known->is_compiled;
-  if (on_host < LEAST_SECONDS || known->failures >= MOST_FAILURES || (is_gamble && balance < 0))
+  if (on_host < LEAST_SECONDS || known->losses >= MOST_LOSSES || (is_gamble && balance < known->last_loss))
     return false;
   if (!is_sampled[cost->type] && host_seconds + on_host >= SECONDS_BEFORE_DEVICE)
     sample(cost->type);
@@ -179,11 +182,11 @@ void note_device_time(const call_cost *cost, double seconds, bool has_run, bool 
   double on_host = has_run ? seconds_on_host(cost) : 0;
   add_host_seconds(on_host);
   balance += on_host - seconds;
-  known->failures = has_run ? 0 : known->failures + 1;
-  known->is_compiled = has_run && has_loaded_program;
-  if (!has_run)
-    known->seconds = 0;
-  else if (!has_loaded_program && (known->seconds == 0 || seconds < seconds_on_device(cost, known)))
+  if (has_run && has_loaded_program)
+    known->is_compiled = true;
+  else if (seconds > on_host)
+    *known = (size_class){known->key, known->host_runs, .losses = known->losses + 1, .last_loss = seconds - on_host};
+  else if (known->seconds == 0 || seconds < seconds_on_device(cost, known))
     *known = (size_class){known->key, known->host_runs, .flops = cost->flops, .bytes = cost->bytes, .seconds = seconds};
   os_unlock(&lock);
 }

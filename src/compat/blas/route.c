@@ -1,11 +1,9 @@
 #include "route.h"
-#include "arguments.h"
 #include "host.h"
 #include "options.h"
 #include <errno.h>
 #include <stdlib.h>
 
-/* A list for each symbol, newest first. entry.S reads it too. */
 route *_Atomic routes[MOST_SYMBOLS];
 
 /* The innermost call of run_on_host() on this thread. An error handler may leave that by longjmp or by an exception,
@@ -26,7 +24,7 @@ static route *add_route(int symbol, uintptr_t start, uintptr_t end, void *host) 
   *r = (route){start, end, routes[symbol], .symbol = symbol, .host = host ? host : function->helper};
   if (!function->helper) {
     r->may_lead_back = host && imports(object_at(host), "dlsym");
-    r->size_positions = size_positions(function);
+    r->sizes = find_sizes(function);
   }
   while (!atomic_compare_exchange_weak(&routes[symbol], &r->next, r)) {
   }
@@ -35,17 +33,16 @@ static route *add_route(int symbol, uintptr_t start, uintptr_t end, void *host) 
 
 static route *route_from(int symbol, const void *caller, bool leads_back) {
   enum { PAGE_SIZE = 4096 };
-  uintptr_t address = (uintptr_t)caller;
-  for (route *r = routes[symbol]; r && !leads_back; r = r->next)
-    if (address >= r->start && address < r->end)
-      return r;
+  route *r = known_route(symbol, caller);
+  if (r && !leads_back)
+    return r;
   int error = errno;
   loaded_object object = object_at(caller);
   if (!exists(object)) { /* code that was generated at run time */
-    object.start = address - address % PAGE_SIZE;
+    object.start = (uintptr_t)caller / PAGE_SIZE * PAGE_SIZE;
     object.end = object.start + PAGE_SIZE;
   }
-  route *r = add_route(symbol, object.start, object.end, find_host(symbol, object, leads_back));
+  r = add_route(symbol, object.start, object.end, find_host(symbol, object, leads_back));
   errno = error;
   return r;
 }
@@ -63,11 +60,15 @@ route *route_of(int symbol, const call_frame *frame) {
   return inner;
 }
 
-void open_route(route *r) {
+void open_route(route *r, call_class calls) {
   bool serves_kiln = (uintptr_t)call_with_frame_return >= r->start && (uintptr_t)call_with_frame_return < r->end;
   bool is_counted = current_options()->reports && !function_of(r->symbol)->helper;
-  if (!r->may_lead_back && !serves_kiln && !is_counted)
+  if (r->may_lead_back || serves_kiln || is_counted)
+    return;
+  if (calls == ALL_CALLS)
     r->target = r->host;
+  else
+    r->is_open_to_small_calls = true;
 }
 
 void close_routes(blas_routine routine) {

@@ -200,7 +200,11 @@ class Place:
         distinct = host[(..., *(slice(None) if stride else slice(1) for stride in host.strides))]  # undoes broadcasting
         distinct = np.asarray(distinct, dtype, order="F" if distinct.flags.fnc else "C")
         try:
-            memory = cl.Buffer(self.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=_bytes_of(distinct))
+            if self.is_host:  # five times as fast on NVIDIA's driver, but it waits for the queue's earlier work
+                memory = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, distinct.nbytes)
+                cl.enqueue_copy(self.queue, memory, _bytes_of(distinct))
+            else:
+                memory = cl.Buffer(self.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=_bytes_of(distinct))
         except cl.Error as error:
             raise self._no_room(distinct.shape, dtype) from error
         strides = _c_strides(distinct.shape, dtype.itemsize) if distinct.flags.c_contiguous else distinct.strides

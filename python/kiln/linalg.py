@@ -86,7 +86,14 @@ class _Problem(Place):
         enqueue(getattr(library, f"kiln_{routine}"), self.queue, *arguments)
 
     def copy_of_a(self) -> Array:
-        return self.copy(self.a, self.dtype)
+        """A, stored by columns. LU and QR work down the columns, and are fastest so."""
+        return transposed(
+            self.copy(transposed(self.read_only(self.a, self.dtype)), self.dtype, (*self.batch, self.n, self.m))
+        )
+
+    def result(self, a: Array) -> Any:
+        """Results are C-contiguous, which PyOpenCL's own operations assume."""
+        return super().result(a if a.flags.c_contiguous else self.copy(a, a.dtype))
 
     def copy_of_b(self) -> Array:
         """B as a stack of matrices, with the batch shape of the solution."""
@@ -198,7 +205,7 @@ def lu_solve(
 def cholesky(a: AnyArray, *, upper: bool = False, check: bool = True, queue: Queue = None) -> AnyArray:
     """L of a = L L^H, from a's lower triangle; or U of a = U^H U, from its upper one."""
     p = _Problem("cholesky", queue, a)
-    factor, info = p.copy_of_a(), p.info()
+    factor, info = p.copy(p.a, p.dtype), p.info()
     p.run("potrf", _triangle(factor, not upper, is_output=True), (info, ELEMENT_OUT))
     p.clear_below_diagonal(factor if upper else transposed(factor))
     if check:
@@ -251,7 +258,7 @@ def qr(a: AnyArray, mode: Literal["reduced", "complete", "r"] = "reduced", *, qu
         return p.result(r)
     q = factors
     if inner != p.n:
-        q = p.zeros((*p.batch, p.m, inner), p.dtype)
+        q = transposed(p.zeros((*p.batch, inner, p.m), p.dtype))
         p.assign(block(q, p.m, rank), block(factors, p.m, rank))
     p.run("orgqr", (q, MATRIX_OUT), (tau, VECTOR))
     return QRResult(p.result(q), p.result(r))
@@ -268,7 +275,7 @@ def lstsq(a: AnyArray, b: Input, rcond: float | None = None, *, check: bool = Tr
     batch: Shape = sides.shape[:-2]
     count = sides.shape[-1]
     p.batch = batch  # kiln_gels factors a matrix for each member
-    factors, tau = p.copy(p.a, p.dtype, (*batch, p.m, p.n)), p.per_column(p.dtype)
+    factors, tau = p.copy_of_a(), p.per_column(p.dtype)
     norms = p.column_norms(factors if p.m >= p.n else transposed(factors)) if check else None
     if p.m < p.n:
         given, sides = sides, p.zeros((*batch, p.n, count), p.dtype)

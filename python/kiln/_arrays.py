@@ -9,10 +9,11 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyopencl as cl
+import pyopencl.tools
 from numpy.typing import ArrayLike, NDArray
 from pyopencl.array import Array
 
-from ._launch import MATRIX, MATRIX_OUT, Shape, enqueue
+from ._launch import MATRIX, MATRIX_OUT, OUT_OF_ORDER, Shape, enqueue
 from ._native import FLOATING_TYPES, ONE, ArgumentError, DeviceError, DtypeError, OutOfMemoryError, failure, library
 
 DType: TypeAlias = np.dtype[Any]
@@ -122,6 +123,12 @@ def _bytes_of(host: NDArray[Any]) -> NDArray[np.uint8]:
     return host.ravel("K").view(np.uint8)
 
 
+def _may_share_allocator(a: Array, queue: Queue) -> bool:
+    """A pool hands out memory again while work on it may be in flight. That is safe only within one in-order queue."""
+    is_in_order = queue is not None and a.queue is queue and not queue.properties & OUT_OF_ORDER
+    return is_in_order and isinstance(a.base_data, cl.tools.PooledBuffer)
+
+
 class Place:
     """Where a call runs, and whether its results go back to the host. They do unless an operand is on a device."""
 
@@ -134,7 +141,7 @@ class Place:
                 self.is_host = False
                 if queue is None:
                     queue = operand.queue
-                if self.allocator is None:
+                if operand.allocator is not None and _may_share_allocator(operand, queue):
                     self.allocator = operand.allocator
         if queue is None and not self.is_host:
             raise ArgumentError("no operand has a queue; give one as queue=")
@@ -146,7 +153,7 @@ class Place:
 
     def empty(self, shape: Shape, dtype: DType) -> Array:
         try:
-            return as_array(_array(self, dtype, shape, _c_strides(shape, dtype.itemsize)))
+            return _array(self, dtype, shape, _c_strides(shape, dtype.itemsize))
         except cl.Error as error:
             raise self._no_room(shape, dtype) from error
 

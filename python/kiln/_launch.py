@@ -23,7 +23,7 @@ from ._native import ArgumentError, Matrix, Vector, failure, type_of
 Shape: TypeAlias = tuple[int, ...]
 Routine: TypeAlias = Callable[..., int]
 
-_OUT_OF_ORDER = int(cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE)
+OUT_OF_ORDER = int(cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE)
 
 
 class Form(NamedTuple):
@@ -126,7 +126,7 @@ class Plan:
     def run(self, routine: Routine, queue: cl.CommandQueue, arrays: Sequence[Array]) -> None:
         """Calls the routine with a view of each array, and then the queue and the events."""
         views, awaited, followers = [], [], []
-        is_unordered = queue.properties & _OUT_OF_ORDER
+        is_unordered = queue.properties & OUT_OF_ORDER
         for i, new_view, template, is_output in self._templates:
             array, view = arrays[i], new_view(template)
             views.append(view)

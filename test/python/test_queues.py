@@ -77,13 +77,14 @@ def test_arrays_of_two_contexts_are_refused() -> None:
         kiln.matmul(on_device(sample(3, 3)), on_device(sample(3, 3), other))
 
 
-def test_results_come_from_the_operands_allocator() -> None:
+def test_results_come_from_the_operands_pool_on_its_own_queue() -> None:
     queue, a = kiln.default_queue(), sample(4, 4)
     pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))
     x = cl.array.to_device(queue, a, pool)
     result = kiln.matmul(x, x)
     assert pool.active_blocks == 2
     assert_equal(result, a @ a)
+    assert kiln.matmul(x, x, queue=new_queue()).allocator is None
 
 
 def test_shared_virtual_memory() -> None:

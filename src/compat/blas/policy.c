@@ -3,8 +3,8 @@
  *
  * An estimate can be wrong, and a first call may compile. So the policy keeps a balance: a tenth of the time that the
  * program's calls would take on the host, plus what the device has saved, less what it has lost. While the balance is
- * negative, only classes that are known to win go to the device, and one that has lost is tried again only when the
- * balance could bear that loss again. Opening it is not charged. */
+ * negative, only routines that have won before go to the device. A class that has lost is tried again only when the
+ * balance could bear that loss again. Opening the device is not charged. */
 #include "policy.h"
 #include "layout.h"
 #include "options.h"
@@ -37,6 +37,7 @@ typedef struct {
 static os_mutex lock = OS_MUTEX_INIT;
 static size_class classes[1021];
 static double host_rates[BLAS_ROUTINE_COUNT][TYPES]; /* the best seen, since a first call is often slow */
+static bool has_won[BLAS_ROUTINE_COUNT][TYPES];
 static device_speed device_speeds[TYPES];
 static bool is_sampled[TYPES];
 static double host_seconds, balance;
@@ -136,7 +137,7 @@ static void sample(kiln_type type) {
 }
 
 static bool would_gain(const call_cost *cost, const size_class *known, double on_host) {
-  bool is_gamble = known->seconds == 0 && !known->is_compiled;
+  bool is_gamble = !known->is_compiled && (known->losses > 0 || !has_won[cost->routine][cost->type]);
   if (on_host < LEAST_SECONDS || known->losses >= MOST_LOSSES || (is_gamble && balance < known->last_loss))
     return false;
   if (!is_sampled[cost->type] && host_seconds + on_host >= SECONDS_BEFORE_DEVICE)
@@ -182,6 +183,7 @@ void note_device_time(const call_cost *cost, double seconds, bool has_run, bool 
   double on_host = has_run ? seconds_on_host(cost) : 0;
   add_host_seconds(on_host);
   balance += on_host - seconds;
+  has_won[cost->routine][cost->type] |= seconds < on_host;
   if (has_run && has_loaded_program)
     known->is_compiled = true;
   else if (seconds > on_host)

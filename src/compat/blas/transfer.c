@@ -192,7 +192,7 @@ static bool run_in_one_chunk(const host_device *d, const layout *l) {
 bool run_staged(host_device *d, const blas_work *work) {
   layout panels[MOST_PANELS];
   int count = cut_into_panels(work, panels);
-  if (count == 0)
+  if (count < 1)
     return true;
   int64_t size = panels[count - 1].end;
   if (!reserve_arena(d, size))

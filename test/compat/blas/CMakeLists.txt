@@ -37,7 +37,8 @@ add_test_program(policy kiln_os)
 set(compat ${PROJECT_SOURCE_DIR}/src/compat)
 target_sources(blas_policy PRIVATE ${compat}/blas/policy.c ${compat}/blas/options.c)
 target_include_directories(blas_policy PRIVATE ${PROJECT_SOURCE_DIR}/include)
-foreach(scene quick_device slow_device wrong_estimate device_turns_slow short_program huge_call failing_device)
+foreach(scene quick_device slow_device wrong_estimate device_turns_slow after_compiling short_program huge_call
+              failing_device)
   add_test(NAME host_policy_${scene} COMMAND blas_policy ${scene})
 endforeach()
 

@@ -74,6 +74,19 @@ static bool device_turns_slow(void) {
   return device_calls == 3;
 }
 
+/* A long compile puts the balance far below 0, and yet a routine that wins may try another size. */
+static bool after_compiling(void) {
+  CHECK(quick_device());
+  call_cost other = {SYRK, KILN_F64, 1, 1e10, 1e6, 1};
+  CHECK(place_call(&other) == TO_DEVICE);
+  note_device_time(&other, 100, true, true);
+  CHECK(place_call(&other) == TO_DEVICE);
+  CHECK(place_call(&(call_cost){TRMM, KILN_F64, 2, 1e10, 1e6, 1}) == TO_TIMED_HOST);
+  device_calls = 0;
+  multiply(1100, 1);
+  return device_calls == 1;
+}
+
 static bool short_program(void) {
   sampled_rate = device_rate = 20 * HOST_RATE;
   multiply(500, 7);
@@ -94,8 +107,8 @@ static bool failing_device(void) {
 }
 
 int main(int argc, char **argv) {
-  static const scene scenes[] = {
-      SCENE(quick_device),  SCENE(slow_device), SCENE(wrong_estimate), SCENE(device_turns_slow),
-      SCENE(short_program), SCENE(huge_call),   SCENE(failing_device), {0}};
+  static const scene scenes[] = {SCENE(quick_device),      SCENE(slow_device),     SCENE(wrong_estimate),
+                                 SCENE(device_turns_slow), SCENE(after_compiling), SCENE(short_program),
+                                 SCENE(huge_call),         SCENE(failing_device),  {0}};
   return run_scenes(scenes, argc, argv);
 }

@@ -46,7 +46,7 @@ double cblas_dasum(long a, long b, long c, long d, long e, long f, long g, long 
 }
 
 /* Weak, so that the compiler leaves the call below to the dynamic linker. */
-__attribute__((weak)) void xerbla_(const char *name, int *position) { *position = *name; }
+__attribute__((weak)) void xerbla_(const char *name, int *position) { *position = *name != 0; }
 
 int dtrsm_(void) {
   int position = 1;

@@ -33,32 +33,28 @@ static region place(kiln_matrix *view, int64_t start) {
 
 static int64_t size_of(const region *r) { return min64(saturating_product(r->lines, r->length), INT64_MAX / 16); }
 
-void lay_out(layout *l, const blas_work *work, int64_t start, const layout *first, int shared) {
-  l->work = *work;
-  l->end = start;
+layout lay_out_after(const layout *previous, const blas_work *work, int shared) {
+  layout l = {*work, .end = previous ? previous->end : 0};
   for (int i = 0; i < work->view_count; i++) {
-    region *r = &l->regions[i];
-    if (i == shared) {
-      l->work.views[i] = first->work.views[i];
-      *r = (region){0};
+    if (previous && i == shared) {
+      l.work.views[i] = previous->work.views[i];
       continue;
     }
-    *r = place(&l->work.views[i], round_up(l->end, ALIGNMENT));
+    region *r = &l.regions[i];
+    *r = place(&l.work.views[i], round_up(l.end, ALIGNMENT));
     r->is_read = work_reads(work, i);
     r->is_written = work_writes(work, i);
-    l->end = r->start + size_of(r);
+    l.end = r->start + size_of(r);
   }
+  return l;
 }
 
-int64_t staged_size(const blas_work *work) {
-  layout l;
-  lay_out(&l, work, 0, NULL, -1);
-  return l.end;
-}
+layout lay_out(const blas_work *work) { return lay_out_after(NULL, work, 0); }
+
+int64_t staged_size(const blas_work *work) { return lay_out(work).end; }
 
 int64_t moved_size(const blas_work *work) {
-  layout l;
-  lay_out(&l, work, 0, NULL, -1);
+  layout l = lay_out(work);
   int64_t size = 0;
   for (const region *r = l.regions; r < l.regions + work->view_count; r++)
     size += (r->is_read + r->is_written) * size_of(r);
@@ -87,8 +83,7 @@ static bool holds_numbers(const layout *l, int view) {
 }
 
 bool has_overlap(const blas_work *work) {
-  layout l;
-  lay_out(&l, work, 0, NULL, -1);
+  layout l = lay_out(work);
   for (int i = 0; i < work->view_count; i++)
     for (int j = 0; j < i; j++)
       if ((l.regions[i].is_written || l.regions[j].is_written) && holds_numbers(&l, i) && holds_numbers(&l, j) &&

@@ -24,8 +24,11 @@ typedef struct {
   int64_t end;
 } layout;
 
-/* Places the operands from `start` on. The view `shared`, unless it is -1, is the one that `first` has placed. */
-void lay_out(layout *l, const blas_work *work, int64_t start, const layout *first, int shared);
+layout lay_out(const blas_work *work);
+
+/* Places the operands behind those of other work, if there is any. The view `shared` is the same in both, and is
+ * neither placed nor moved again. */
+layout lay_out_after(const layout *previous, const blas_work *work, int shared);
 
 /* The bytes that the work takes on the device, and those that cross the bus. */
 int64_t staged_size(const blas_work *work);

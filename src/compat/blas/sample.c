@@ -17,8 +17,7 @@ typedef struct {
 
 /* Runs the product again on the operands that run_staged() has left in the arena. */
 static bool run_in_place(host_device *d, const blas_work *work) {
-  layout l;
-  lay_out(&l, work, 0, NULL, -1);
+  layout l = lay_out(work);
   return start_routine(d, &l, NULL) && (!clFinish(d->queue) || device_fails("a kernel failed"));
 }
 

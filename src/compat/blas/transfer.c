@@ -146,7 +146,7 @@ static const phase *add_copy(pipeline *p, const layout *panel, direction way, co
 /* A panel takes whole lines of C, and the part of A or B that goes with them. The other one is sent with the first. */
 static int cut_into_panels(const blas_work *work, layout panels[MOST_PANELS]) {
   if (work->routine != GEMM) {
-    lay_out(panels, work, 0, NULL, -1);
+    panels[0] = lay_out(work);
     return 1;
   }
   const kiln_matrix *c = &work->views[2];
@@ -164,7 +164,7 @@ static int cut_into_panels(const blas_work *work, layout panels[MOST_PANELS]) {
       v->offset += first * (by_rows ? v->row_stride : v->column_stride);
       *(by_rows ? &v->rows : &v->columns) = min64(width, lines - first);
     }
-    lay_out(&panels[count], &panel, count ? panels[count - 1].end : 0, panels, count ? shared : -1);
+    panels[count] = lay_out_after(count ? &panels[count - 1] : NULL, &panel, shared);
   }
   return count;
 }
@@ -192,7 +192,7 @@ static bool run_in_one_chunk(const host_device *d, const layout *l) {
 bool run_staged(host_device *d, const blas_work *work) {
   layout panels[MOST_PANELS];
   int count = cut_into_panels(work, panels);
-  if (count < 1)
+  if (count == 0)
     return true;
   int64_t size = panels[count - 1].end;
   if (!reserve_arena(d, size))
@@ -221,8 +221,7 @@ static void *allocate_copy(size_t size) {
 }
 
 bool run_undoably(bool (*run)(host_device *, const blas_work *), host_device *d, const blas_work *work) {
-  layout l;
-  lay_out(&l, work, 0, NULL, -1);
+  layout l = lay_out(work);
   for (region *r = l.regions; r < l.regions + work->view_count; r++)
     r->is_written &= r->is_read; /* the host will overwrite the others */
   void *saved = allocate_copy(size_of(moved_range(&l, SAVE_OUTPUTS)));

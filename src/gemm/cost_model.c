@@ -1,7 +1,7 @@
 #include "cost_model.h"
 
-/* Bytes per nanosecond and compute unit, and the nanoseconds that a load takes when the memory is busy. */
-static const double MEMORY_RATE = 22, MEMORY_LATENCY = 600;
+/* The nanoseconds that a load takes when the memory is busy. */
+static const double MEMORY_LATENCY = 600;
 
 /* In nanoseconds for each element that a step loads: what it adds to the work and to the latency when the kernel loads
  * elements in place of vectors, and when an operand is mirrored. */
@@ -29,6 +29,8 @@ gemm_shape shape_of(const device *d, const gemm_problem *p) {
                       .output_size = type_size(p->c.type),
                       .accumulator_size = type_size(p->accumulator),
                       .compute_units = d->compute_units,
+                      .launch_nanoseconds = launch_nanoseconds(d),
+                      .bytes_per_nanosecond = bytes_per_nanosecond(d),
                       .is_triangle = (p->c.flags & VIEW_TRIANGLE) != 0,
                       .reads_output = !scalar_equals(&p->beta, 0),
                       .stores_elements = !has_aligned_lines(&p->c, 16 / type_size(p->c.type))};
@@ -40,21 +42,24 @@ static double overlapped(double a, double b) {
   return longer * (1 + 0.2 * ratio * ratio * ratio);
 }
 
-double transfer_nanoseconds(int compute_units, double bytes) { return bytes / (MEMORY_RATE * compute_units); }
+static double outputs_of(const gemm_shape *s) { return (double)s->members * (double)s->rows * (double)s->columns; }
+
+static double stored_bytes(const gemm_shape *s, int64_t split_k) {
+  return outputs_of(s) * (double)(split_k > 1 ? split_k * s->accumulator_size : s->output_size) *
+         (s->is_triangle ? 0.5 : 1);
+}
 
 /* The busiest compute unit is held up by its arithmetic or by its latencies, and all of them by memory. */
-double tiling_nanoseconds(const gemm_shape *s, const tiling *t, const tiling_cost *cost, int64_t split_k) {
-  double outputs = (double)s->members * (double)s->rows * (double)s->columns;
+double kernel_nanoseconds(const gemm_shape *s, const tiling *t, const tiling_cost *cost, int64_t split_k) {
   double input_bytes = (double)s->members * (double)(s->rows + s->columns) * (double)s->depth * s->input_size;
-  int stored_size = split_k > 1 ? s->accumulator_size : s->output_size;
   bool reads = s->reads_output && split_k == 1, stores_elements = s->stores_elements && split_k == 1;
-  double output_bytes = outputs * (double)split_k * stored_size * (s->is_triangle ? 0.5 : 1) * (1 + reads);
+  double output_bytes = stored_bytes(s, split_k) * (1 + reads);
 
   double loads = (t->rows + t->columns) * t->depth;
   double step = cost->step + loads * (s->loads_elements * ELEMENT_COST + s->loads_mirrored * MIRROR_COST);
   double step_latency =
       cost->step_latency + loads * (s->loads_elements * ELEMENT_LATENCY + s->loads_mirrored * MIRROR_LATENCY);
-  double epilogue = t->rows * t->columns * (reads * stored_size * READING_COST + stores_elements * UNALIGNED_COST);
+  double epilogue = t->rows * t->columns * (reads * s->output_size * READING_COST + stores_elements * UNALIGNED_COST);
 
   /* When few tiles share a large operand, each step's load goes all the way to memory. */
   double load_latency = MEMORY_LATENCY / (t->stages - 1);
@@ -70,9 +75,29 @@ double tiling_nanoseconds(const gemm_shape *s, const tiling *t, const tiling_cos
   double steps = (double)(s->products * divide_up(s->depth, t->depth * split_k));
   double busy = (double)groups * (steps * step + cost->tile + epilogue);
   double waiting = (double)divide_up(groups, t->resident) * (steps * step_latency + cost->tile_latency + epilogue);
-  double time = overlapped(t->resident == 1 ? busy : overlapped(busy, waiting),
-                           transfer_nanoseconds(s->compute_units, input_bytes + output_bytes));
+  return overlapped(t->resident == 1 ? busy : overlapped(busy, waiting),
+                    (input_bytes + output_bytes) / s->bytes_per_nanosecond);
+}
+
+double tiling_nanoseconds(const gemm_shape *s, const tiling *t, const tiling_cost *cost, int64_t split_k) {
+  double time = kernel_nanoseconds(s, t, cost, split_k);
   if (split_k > 1)
-    time += LAUNCH_NANOSECONDS + transfer_nanoseconds(s->compute_units, output_bytes) + outputs / s->compute_units;
+    time +=
+        s->launch_nanoseconds + stored_bytes(s, split_k) / s->bytes_per_nanosecond + outputs_of(s) / s->compute_units;
   return time;
+}
+
+/* The depth whole, and in the parts that fill the device once, twice and so on while groups can share a unit. */
+split_k_choices split_k_choices_for(const gemm_shape *s, const tiling *t, int64_t most_parts) {
+  enum { FEWEST_STEPS = 2 };
+  int64_t tiles = cover_with_tiles(t, s->rows, s->columns, s->is_triangle, s->members).tiles;
+  int64_t most = clamp64(s->depth / (t->depth * FEWEST_STEPS), 1, most_parts);
+  split_k_choices c = {1, {1}};
+  for (int64_t fill = 1; fill <= 2 * t->resident && c.parts[c.count - 1] < most && c.count < (int)COUNT_OF(c.parts);
+       fill += 1 + fill / 3) {
+    int64_t parts = min64(fill * s->compute_units / tiles, most);
+    if (parts > c.parts[c.count - 1])
+      c.parts[c.count++] = parts;
+  }
+  return c;
 }

@@ -7,7 +7,8 @@
 typedef struct {
   int64_t rows, columns, depth, members, products;
   int32_t input_size, output_size, accumulator_size; /* of an element, in bytes */
-  int32_t compute_units;
+  int32_t compute_units, launch_nanoseconds;
+  float bytes_per_nanosecond;
   bool is_triangle;     /* C is */
   bool loads_elements;  /* one at a time, although the costs are for vector loads */
   bool loads_mirrored;  /* the kernel reads a symmetric or Hermitian operand from its one triangle */
@@ -19,11 +20,16 @@ typedef struct {
 /* The caller says how the kernel loads. */
 gemm_shape shape_of(const device *d, const gemm_problem *p);
 
-/* With the depth cut into this many parts, and without packing. */
+/* The engine's kernel alone, with the depth cut into this many parts. */
+double kernel_nanoseconds(const gemm_shape *shape, const tiling *t, const tiling_cost *cost, int64_t split_k);
+
+/* The same with the launch that adds up the parts. Packing is not included. */
 double tiling_nanoseconds(const gemm_shape *shape, const tiling *t, const tiling_cost *cost, int64_t split_k);
 
-/* The time to move bytes to or from the device's memory. */
-double transfer_nanoseconds(int compute_units, double bytes);
+/* The numbers of parts that are worth trying, up to a limit, in rising order from 1. */
+typedef struct {
+  int count;
+  int64_t parts[16];
+} split_k_choices;
 
-/* What a launch adds to the one before it. */
-enum { LAUNCH_NANOSECONDS = 4600 };
+split_k_choices split_k_choices_for(const gemm_shape *shape, const tiling *t, int64_t most_parts);

@@ -27,6 +27,7 @@ typedef struct gemm_plan {
   union {
     struct {
       packing packing;
+      const tiling_table *table;
       tiling tiling;
     } gpu;
     struct {

@@ -10,6 +10,7 @@
 typedef struct {
   gemm_shape shape;
   uint64_t table;   /* its address */
+  uint64_t costs;   /* their identity */
   uint32_t allowed; /* a bit for each of the table's tilings */
   int32_t most_split_k;
 } search_key;
@@ -20,20 +21,12 @@ typedef struct {
   double nanoseconds;
 } candidate;
 
-/* Tries the depth whole, and in the parts that fill the device once, twice and so on while groups can share a unit. */
 static void try_tiling(candidate *best, const search_key *key, const tiling *t, tiling_cost cost) {
-  enum { FEWEST_STEPS = 2 };
-  const gemm_shape *s = &key->shape;
-  int64_t tiles = cover_with_tiles(t, s->rows, s->columns, s->is_triangle, s->members).tiles;
-  int64_t most = clamp64(s->depth / (t->depth * FEWEST_STEPS), 1, key->most_split_k);
-  for (int64_t fill = 0, tried = 0; fill <= 2 * t->resident && tried < most; fill += 1 + fill / 3) {
-    int64_t split_k = clamp64(fill * s->compute_units / tiles, 1, most);
-    if (split_k == tried)
-      continue;
-    tried = split_k;
-    double time = tiling_nanoseconds(s, t, &cost, split_k);
+  split_k_choices split_k = split_k_choices_for(&key->shape, t, key->most_split_k);
+  for (int i = 0; i < split_k.count; i++) {
+    double time = tiling_nanoseconds(&key->shape, t, &cost, split_k.parts[i]);
     if (!best->tiling || time < best->nanoseconds)
-      *best = (candidate){t, split_k, time};
+      *best = (candidate){t, split_k.parts[i], time};
   }
 }
 
@@ -78,16 +71,18 @@ static uint32_t allowed_tilings(const device *d, const gemm_limits *limits, cons
   return allowed ? allowed : 1U << (search->table->count - 1);
 }
 
-static double packing_nanoseconds(const device *d, const packing *plan) {
-  double traffic = plan->format->traffic * (double)plan->bytes;
-  return plan->bytes ? plan->format->launches * LAUNCH_NANOSECONDS + transfer_nanoseconds(d->compute_units, traffic)
-                     : 0;
+static double packing_nanoseconds(const device *d, const gemm_engine *e, const tiling_table *table,
+                                  const packing *plan) {
+  if (!plan->bytes)
+    return 0;
+  panel_cost cost = packing_cost_of(d, e->name, table, plan->format);
+  return cost.fixed + cost.per_mib * ((double)plan->bytes / (1 << 20));
 }
 
 /* Planning to pack takes a quarter of a small call's time on the host, so it is skipped where it cannot pay. */
-static bool packing_could_pay(const gemm_problem *p, const gemm_format *format, double time_to_beat) {
+static bool packing_could_pay(const device *d, const gemm_problem *p, const gemm_format *format, double time_to_beat) {
   enum { SHORTEST_PRODUCT_NANOSECONDS = 1500 };
-  if (format->launches * LAUNCH_NANOSECONDS + SHORTEST_PRODUCT_NANOSECONDS < time_to_beat)
+  if ((double)format->launches * launch_nanoseconds(d) + SHORTEST_PRODUCT_NANOSECONDS < time_to_beat)
     return true;
   kiln_matrix b = operand_b(p);
   return !format->packs(&p->a) && !format->packs(&b);
@@ -99,7 +94,7 @@ bool plan_tiles(const device *d, const gemm_limits *limits, const gemm_problem *
   const gemm_format *format = search->format;
   int64_t room = limits->scratch_bytes - search->scratch_bytes;
   packing panels;
-  if (limits->variant >= search->table->count || room < 0 || !packing_could_pay(p, format, plan->nanoseconds) ||
+  if (limits->variant >= search->table->count || room < 0 || !packing_could_pay(d, p, format, plan->nanoseconds) ||
       !plan_packing(&panels, p, format, room))
     return false;
   gemm_problem first_of_many;
@@ -108,12 +103,13 @@ bool plan_tiles(const device *d, const gemm_limits *limits, const gemm_problem *
     p = &first_of_many;
   }
 
-  search_key key = {shape_of(d, p), (uintptr_t)search->table, allowed_tilings(d, limits, p, search),
+  search_key key = {shape_of(d, p), (uintptr_t)search->table, identity_of_costs(d),
+                    allowed_tilings(d, limits, p, search),
                     (int32_t)min64(most_split_k_parts(p, room - panels.bytes), MOST_SPLIT_K)};
   key.shape.loads_elements = search->loads_elements;
   key.shape.loads_mirrored = search->loads_mirrored;
   candidate best = search_table(d, plan->engine, search->table, &key);
-  double time = panels.panels * (packing_nanoseconds(d, &panels) + best.nanoseconds);
+  double time = panels.panels * (packing_nanoseconds(d, plan->engine, search->table, &panels) + best.nanoseconds);
   if (time >= plan->nanoseconds)
     return false;
 
@@ -126,6 +122,7 @@ bool plan_tiles(const device *d, const gemm_limits *limits, const gemm_problem *
   plan->nanoseconds = time;
   plan->split_k_depth = split_k_depth_for(p, split_k, best.tiling->depth);
   plan->gpu.packing = panels;
+  plan->gpu.table = search->table;
   plan->gpu.tiling = *best.tiling;
   return true;
 }

@@ -32,7 +32,7 @@ tiling typical_tiling(const device *d, const gemm_engine *e, kiln_type type, gem
                     .accumulator = type_arithmetic(type)};
   /* A profile may have sections for hardware that this device lacks, and must open all the same. */
   device capable = *d;
-  capable.profile.count = 0;
+  capable.profile = (profile){0};
   capable.is_cpu = false;
   capable.has_fast_f64_mma = true;
   gemm_plan plan = {.engine = e, .nanoseconds = INFINITY};

@@ -3,9 +3,12 @@
  *   kiln profile 1
  *   [gemm_tile f32 large]
  *   rows = 128    # a parameter that is left out has its default
+ *   [costs tile f32 64x64x16/8x4]
+ *   step = 397    # and so on; a section of costs has all of its values
  *
  * Case, white space, blank lines and comments do not matter. */
 #pragma once
+#include "measured_costs.h"
 #include "os/os.h"
 #include "tunable.h"
 #include <limits.h>
@@ -30,6 +33,7 @@ typedef struct {
 typedef struct {
   int count;
   tuning tunings[MAX_TUNINGS];
+  measured_costs costs;
 } profile;
 
 /* Why a profile cannot be used, with the line. */
@@ -47,10 +51,11 @@ bool tuning_is_sound(const tuning *t);
 bool parse_profile(const char *text, size_t size, const struct device *d, profile *result, profile_fault *fault);
 
 /* For a writer that keeps a file's other lines: the start of the next line, whether a line is blank but for a comment,
- * and whether it opens a section. */
+ * and whether it opens a section of tuned values or of costs. */
 const char *next_line(const char *line);
 bool is_blank_line(const char *line);
 bool parse_section(const char *line, tuning_key *key);
+bool opens_costs(const char *line);
 
 static inline bool same_key(tuning_key a, tuning_key b) {
   return a.family == b.family && a.type == b.type && a.shape_class == b.shape_class;

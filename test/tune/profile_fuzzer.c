@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   profile_fault fault = {""};
   bool is_valid = parse_profile(text, size, &d, &parsed, &fault);
   free(text);
-  if (!is_valid && (parsed.count > 0 || !*fault.text))
+  if (!is_valid && (parsed.count > 0 || parsed.costs.count > 0 || !*fault.text))
     abort();
   for (int i = 0; i < parsed.count; i++)
     if (!tuning_is_sound(&parsed.tunings[i]))

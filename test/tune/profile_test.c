@@ -8,6 +8,8 @@
 #define HEADING "kiln profile 1\n"
 #define TILE_SECTION HEADING "[gemm_tile f32 large]\n"
 
+#define COSTS_SECTION HEADING "[costs tile f32 64x64x16/8x4]\n"
+
 static profile parsed, expected;
 
 static void assert_parses(const char *text, profile *result) {
@@ -60,6 +62,23 @@ static void an_edited_profile_reads_as_a_clean_one(void **state) {
   assert_int_equal(parsed.count, 0);
 }
 
+static void costs_are_read_whatever_tiling_they_name(void **state) {
+  (void)state;
+  assert_parses(TILE_SECTION "rows = 64\n[ Costs  Device ]\r\ngigabytes_per_second=900\r\nlaunch = 7000\r\n"
+                             "[costs RETIRED F32 48X64x16/3x4] # from another release\nstep = 1\ntile = "
+                             "2\nTILE_LATENCY = 4\nstep_latency = 3\n"
+                             "[costs mma f64 Packing]\nfixed = 5\nper_mib = 0\n[gemm_tile f64 large]\nimages = 1\n",
+                &parsed);
+  static const labelled_cost costs[] = {{{"retired", "f32", {48, 64, 16, 3, 4}}, .tiling = {1, 2, 3, 4}},
+                                        {{"mma", "f64", {0}}, .values = {5, 0}}};
+  assert_int_equal(parsed.costs.count, COUNT_OF(costs));
+  assert_memory_equal(parsed.costs.entries, costs, sizeof costs);
+  assert_int_equal(parsed.costs.device.launch, 7000);
+  assert_int_equal(parsed.costs.device.gigabytes_per_second, 900);
+  assert_int_equal(parsed.count, 2);
+  assert_int_equal(parsed.tunings[0].values.of[0], 64);
+}
+
 static void a_faulty_profile_is_set_aside_with_its_line(void **state) {
   (void)state;
   static const char *const cases[][2] = {
@@ -80,11 +99,20 @@ static void a_faulty_profile_is_set_aside_with_its_line(void **state) {
       {TILE_SECTION "rows = 8\nitem_rows = 8\n", "line 2: a team must have"},
       {TILE_SECTION "rows = 8\nitem_rows = 16\n", "line 2: a team must have"},
       {HEADING "[gemm_wgmma f32 large]\nrows = 16\n[gemm_mma f32 large]\n", "line 2: the engine has no tiling"},
+      {HEADING "[costs tile f32 64x64x16]\n", "line 2: a section of costs is like"},
+      {HEADING "[costs tile f32 0x64x16/8x4]\n", "line 2: a section of costs is like"},
+      {HEADING "[costs an-engine-of-long-name f32 packing]\n", "line 2: a section of costs is like"},
+      {COSTS_SECTION "step = 5\n", "line 2: the section lacks tile"},
+      {COSTS_SECTION "step = 0\n", "line 3: step is 0; it takes a whole number from 1 to"},
+      {COSTS_SECTION "rows = 64\n", "line 3: the section has no cost rows"},
+      {HEADING "[costs device]\ngigabytes_per_second = 0\n", "line 3: gigabytes_per_second is 0"},
+      {HEADING "[costs mma f64 packing]\nfixed = 1\nper_mib = 1\n[costs MMA f64 packing]\n",
+       "line 5: the section is there twice"},
   };
   profile_fault fault;
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     assert_false(parse_profile(cases[i][0], strlen(cases[i][0]), &here.device, &parsed, &fault));
-    assert_int_equal(parsed.count, 0);
+    assert_int_equal(parsed.count + parsed.costs.count, 0);
     if (!strstr(fault.text, cases[i][1]))
       fail_msg("expected \"%s\", got \"%s\"", cases[i][1], fault.text);
   }
@@ -136,6 +164,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(format_version_1_opens_whole),
       cmocka_unit_test(an_edited_profile_reads_as_a_clean_one),
+      cmocka_unit_test(costs_are_read_whatever_tiling_they_name),
       cmocka_unit_test(a_faulty_profile_is_set_aside_with_its_line),
       cmocka_unit_test(every_default_is_sound),
       cmocka_unit_test(a_device_loads_the_file_of_its_name),

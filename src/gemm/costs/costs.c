@@ -1,5 +1,17 @@
 #include "costs.h"
-#include <string.h>
+
+cost_label label_of(const char *engine, const tiling_table *table, const tiling *t) {
+  cost_label label = {0};
+  if (t)
+    label = (cost_label){.size = {t->rows, t->columns, t->depth, t->part_rows, t->part_columns}};
+  strncpy(label.engine, engine, sizeof label.engine - 1);
+  strncpy(label.table, table->name, sizeof label.table - 1);
+  return label;
+}
+
+static const labelled_cost *in_profile(const device *d, const cost_label *label) {
+  return find_cost(d->profile.costs.entries, d->profile.costs.count, label);
+}
 
 /* The cost of a typical tiling of FMA instructions for its work, which is close enough to choose split-K by. */
 static tiling_cost estimate(const tiling *t) {
@@ -8,11 +20,28 @@ static tiling_cost estimate(const tiling *t) {
       .step = step, .tile = t->rows * t->columns / 10, .step_latency = step + 400, .tile_latency = 1500};
 }
 
-tiling_cost cost_of(const device *d, const char *engine, const tiling_table *table, const tiling *t) {
+static tiling_cost shipped_cost(const device *d, const cost_label *label, const tiling *t) {
   (void)d;
-  for (const measured_tiling *m = h100_costs; m->engine; m++)
-    if (m->rows == t->rows && m->columns == t->columns && m->depth == t->depth && strcmp(m->engine, engine) == 0 &&
-        strcmp(m->table, table->name) == 0)
-      return m->cost;
-  return estimate(t);
+  const labelled_cost *measured = find_cost(h100_costs, h100_cost_count, label);
+  return measured ? measured->tiling : estimate(t);
+}
+
+tiling_cost cost_of(const device *d, const char *engine, const tiling_table *table, const tiling *t) {
+  cost_label label = label_of(engine, table, t);
+  const labelled_cost *own = in_profile(d, &label);
+  return own ? own->tiling : shipped_cost(d, &label, t);
+}
+
+/* The H100's figures hold for its own class alone, since packing is bound by the memory and not by a compute unit. */
+panel_cost packing_cost_of(const device *d, const char *engine, const tiling_table *table, const gemm_format *format) {
+  if (format == table->format) {
+    cost_label label = label_of(engine, table, NULL);
+    const labelled_cost *measured = in_profile(d, &label);
+    if (!measured && strcmp(d->arch.name, device_classes[CLASS_HOPPER].name) == 0)
+      measured = find_cost(h100_costs, h100_cost_count, &label);
+    if (measured)
+      return measured->packing;
+  }
+  return (panel_cost){.fixed = (int)min64((int64_t)format->launches * launch_nanoseconds(d), LARGEST_COST),
+                      .per_mib = (int)(format->traffic * (1 << 20) / bytes_per_nanosecond(d))};
 }

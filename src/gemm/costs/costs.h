@@ -1,22 +1,32 @@
-/* The measured costs of the GPU engines' tilings, which the cost model starts from. */
+/* The costs that the cost model starts from: those in the device's profile, or else those that are shipped. */
 #pragma once
 #include "gemm/tiling.h"
 
-/* In nanoseconds. The first two are what a step of the main loop, and the start and epilogue of a tile, add to a busy
- * compute unit's work. The latencies are how long those take a group that has the unit to itself, and count only where
- * several groups can share a unit. */
-typedef struct {
-  int step, tile, step_latency, tile_latency;
-} tiling_cost;
+extern const labelled_cost h100_costs[];
+extern const int h100_cost_count;
 
-typedef struct {
-  const char *engine, *table;
-  int rows, columns, depth;
-  tiling_cost cost;
-} measured_tiling;
-
-/* Ending with one that has no engine. */
-extern const measured_tiling h100_costs[];
+/* Of a tiling, or for null of the table's packing. */
+cost_label label_of(const char *engine, const tiling_table *table, const tiling *t);
 
 /* The measured cost of a tiling, or else an estimate from its size. */
 tiling_cost cost_of(const device *d, const char *engine, const tiling_table *table, const tiling *t);
+
+/* The measured cost of packing for a table, or else an estimate from the format's launches and traffic. */
+panel_cost packing_cost_of(const device *d, const char *engine, const tiling_table *table, const gemm_format *format);
+
+/* Two devices that agree on this have the same costs of tilings. */
+static inline uint64_t identity_of_costs(const device *d) {
+  return d->profile.costs.fingerprint ^ (uintptr_t)d->arch.name;
+}
+
+/* What a launch adds to the one before it. */
+static inline int launch_nanoseconds(const device *d) {
+  enum { TYPICAL = 4600 };
+  return d->profile.costs.device.launch ? d->profile.costs.device.launch : TYPICAL;
+}
+
+/* The speed of the whole device's memory. */
+static inline float bytes_per_nanosecond(const device *d) {
+  int measured = d->profile.costs.device.gigabytes_per_second;
+  return measured ? (float)measured : d->arch.gigabytes_per_second * (float)d->compute_units;
+}

@@ -97,7 +97,7 @@ static bool add_in_one_pass(routine *r, const gemm_problem *p) {
   gemm_problem one = *p, both = *p;
   both.counterpart = is_adjoint ? COUNTERPART_ADJOINT : COUNTERPART_TRANSPOSE;
   gemm_plan plan = plan_product(r, &both);
-  double beyond_a_launch = plan.nanoseconds - LAUNCH_NANOSECONDS;
+  double beyond_a_launch = plan.nanoseconds - launch_nanoseconds(r->device);
   if (beyond_a_launch > 0 && beyond_a_launch > 2 * plan_product(r, &one).nanoseconds)
     return false;
   emit_product(r, &both, &plan);

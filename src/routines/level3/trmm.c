@@ -32,7 +32,7 @@ static bool multiply_at_once(routine *r, const triangular *t) {
   double in_two_steps = diagonal_nanoseconds(r, t->diagonal, &t->b);
   rest.blocks = OFF_DIAGONAL_BLOCKS;
   if (t->b.rows > TRIANGLE_BLOCK)
-    in_two_steps += LAUNCH_NANOSECONDS + plan_product(r, &rest).nanoseconds;
+    in_two_steps += launch_nanoseconds(r->device) + plan_product(r, &rest).nanoseconds;
   if (plan.nanoseconds > in_two_steps)
     return false;
   emit_product(r, &whole, &plan);

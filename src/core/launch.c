@@ -1,6 +1,5 @@
 /* Records a pass's launches, and the scratch that they need. */
 #include "launch.h"
-#include "runtime/log.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +48,12 @@ static launch *add_launch(routine *r) {
     r->launch_capacity *= 2;
   }
   return &r->launches[r->launch_count++];
+}
+
+void forget_recorded_launches(routine *r) {
+  for (const launch *l = r->launches; l < r->launches + r->launch_count; l++)
+    return_kernel(l->program, l->kernel);
+  r->launch_count = 0;
 }
 
 static bool holds_output(const routine *r, cl_mem buffer) {
@@ -148,7 +153,10 @@ static void record_launch(routine *r, const program *p, grid size, const argumen
   launch_shape room;
   const launch_shape *shape =
       needs_dry_runs(r->device) ? describe_launch(&room, size, arguments, count, has_factors) : NULL;
-  cached_program *built = program_cache_get(&r->target->programs, p, shape, &failed);
+  missing_programs *missing = r->lists_missing_programs ? &r->missing : NULL;
+  cached_program *built = program_cache_get(&r->target->programs, p, shape, missing, &failed);
+  if (!built && failed.error == CL_SUCCESS)
+    return;
   if (!built) {
     routine_fail(r, reason_for(failed.error), KILN_OPERAND_NONE, "building %s with %s gave OpenCL error %d\n%s",
                  p->name, p->options, failed.error, failed.log ? failed.log : "");
@@ -174,7 +182,6 @@ static void record_launch(routine *r, const program *p, grid size, const argumen
                 .part_size = (size_t)groups_at_a_time(r, p, size) * (size_t)size.group_size,
                 .relies_on = p->relies_on};
   set_arguments(r, l, arguments, count, has_factors);
-  log_line(LOG_CALLS, "%s: %" PRId64 " groups of %d, %s", r->name, size.groups, size.group_size, p->options);
 }
 
 static bool any_has_factors(const argument *arguments, size_t count) {

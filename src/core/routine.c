@@ -118,14 +118,27 @@ static bool fall_back(routine *r) {
   return true;
 }
 
+/* Returns whether another pass is needed. */
+static bool finish_pass(routine *r) {
+  bool lacks_programs = routine_ok(r) && r->missing.count > 0;
+  if (lacks_programs)
+    program_cache_build(&r->target->programs, &r->missing);
+  else
+    submit_launches(r);
+  forget_recorded_launches(r);
+  r->lists_missing_programs = false;
+  return lacks_programs || (!routine_ok(r) && fall_back(r));
+}
+
 bool routine_attempt(routine *r) {
   if (r->planning) {
-    submit_launches(r);
-    r->planning = !routine_ok(r) && fall_back(r);
+    r->planning = finish_pass(r);
   } else {
     check_reading(r);
     r->planning = routine_ok(r) && r->has_work;
+    r->lists_missing_programs = r->planning && routine_can(r, FEATURE_PARALLEL_BUILDS) && !needs_dry_runs(r->device);
   }
+  r->missing.count = 0;
   r->scratch_used = SCRATCH_HEADER_BYTES;
   r->scratch_peak = 0;
   r->upload.data = NULL;

@@ -14,7 +14,7 @@
  * The body only plans: it builds programs, reserves scratch and records launches. They are enqueued together when it
  * ends, so every program exists and the scratch is in place before an output is written. If the plan fails before then,
  * because of an optional feature, scratch or the limits of a built kernel, the body runs again with less. So it must
- * not alter its inputs.
+ * not alter its inputs. It may also run once more in a call that has programs to build, to find out which they are.
  *
  * routine.c has the life cycle, operand.c and items.c the checks, and launch.c and submit.c the launches. */
 #pragma once
@@ -101,9 +101,10 @@ typedef struct {
   bool compiles_only; /* the output is in kiln_placeholder() */
   unsigned features;
   feature failed_feature;
-  int failed_group_limit; /* the limit of a kernel that this pass planned larger groups for, or 0 */
-  bool spills;            /* a kernel of this pass passed its spill_limit */
-  bool is_misaligned;     /* an operand is in host memory that does not start on a multiple of 16 bytes */
+  int failed_group_limit;      /* the limit of a kernel that this pass planned larger groups for, or 0 */
+  bool spills;                 /* a kernel of this pass passed its spill_limit */
+  bool is_misaligned;          /* an operand is in host memory that does not start on a multiple of 16 bytes */
+  bool lists_missing_programs; /* this pass builds none, so that they can be built side by side before the next */
   device *lowered_device;
   int64_t scratch_budget, scratch_used, scratch_peak;
   bool scratch_failed;
@@ -115,6 +116,7 @@ typedef struct {
   operand operands[MAX_OPERANDS];
   given_shape shapes[MAX_OPERANDS];
   buffer_image images[MAX_IMAGES];
+  missing_programs missing;
   failure failure;
 } routine;
 

@@ -1,5 +1,6 @@
 /* Enqueues the launches that a pass has recorded, with their scratch. */
 #include "launch.h"
+#include "runtime/log.h"
 #include "runtime/release_later.h"
 #include "runtime/statistics.h"
 #include "timing.h"
@@ -89,6 +90,9 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
   for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
     if (l->scratch_arguments >> index & 1)
       set_buffer_argument(r, l->kernel, index, scratch->buffer);
+  if (routine_ok(r))
+    log_line(LOG_CALLS, "%s: %zu groups of %zu, %s", r->name, l->global_size / l->group_size, l->group_size,
+             description_of(l->program)->options);
   for (size_t offset = 0; offset < l->global_size && routine_ok(r); offset += l->part_size)
     enqueue_part(r, l, offset, needs_event);
 }
@@ -100,14 +104,10 @@ void submit_launches(routine *r) {
   bool last_needs_event = r->done || (scratch && scratch->needs_event);
   /* If a launch fails, the one before it is the last, and the images are released on its event. */
   bool all_need_events = !r->queue.in_order || r->image_count > 0;
-  for (int i = 0; i < r->launch_count; i++) {
-    const launch *l = &r->launches[i];
-    enqueue(r, l, scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
-    return_kernel(l->program, l->kernel);
-  }
+  for (int i = 0; i < r->launch_count; i++)
+    enqueue(r, &r->launches[i], scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
   if (scratch && routine_ok(r))
     scratch_return(scratch, r->last_event);
   else if (scratch)
     scratch_discard(scratch);
-  r->launch_count = 0;
 }

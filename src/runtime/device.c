@@ -107,6 +107,8 @@ void complete_description(device *d, const device_class *given) {
   d->features |= FEATURE_DISK_CACHE | FEATURE_LARGE_TILES;
   if (d->arch.groups_may_wait && d->fence != FENCE_NONE)
     d->features |= FEATURE_WAITING;
+  if (d->nvidia_sm) /* PoCL holds one lock while it compiles, and other drivers have not been measured */
+    d->features |= FEATURE_PARALLEL_BUILDS;
   if (d->nvidia_sm >= 80)
     d->features |= FEATURE_MMA;
   if (d->nvidia_sm == 90)

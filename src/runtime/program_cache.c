@@ -13,6 +13,7 @@ struct cached_program {
   program description;
   build_state state;
   build_result result;
+  bool was_found; /* by a lookup. The first is the one that the program was built for, and is no hit */
   _Atomic(kernel_object *) spare_kernels[SPARE_KERNELS];
 };
 
@@ -87,24 +88,69 @@ static void build_entry(program_cache *cache, cached_program *entry, const launc
   os_wake_all(&cache->build_ended);
 }
 
+/* Called, and returns, with the lock held. */
+static void settle(program_cache *cache, cached_program *entry, const launch_shape *shape) {
+  while (entry->state == BUILDING)
+    os_wait(&cache->build_ended, &cache->lock);
+  if (entry->state == UNBUILT)
+    build_entry(cache, entry, shape);
+}
+
+static void note_missing(missing_programs *missing, cached_program *entry) {
+  for (int i = 0; i < missing->count; i++)
+    if (missing->entries[i] == entry)
+      return;
+  if (missing->count < MOST_MISSING_PROGRAMS)
+    missing->entries[missing->count++] = entry;
+}
+
 cached_program *program_cache_get(program_cache *cache, const program *p, const launch_shape *shape,
-                                  build_result *failure) {
+                                  missing_programs *missing, build_result *failure) {
   build_result result = {.error = CL_OUT_OF_HOST_MEMORY};
   cached_program **bucket = &cache->buckets[bucket_of(p)];
   os_lock(&cache->lock);
   cached_program *entry = find_or_add(bucket, p);
-  if (entry) {
-    while (entry->state == BUILDING)
-      os_wait(&cache->build_ended, &cache->lock);
-    if (entry->state == UNBUILT)
-      build_entry(cache, entry, shape);
-    else if (entry->result.handle)
-      statistics.memory_hits++;
+  if (entry && missing && entry->state != SETTLED) {
+    note_missing(missing, entry);
+    result.error = CL_SUCCESS;
+  } else if (entry) {
+    settle(cache, entry, shape);
     result = entry->result;
+    if (result.handle && entry->was_found)
+      statistics.memory_hits++;
+    entry->was_found = result.handle != NULL;
   }
   os_unlock(&cache->lock);
   *failure = result;
   return result.handle ? entry : NULL;
+}
+
+typedef struct {
+  program_cache *cache;
+  const missing_programs *missing;
+  int next; /* guarded by the cache's lock */
+} build_queue;
+
+static void take_builds(void *shared) {
+  build_queue *queue = shared;
+  os_lock(&queue->cache->lock);
+  while (queue->next < queue->missing->count)
+    settle(queue->cache, queue->missing->entries[queue->next++], NULL);
+  os_unlock(&queue->cache->lock);
+}
+
+void program_cache_build(program_cache *cache, const missing_programs *missing) {
+  build_queue queue = {cache, missing, 0};
+  os_thread helpers[MOST_MISSING_PROGRAMS];
+  int started = 0;
+  for (int64_t wanted = min64(missing->count, os_core_count()) - 1; started < wanted; started++) {
+    helpers[started] = (os_thread){.run = take_builds, .argument = &queue};
+    if (!os_start_thread(&helpers[started]))
+      break;
+  }
+  take_builds(&queue);
+  for (int i = 0; i < started; i++)
+    os_join_thread(&helpers[i]);
 }
 
 const program *description_of(const cached_program *entry) { return &entry->description; }

@@ -20,12 +20,25 @@ typedef struct {
   cached_program *buckets[PROGRAM_BUCKETS];
 } program_cache;
 
+/* Programs that do not fit the list are left for a later lookup to build. */
+enum { MOST_MISSING_PROGRAMS = 16 };
+
+typedef struct {
+  int count;
+  cached_program *entries[MOST_MISSING_PROGRAMS];
+} missing_programs;
+
 void program_cache_init(program_cache *cache, cl_context context, cl_device_id id, const device *d);
 void program_cache_destroy(program_cache *cache);
 
-/* Finds or builds a program. Returns null after a failure, which it describes. The log stays the cache's. */
+/* Finds or builds a program. Returns null after a failure, which it describes. The log stays the cache's.
+ * Given a list of missing programs, it builds nothing: one that is not ready goes on the list, and gives null with no
+ * error. */
 cached_program *program_cache_get(program_cache *cache, const program *p, const launch_shape *shape,
-                                  build_result *failure);
+                                  missing_programs *missing, build_result *failure);
+
+/* Builds programs on several threads, which have all ended when this returns. A failure shows at the next lookup. */
+void program_cache_build(program_cache *cache, const missing_programs *missing);
 
 const program *description_of(const cached_program *entry);
 

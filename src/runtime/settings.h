@@ -11,9 +11,10 @@ typedef enum {
   FEATURE_SPLIT = 1 << 2,
   FEATURE_WGMMA = 1 << 3,
   FEATURE_MMA = 1 << 4,
-  FEATURE_LARGE_TILES = 1 << 5, /* kernels that need most of a compute unit; dropped only when one fails */
-  FEATURE_WAITING = 1 << 6,     /* a work-group may spin until one that has already started gets further */
-  FEATURE_F16_SPLIT = 1 << 7,   /* two F16 terms, where the data has a certificate for them */
+  FEATURE_LARGE_TILES = 1 << 5,      /* kernels that need most of a compute unit; dropped only when one fails */
+  FEATURE_WAITING = 1 << 6,          /* a work-group may spin until one that has already started gets further */
+  FEATURE_F16_SPLIT = 1 << 7,        /* two F16 terms, where the data has a certificate for them */
+  FEATURE_PARALLEL_BUILDS = 1 << 12, /* a call builds its missing programs side by side */
 } feature;
 
 typedef enum { LOG_NOTHING, LOG_BUILDS, LOG_CALLS } log_level;

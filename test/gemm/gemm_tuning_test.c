@@ -3,7 +3,6 @@
 #include "support/products.h"
 #include <malloc.h>
 #include <string.h>
-#include <unistd.h>
 
 static tuning wanted;
 static unsigned withheld_features;
@@ -102,6 +101,14 @@ static cl_uint references_to(cl_mem buffer) {
   return count;
 }
 
+/* Only glibc can. */
+static void fill_freed_memory(int byte) {
+#ifdef M_PERTURB
+  mallopt(M_PERTURB, byte);
+#endif
+  (void)byte;
+}
+
 /* M_PERTURB passes over the few small blocks of each size that a thread keeps at hand. */
 static void overwrite_small_freed_blocks(void) {
   enum { SIZES = 64, KEPT = 8 };
@@ -109,7 +116,8 @@ static void overwrite_small_freed_blocks(void) {
   for (size_t i = 0; i < COUNT_OF(blocks); i++) {
     size_t bytes = 16 * (1 + i / KEPT);
     blocks[i] = malloc(bytes);
-    explicit_bzero(blocks[i], bytes);
+    for (size_t byte = 0; byte < bytes; byte++)
+      ((volatile char *)blocks[i])[byte] = 0;
   }
   for (size_t i = 0; i < COUNT_OF(blocks); i++)
     free(blocks[i]);
@@ -124,9 +132,9 @@ static void images_last_as_long_as_their_work(void **state) {
                 make_matrix(INPUT, KILN_F32, 24, 36, (placement){0}, SMALL_INTEGERS),
                 make_matrix(OUTPUT, KILN_F32, 40, 36, (placement){0}, ALL_NAN)};
   cl_event gate = clCreateUserEvent(here.context, NULL);
-  mallopt(M_PERTURB, 0xa5);
+  fill_freed_memory(0xa5);
   kiln_status status = kiln_gemm(kiln_real(1), o.a.view, o.b.view, kiln_real(0), o.c.view, here.queue, 1, &gate, NULL);
-  mallopt(M_PERTURB, 0);
+  fill_freed_memory(0);
   overwrite_small_freed_blocks();
   clSetUserEventStatus(gate, CL_COMPLETE);
   clReleaseEvent(gate);
@@ -137,7 +145,7 @@ static void images_last_as_long_as_their_work(void **state) {
   /* An image holds its buffer, and on Mesa so does a kernel. A driver may take a moment to report complete work. */
   kiln_release_context(here.context);
   for (int waited_ms = 0; references_to(o.a.view.buffer) > 1 && waited_ms < 10000; waited_ms++)
-    usleep(1000);
+    os_sleep(0.001);
   assert_int_equal(references_to(o.a.view.buffer), 1);
   free_operands(&o);
 }

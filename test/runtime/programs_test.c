@@ -1,4 +1,5 @@
 /* When programs are built, and how long they are kept. */
+#include "runtime/settings.h"
 #include "support/vectors.h"
 #include "support/workload.h"
 
@@ -86,9 +87,34 @@ static void releasing_a_context_leaves_work_in_flight_and_other_contexts(void **
   release_lone_queue(w.queue);
 }
 
+static void with_parallel_builds(device *d) {
+  as_gpu(d);
+  d->features |= FEATURE_PARALLEL_BUILDS;
+}
+
+/* The solve has a program for its diagonal blocks, and at least one for the products between them. */
+static void programs_that_are_built_side_by_side_run_once_and_in_order(void **state) {
+  (void)state;
+  enum { N = 200, COLUMNS = 8 };
+  use_fixture(with_parallel_builds);
+  sample a = make_matrix(INPUT, KILN_F32, N, N, (placement){0}, SMALL_INTEGERS);
+  sample b = make_matrix(OUTPUT, KILN_F32, N, COLUMNS, (placement){0}, SMALL_INTEGERS);
+  kiln_matrix ones = kiln_col_major(a.view.buffer, KILN_F32, N, N, N);
+  clEnqueueFillBuffer(here.queue, ones.buffer, &(float){1}, sizeof(float), 0, sizeof(float) * N * N, 0, NULL, NULL);
+  uint64_t before = builds();
+  assert_succeeds(kiln_trsm(KILN_LEFT, kiln_real(1), kiln_lower(ones), b.view, ON_QUEUE));
+  assert_true(builds() - before >= 2);
+  for (int64_t j = 0; j < COLUMNS; j++)
+    for (int64_t i = N - 1; i > 0; i--)
+      expect_at(&b, 0, i, j, value_at(&b, 0, i, j) - value_at(&b, 0, i - 1, j), 0);
+  assert_sample(&b);
+  FREE_SAMPLES(&a, &b);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(no_build_follows_compiling_ahead),
+      cmocka_unit_test(programs_that_are_built_side_by_side_run_once_and_in_order),
       cmocka_unit_test(a_sweep_over_sizes_stops_compiling),
       cmocka_unit_test(live_contexts_keep_their_programs_and_released_ones_are_let_go),
       cmocka_unit_test(releasing_a_context_leaves_work_in_flight_and_other_contexts),

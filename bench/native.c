@@ -55,8 +55,9 @@ bool prepare_kiln(library *self, const problem *p) {
       if (*letter == OPERAND_LETTERS[name])
         *vector++ = kiln_column(views[name], 0);
   if (f->gemm_ex)
-    args->options = (kiln_gemm_options){sizeof args->options, KILN_BIAS_PER_ROW,
-                                        has_trait(&p->is, SMOOTH) ? KILN_GELU : KILN_RELU, 0, kiln_column(views[X], 0)};
+    args->options =
+        (kiln_gemm_options){sizeof args->options, KILN_BIAS_PER_ROW, has_trait(&p->is, SMOOTH) ? KILN_GELU : KILN_RELU,
+                            .bias = kiln_column(views[X], 0)};
   if (has_items)
     list_items(args, p);
   return true;

@@ -90,7 +90,8 @@ enum {
   KILN_OPERAND_FILTERS = 25,
   KILN_OPERAND_INFO = 26,
   KILN_OPERAND_TAU = 27,
-  KILN_OPERAND_OPERATION = 28
+  KILN_OPERAND_OPERATION = 28,
+  KILN_OPERAND_ADDEND = 29
 };
 
 /* The reason in a status. */
@@ -480,9 +481,15 @@ kiln_status kiln_hpr2(kiln_scalar alpha, kiln_vector x, kiln_vector y, kiln_matr
 kiln_status kiln_gemm(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_scalar beta, kiln_matrix c,
                       cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done);
 
-/* What kiln_gemm_ex() applies to each element last. GELU is the exact form, x (1 + erf(x / sqrt 2)) / 2. */
+/* What kiln_gemm_ex() applies to each element last. */
 typedef int32_t kiln_activation;
-enum { KILN_IDENTITY = 0, KILN_RELU = 1, KILN_GELU = 2 };
+enum {
+  KILN_IDENTITY = 0,
+  KILN_RELU = 1,      /* max(x, 0) */
+  KILN_GELU = 2,      /* x (1 + erf(x / sqrt 2)) / 2 */
+  KILN_GELU_TANH = 3, /* x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2 */
+  KILN_SILU = 4       /* x / (1 + exp(-x)) */
+};
 
 /* The flags of kiln_gemm_options. */
 enum {
@@ -497,10 +504,11 @@ typedef struct kiln_gemm_options {
   uint32_t flags;
   kiln_activation activation; /* for real types */
   uint32_t reserved;
-  kiln_vector bias; /* of C's type, with one of the two bias flags */
+  kiln_vector bias;   /* with one of the two bias flags; F16, BF16 or F32 if C is one of those, else of C's type */
+  kiln_matrix addend; /* of C's type and size. Unless it is all zeros, beta scales it, and C is only written. */
 } kiln_gemm_options;
 
-/* C = activation(alpha A B + beta C + bias). Null options give kiln_gemm(). */
+/* C = activation(alpha A B + beta addend + bias), where C is the default addend. Null options give kiln_gemm(). */
 kiln_status kiln_gemm_ex(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_scalar beta, kiln_matrix c,
                          const kiln_gemm_options *options, cl_command_queue queue, cl_uint wait_count,
                          const cl_event *wait_list, cl_event *done);

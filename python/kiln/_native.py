@@ -68,6 +68,7 @@ class GemmOptions(Structure):
         ("activation", c_int32),
         ("reserved", c_uint32),
         ("bias", Vector),
+        ("addend", Matrix),
     )
 
 

@@ -29,6 +29,7 @@ static const char *const operand_names[] = {
     [KILN_OPERAND_SIDE] = "side",
     [KILN_OPERAND_OPTIONS] = "options",
     [KILN_OPERAND_BIAS] = "bias",
+    [KILN_OPERAND_ADDEND] = "addend",
     [KILN_OPERAND_ITEMS] = "items",
     [KILN_OPERAND_WINDOW] = "window",
     [KILN_OPERAND_IMAGE] = "image",

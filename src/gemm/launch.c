@@ -14,13 +14,15 @@ program gemm_program(const gemm_problem *p, const char *source, const char *name
   define_if(&kernel, "COUNTERPART", (int)p->counterpart);
   define_if(&kernel, "LISTED", p->items.buffer ? 1 + p->transposed : 0);
   define_if(&kernel, "BIASED", p->bias.buffer ? 1 + (p->bias.row_stride == 0) : 0);
+  define_if(&kernel, "BIAS_TYPE", p->bias.buffer && p->bias.type != p->c.type ? p->bias.type : 0);
+  define_if(&kernel, "HAS_ADDEND", p->addend.buffer != NULL);
   define_if(&kernel, "ACTIVATION", p->activation);
   return kernel;
 }
 
 void launch_gemm(routine *r, const program *kernel, grid size, const gemm_problem *p, const argument *others,
                  size_t count) {
-  enum { MOST_SHARED = 8, MOST_OTHERS = 3 };
+  enum { MOST_SHARED = 9, MOST_OTHERS = 3 };
   kiln_matrix b = operand_b(p);
   gemm_layout layout = {.members = gemm_members(p),
                         .split_k = split_k_parts(p),
@@ -34,6 +36,8 @@ void launch_gemm(routine *r, const program *kernel, grid size, const gemm_proble
   *next++ = buffer_arg(p->a.buffer);
   *next++ = buffer_arg(p->b.buffer);
   *next++ = buffer_arg(p->c.buffer);
+  if (p->addend.buffer)
+    *next++ = matrix_arg(&p->addend);
   if (p->bias.buffer)
     *next++ = matrix_arg(&p->bias);
   if (p->items.buffer)

@@ -1,4 +1,5 @@
 #include "multiply.h"
+#include "folding.h"
 #include "split_k.h"
 #include <math.h>
 
@@ -51,6 +52,7 @@ void multiply(routine *r, const gemm_problem *p) {
     return;
   gemm_problem problem = *p;
   if (needs_product(p)) {
+    fold_batches(&problem, r->device->longest_side);
     gemm_plan plan = plan_product(r, &problem);
     emit_product(r, &problem, &plan);
   } else if (!scalar_equals(&p->beta, 1) || p->items.buffer || has_fused_epilogue(p) || p->c.flags & VIEW_HERMITIAN) {

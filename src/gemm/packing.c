@@ -144,7 +144,7 @@ static void keep_window(kiln_matrix *view, const panel *part, panel_axis down, p
   view->columns = part->size[across];
 }
 
-/* Beta is applied with the first panel along the depth, and the rest of the epilogue with the last. */
+/* The addend goes in with the first panel along the depth, and the rest of the epilogue with the last. */
 gemm_problem panel_problem(const gemm_problem *p, const packing *plan, const panel_corner *corner) {
   gemm_problem q = *p;
   q.format = plan->format;
@@ -154,14 +154,17 @@ gemm_problem panel_problem(const gemm_problem *p, const packing *plan, const pan
   keep_window(&q.a, &part, PANEL_ROWS, PANEL_DEPTH);
   keep_window(&q.b, &part, PANEL_DEPTH, PANEL_COLUMNS);
   keep_window(&q.c, &part, PANEL_ROWS, PANEL_COLUMNS);
+  keep_window(&q.addend, &part, PANEL_ROWS, PANEL_COLUMNS);
   keep_window(&q.bias, &part, PANEL_ROWS, PANEL_COLUMNS);
   kiln_vector *factors[] = {&q.alpha.times, &q.alpha.over, &q.beta.times, &q.beta.over};
   for (size_t f = 0; f < COUNT_OF(factors); f++)
     keep_members(&factors[f]->offset, factors[f]->batch, &part);
   if (part.first[PANEL_ROWS] != part.first[PANEL_COLUMNS])
     q.c.flags = 0;
-  if (part.first[PANEL_DEPTH] > 0)
+  if (part.first[PANEL_DEPTH] > 0) {
     q.beta = kiln_real(1);
+    q.addend.buffer = NULL;
+  }
   if (part.first[PANEL_DEPTH] + part.size[PANEL_DEPTH] < gemm_depth(p)) {
     q.bias.buffer = NULL;
     q.activation = KILN_IDENTITY;

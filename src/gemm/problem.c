@@ -16,6 +16,7 @@ gemm_problem transpose_problem(const gemm_problem *p) {
   transpose_view(&t.a);
   transpose_view(&t.b);
   transpose_view(&t.c);
+  transpose_view(&t.addend);
   transpose_view(&t.bias);
   t.transposed = !p->transposed;
   return t;

@@ -5,7 +5,12 @@
 
 typedef struct gemm_format gemm_format;
 
-/* C = activation(alpha A B + beta C + bias), on operands that the core has checked and normalised.
+enum {
+  TYPES_OF_16_BITS = TYPE_BIT(KILN_F16) | TYPE_BIT(KILN_BF16),
+  TYPES_SUMMED_IN_F32 = TYPES_OF_16_BITS | TYPE_BIT(KILN_F32),
+};
+
+/* C = activation(alpha A B + beta addend + bias), on operands that the core has checked and normalised.
  *
  * The views carry the types of A, B and C, and all have the same batch counts. A or B may be a triangle marked
  * VIEW_SYMMETRIC or VIEW_HERMITIAN, which is "mirrored" into the other triangle. C may be a triangle, and if it is
@@ -13,7 +18,8 @@ typedef struct gemm_format gemm_format;
 typedef struct {
   kiln_scalar alpha, beta;
   kiln_matrix a, b, c;
-  kiln_matrix bias; /* the size of C with a stride of 0, or without a buffer */
+  kiln_matrix addend; /* of C's type and size, or without a buffer if C is its own addend */
+  kiln_matrix bias;   /* the size of C with a stride of 0, or without a buffer */
   kiln_activation activation;
   counterpart_kind counterpart;
   triangle_blocks blocks;
@@ -45,7 +51,7 @@ static inline bool needs_product(const gemm_problem *p) {
 
 /* Whether the epilogue does more than alpha and beta ask. */
 static inline bool has_fused_epilogue(const gemm_problem *p) {
-  return p->bias.buffer || p->activation != KILN_IDENTITY;
+  return p->bias.buffer || p->addend.buffer || p->activation != KILN_IDENTITY;
 }
 
 static inline bool has_mirror(const gemm_problem *p) { return (p->a.flags | p->b.flags) & VIEW_MIRRORED; }

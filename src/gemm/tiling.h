@@ -11,8 +11,6 @@ typedef struct {
   feature relies_on;
 } tiling;
 
-enum { TYPES_OF_16_BITS = TYPE_BIT(KILN_F16) | TYPE_BIT(KILN_BF16) };
-
 /* An engine's tilings for operands of some types in one format. */
 typedef struct {
   const char *name; /* under which their costs are filed */

@@ -50,6 +50,7 @@ SIZE(kiln_scalar, 32 + 2 * VECTOR);
 FIELD(kiln_gemm_options, flags, 4);
 FIELD(kiln_gemm_options, activation, 8);
 FIELD(kiln_gemm_options, bias, 16);
+FIELD(kiln_gemm_options, addend, 16 + sizeof(kiln_vector));
 
 FIELD(kiln_gemm_item, b_offset, 8);
 FIELD(kiln_gemm_item, c_offset, 16);

@@ -10,6 +10,8 @@
  *   CONJUGATES        a bit for A and one for B, if the main loop has to conjugate it
  *   LISTED            each member has its own offsets and scalars; 2 if A and B have traded places since
  *   BIASED            a bias is added: 1 if it has a value for each row, and 2 for each column
+ *   BIAS_TYPE         its type, if that is not C's
+ *   HAS_ADDEND        beta scales another matrix than C
  *   ACTIVATION        kiln.h's code for what is applied last */
 #pragma once
 #include "kernels/common/views.h"
@@ -37,6 +39,12 @@
 #ifndef BIASED
 #define BIASED 0
 #endif
+#ifndef BIAS_TYPE
+#define BIAS_TYPE OUTPUT_TYPE
+#endif
+#ifndef HAS_ADDEND
+#define HAS_ADDEND 0
+#endif
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
@@ -47,7 +55,15 @@
 #define ELEMENT_BYTES (IS_16_BIT ? 2 : NUMBER_BYTES)
 #define OUTPUT_BYTES (OUTPUT_IS_16_BIT ? 2 : NUMBER_BYTES)
 
-/* A launch takes longer for each argument, so a kernel has a bias and items only if it uses them. */
+/* A launch takes longer for each argument, so a kernel has an addend, a bias and items only if it uses them. */
+#if HAS_ADDEND
+#define ADDEND_PARAMETERS global const void *addend_buffer, matrix_layout addend_layout,
+#define ADDEND(member) make_addend(addend_buffer, addend_layout, member)
+#else
+#define ADDEND_PARAMETERS
+#define ADDEND(member) ((addend_view){0})
+#endif
+
 #if BIASED
 #define BIAS_PARAMETERS global const void *restrict bias_buffer, matrix_layout bias_layout,
 #define BIAS(member) make_bias(bias_buffer, bias_layout, member)
@@ -66,7 +82,7 @@
 
 #define GEMM_PARAMETERS                                                                                                \
   global const void *restrict a_buffer, global const void *restrict b_buffer, global void *c_buffer,                   \
-      BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), gemm_layout layout
+      ADDEND_PARAMETERS BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), gemm_layout layout
 
 /* Within a kernel that has GEMM_PARAMETERS: the operands and the destination of one batch member. */
 #define OPERAND_A(member)                                                                                              \
@@ -78,7 +94,7 @@
 #define DESTINATION(member, k_part)                                                                                    \
   make_destination((global output_element *)c_buffer + (LISTED ? ITEM(member).c_offset : 0) +                          \
                        (k_part)*layout.split_k_stride,                                                                 \
-                   layout.c, BIAS(member), ALPHA(member), BETA(member), member)
+                   layout.c, ADDEND(member), BIAS(member), ALPHA(member), BETA(member), member)
 
 /* ---- The loader ---- */
 
@@ -150,9 +166,27 @@ INLINE number operand_at(operand o, long row, long depth) {
 typedef struct {
   global const output_element *start;
   long row_stride, column_stride, flags;
+} addend_view;
+
+INLINE addend_view make_addend(global const output_element *buffer, matrix_layout addend, long member) {
+  return (addend_view){buffer + matrix_start(addend, member), addend.row_stride, addend.column_stride, addend.flags};
+}
+
+#define BIAS_IS_16_BIT (BIAS_TYPE == F16 || BIAS_TYPE == BF16)
+#if BIAS_IS_16_BIT
+typedef ushort bias_element;
+INLINE number from_bias(bias_element e) { return from_16_bits(e, BIAS_TYPE); }
+#else
+typedef number bias_element IN_BUFFER_OF(real);
+INLINE number from_bias(bias_element e) { return e; }
+#endif
+
+typedef struct {
+  global const bias_element *start;
+  long row_stride, column_stride, flags;
 } bias_view;
 
-INLINE bias_view make_bias(global const output_element *buffer, matrix_layout bias, long member) {
+INLINE bias_view make_bias(global const bias_element *buffer, matrix_layout bias, long member) {
   return (bias_view){buffer + matrix_start(bias, member), BIASED == 1 ? bias.row_stride : 0,
                      BIASED == 2 ? bias.column_stride : 0, bias.flags};
 }
@@ -162,11 +196,12 @@ typedef struct {
   long rows, columns, row_stride, column_stride;
   int flags;
   number alpha, beta;
+  addend_view addend;
   bias_view bias;
 } destination;
 
-INLINE destination make_destination(global output_element *buffer, matrix_layout c, bias_view bias, number alpha,
-                                    number beta, long member) {
+INLINE destination make_destination(global output_element *buffer, matrix_layout c, addend_view addend, bias_view bias,
+                                    number alpha, number beta, long member) {
   return (destination){buffer + matrix_start(c, member),
                        c.rows,
                        c.columns,
@@ -175,11 +210,21 @@ INLINE destination make_destination(global output_element *buffer, matrix_layout
                        (int)c.flags,
                        alpha,
                        beta,
+                       addend,
                        bias};
 }
 
 INLINE global output_element *address_in(destination d, long row, long column) {
   return d.start + row * d.row_stride + column * d.column_stride;
+}
+
+/* What beta scales: the addend if there is one, and else C. */
+INLINE addend_view addend_of(destination d) {
+  return HAS_ADDEND ? d.addend : (addend_view){d.start, d.row_stride, d.column_stride, 0};
+}
+
+INLINE global const output_element *addend_address(destination d, long row, long column) {
+  return addend_of(d).start + row * addend_of(d).row_stride + column * addend_of(d).column_stride;
 }
 
 /* Whether any element of a block is computed. */
@@ -196,15 +241,15 @@ INLINE bool block_is_interior(destination d, long row, long rows, long column, l
 
 ACTIVATION_FUNCTION(activate, number)
 
-INLINE global const output_element *bias_address(destination d, long row, long column) {
+INLINE global const bias_element *bias_address(destination d, long row, long column) {
   return d.bias.start + row * d.bias.row_stride + column * d.bias.column_stride;
 }
 
-/* What an element becomes. `old` is its present value, which counts only if beta is not zero. */
+/* What an element becomes. `old` is its addend, which counts only if beta is not zero. */
 INLINE number epilogue(destination d, number sum, number old, number bias) {
   number n = is_zero(d.alpha) ? make_number(-(real)0, -(real)0) : scale(d.alpha, sum);
   if (!is_zero(d.beta))
-    n = scale_add(d.beta, old, n);
+    n = scale_add(d.beta, conjugate_if(addend_of(d).flags & LAYOUT_CONJUGATE, old), n);
   else if (is_zero(d.alpha))
     n = 0;
   return activate(BIASED ? n + conjugate_if(d.bias.flags & LAYOUT_CONJUGATE, bias) : n);
@@ -212,7 +257,7 @@ INLINE number epilogue(destination d, number sum, number old, number bias) {
 
 /* The same for an interior element, with its own bias. */
 INLINE number interior_result(destination d, long row, long column, number sum, number old) {
-  return epilogue(d, sum, old, BIASED ? load_output(bias_address(d, row, column)) : 0);
+  return epilogue(d, sum, old, BIASED ? from_bias(*bias_address(d, row, column)) : 0);
 }
 
 /* The same for any element. A Hermitian diagonal is real, before and after. */
@@ -226,6 +271,6 @@ INLINE number element_result(destination d, long row, long column, bool on_diago
 INLINE void store_element(destination d, long row, long column, number sum) {
   if (!block_is_wanted(d, row, 1, column, 1))
     return;
-  global output_element *address = address_in(d, row, column);
-  store_output(address, element_result(d, row, column, row == column, sum, is_zero(d.beta) ? 0 : load_output(address)));
+  number old = is_zero(d.beta) ? 0 : load_output(addend_address(d, row, column));
+  store_output(address_in(d, row, column), element_result(d, row, column, row == column, sum, old));
 }

@@ -29,11 +29,12 @@ INLINE bool is_wanted(share s, int e) {
 
 /* A load waits for the stores before it, so all that is read comes first. */
 INLINE void store_share(destination d, staged_block p, share s, const bool is_whole) {
-  global output_element *start = address_in(d, p.row + s.row, p.column + s.column), *address = start;
+  global output_element *start = address_in(d, p.row + s.row, p.column + s.column);
+  global const output_element *address = addend_address(d, p.row + s.row, p.column + s.column);
   output_element elements[LONGEST_SHARE] = {0};
   if (!is_zero(d.beta)) {
     UNROLL
-    for (int e = 0; e < LONGEST_SHARE; e++, address += s.step * d.row_stride)
+    for (int e = 0; e < LONGEST_SHARE; e++, address += s.step * addend_of(d).row_stride)
       if (e < s.count && (is_whole || is_wanted(s, e)))
         elements[e] = *address;
   }

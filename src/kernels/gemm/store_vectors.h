@@ -60,7 +60,7 @@ INLINE void store_block(destination d, long row, int row_step, long column, bloc
   if (!is_zero(d.beta)) {
     UNROLL
     for (int i = 0; i < BLOCK_ROWS; i++)
-      load_chunk(old.acc[i], address_in(d, row, column) + i * row_step * d.row_stride);
+      load_chunk(old.acc[i], addend_address(d, row, column) + i * row_step * addend_of(d).row_stride);
   }
   UNROLL
   for (int e = 0; e < BLOCK_ROWS * BLOCK_COLUMNS; e++) {
@@ -72,10 +72,12 @@ INLINE void store_block(destination d, long row, int row_step, long column, bloc
     store_chunk(address_in(d, row, column) + i * row_step * d.row_stride, b.acc[i]);
 }
 
-/* Whether a part of C is interior, and its rows start with whole words. */
+/* Whether a part of C is interior, and its rows and its addend's start with whole words. */
 INLINE bool lies_in_chunks(destination d, long row, int rows, long column, int columns) {
-  size_t addresses = (size_t)address_in(d, row, column) | d.row_stride * OUTPUT_BYTES;
-  return block_is_interior(d, row, rows, column, columns) && d.column_stride == 1 && addresses % sizeof(uint4) == 0;
+  size_t addresses = (size_t)address_in(d, row, column) | (size_t)addend_address(d, row, column) |
+                     (d.row_stride | addend_of(d).row_stride) * OUTPUT_BYTES;
+  return block_is_interior(d, row, rows, column, columns) && d.column_stride == 1 && addend_of(d).column_stride == 1 &&
+         addresses % sizeof(uint4) == 0;
 }
 
 /* The commonest case gets straight code of its own: with a constant beta, the epilogue's tests fold away. */

@@ -1,16 +1,19 @@
-/* The epilogue of problem.h, for a CPU's tile of vectors. */
+/* The epilogue of problem.h, for a CPU's vectors, which run down the columns of C. */
 #pragma once
-#include "kernels/gemm/cpu/micro_kernel.h"
+#include "kernels/common/cpu.h"
+#include "kernels/common/vectors.h"
 #include "kernels/gemm/problem.h"
 
 /* Whether the epilogue can work on whole vectors of C. */
 INLINE bool takes_vectors(destination d) {
-  return d.row_stride == 1 && !is_zero(d.alpha) && (!BIASED || d.bias.row_stride == 0 || d.bias.row_stride == 1);
+  return d.row_stride == 1 && addend_of(d).row_stride == 1 && !is_zero(d.alpha) &&
+         (!BIASED || d.bias.row_stride == 0 || d.bias.row_stride == 1);
 }
 
-#if ACTIVATION == GELU && !IS_DOUBLE
-/* 2^x for x <= 0, in place of the built-in function, whose care for range would double the cost of GELU. Adding
- * `rounder` leaves the exponent in the low bits, and the polynomial is a least-squares fit of 2^r for |r| <= 1/2. */
+#if IS_SMOOTH && !IS_DOUBLE
+/* 2^x for x <= 0, in place of the built-in function, whose care for range would double the cost of an activation.
+ * Adding `rounder` leaves the exponent in the low bits, and the polynomial is a least-squares fit of 2^r for |r| <=
+ * 1/2. */
 INLINE vec quick_exp2(vec x) {
   const float rounder = 0x1.8p23F + 127;
   vec shifted = x + rounder, r = x - (shifted - rounder);
@@ -26,14 +29,16 @@ ACTIVATION_FUNCTION(activate_vector, vec)
 
 /* store_element() for vectors of interior elements, in two steps so that a tile can test beta once. */
 INLINE vec add_old_vector(destination d, long row, long column, vec scaled) {
-  return scale_add_vector(d.beta, load_output_vector(d.start + row + column * d.column_stride), scaled);
+  addend_view addend = addend_of(d);
+  vec old = load_output_vector(addend.start + row + column * addend.column_stride);
+  return scale_add_vector(d.beta, conjugate_vector_if(addend.flags & LAYOUT_CONJUGATE, old), scaled);
 }
 
 INLINE void store_result_vector(destination d, long row, long column, vec v) {
   if (BIASED) {
-    global const output_element *bias = bias_address(d, row, column);
+    global const bias_element *bias = bias_address(d, row, column);
     v += conjugate_vector_if(d.bias.flags & LAYOUT_CONJUGATE,
-                             d.bias.row_stride ? load_output_vector(bias) : repeat(load_output(bias)));
+                             d.bias.row_stride ? load_vector_as(bias, BIAS_TYPE) : repeat(from_bias(*bias)));
   }
   store_output_vector(d.start + row + column * d.column_stride, activate_vector(v));
 }
@@ -45,7 +50,7 @@ INLINE void store_scaled_vector(destination d, long row, long column, vec sum) {
 
 /* The tests on the scalars fold away in the first two loops. */
 INLINE void store_elements(destination d, long row, int rows, long column, const number *acc) {
-  bool is_scaled = !is_zero(d.alpha) && !BIASED && !ACTIVATION;
+  bool is_scaled = !is_zero(d.alpha) && !BIASED && !HAS_ADDEND && !ACTIVATION;
   global output_element *address = address_in(d, row, column);
   if (is_scaled && is_zero(d.beta)) {
     PLAIN_LOOP
@@ -62,40 +67,11 @@ INLINE void store_elements(destination d, long row, int rows, long column, const
   }
 }
 
-/* A column's elements off the diagonal go as vectors while they last. */
-SHARED void store_any_tile(const destination *target, long row, long column, int columns, const tile *t) {
-  destination d = *target;
-  int height = min(d.rows - row, (long)TILE_ROWS);
+/* Stores adjacent elements of a column, none of them on a triangle's diagonal. They go as vectors while they last. */
+INLINE void store_column(destination d, long row, int rows, long column, const private number *acc) {
+  int i = 0;
   PLAIN_LOOP
-  for (int j = 0; j < columns; j++) {
-    const private number *acc = (const private number *)t->at[j];
-    int i = 0, end = height;
-    if (TRIANGULAR) {
-      int diagonal = clamp(column + j - row, -1L, (long)height);
-      if (diagonal >= 0 && diagonal < height)
-        store_element(d, row + diagonal, column + j, acc[diagonal]);
-      i = d.flags & LAYOUT_LOWER ? diagonal + 1 : 0;
-      end = d.flags & LAYOUT_LOWER ? height : diagonal;
-    }
-    PLAIN_LOOP
-    for (; takes_vectors(d) && i + VECTOR_ELEMENTS <= end; i += VECTOR_ELEMENTS)
-      store_scaled_vector(d, row + i, column + j, load_private_vector(acc + i));
-    store_elements(d, row + i, end - i, column + j, acc + i);
-  }
-}
-
-/* The common case goes straight from the registers. It is unrolled, so it is kept to epilogues that are short. */
-INLINE void store_tile(const destination *d, long row, long column, int columns, tile t) {
-  bool is_short = !OUTPUT_IS_16_BIT && !(ACTIVATION == GELU && IS_DOUBLE) && imaginary_part(d->alpha) == 0 &&
-                  imaginary_part(d->beta) == 0;
-  if (is_short && takes_vectors(*d) && block_is_interior(*d, row, TILE_ROWS, column, TILE_COLUMNS)) {
-    destination copy = *d;
-    FOR_EACH_VECTOR(j, v) t.at[j][v] = scale_vector(copy.alpha, t.at[j][v]);
-    if (!is_zero(copy.beta))
-      FOR_EACH_VECTOR(j, v) t.at[j][v] = add_old_vector(copy, row + v * VECTOR_ELEMENTS, column + j, t.at[j][v]);
-    FOR_EACH_VECTOR(j, v) store_result_vector(copy, row + v * VECTOR_ELEMENTS, column + j, t.at[j][v]);
-  } else {
-    tile spilled = t;
-    store_any_tile(d, row, column, columns, &spilled);
-  }
+  for (; takes_vectors(d) && i + VECTOR_ELEMENTS <= rows; i += VECTOR_ELEMENTS)
+    store_scaled_vector(d, row + i, column, load_private_vector(acc + i));
+  store_elements(d, row + i, rows - i, column, acc + i);
 }

@@ -5,9 +5,9 @@
  * epilogue. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1 -DCOUNTERPART=2
-#include "kernels/gemm/cpu/epilogue.h"
 #include "kernels/gemm/cpu/pack.h"
 #include "kernels/gemm/cpu/partitions.h"
+#include "kernels/gemm/cpu/store_tile.h"
 
 /* One batch member's operands, and the scratch of the core that works on it. */
 typedef struct {

@@ -80,38 +80,51 @@ INLINE void fill_strip(local real *strip, const real *acc, uint bit) {
 #if ROUNDS_FIRST
 INLINE int pair_offset(int pair) { return pair_place(pair).x * WRITTEN_PITCH + pair_place(pair).y / 2; }
 
+/* Two biases as they are stored. Those of 16 bits share the first word. */
+#if BIAS_IS_16_BIT
+INLINE uint2 pair_of_biases(bias_element first, bias_element second) { return (uint2)(upsample(second, first), 0); }
+INLINE float bias_in(uint2 pair, int which) { return from_bias(pair.x >> 16 * which); }
+#else
+INLINE uint2 pair_of_biases(bias_element first, bias_element second) { return as_uint2((float2)(first, second)); }
+INLINE float bias_in(uint2 pair, int which) { return as_float(which ? pair.y : pair.x); }
+#endif
+
 /* A warp's columns have too many biases for each lane to load its own, so the lanes load a pair each by turns. */
 #define BIAS_PAIRS (WRITTEN_COLUMNS / 2 / WARP_SIZE)
 
-INLINE void load_column_biases(uint *pairs, destination d, long column) {
+INLINE void load_column_biases(uint2 *pairs, destination d, long column) {
   UNROLL
   for (int n = 0; n < BIAS_PAIRS; n++) {
-    global const output_element *first = bias_address(d, 0, column + 2 * (n * WARP_SIZE + lane_id()));
-    pairs[n] = BIASED == 2 ? upsample(first[d.bias.column_stride], first[0]) : 0;
+    global const bias_element *first = bias_address(d, 0, column + 2 * (n * WARP_SIZE + lane_id()));
+    pairs[n] = BIASED == 2 ? pair_of_biases(first[0], first[d.bias.column_stride]) : (uint2)0;
   }
 }
 
-INLINE uint bias_pair(destination d, long row, const uint *column_biases, int pair) {
+INLINE uint2 bias_pair(destination d, long row, const uint2 *column_biases, int pair) {
   enum { FRAGMENTS_PER_TURN = WARP_SIZE / 4 };
-  if (BIASED == 2)
-    return word_from_lane(column_biases[pair / 2 / FRAGMENTS_PER_TURN], pair_place(pair).y / 2 % WARP_SIZE);
-  output_element of_row = BIASED ? *bias_address(d, row + pair_place(pair).x, 0) : 0;
-  return upsample(of_row, of_row);
+  if (BIASED == 2) {
+    uint2 own = column_biases[pair / 2 / FRAGMENTS_PER_TURN];
+    int lane = pair_place(pair).y / 2 % WARP_SIZE;
+    return (uint2)(word_from_lane(own.x, lane), BIAS_IS_16_BIT ? 0 : word_from_lane(own.y, lane));
+  }
+  bias_element of_row = BIASED ? *bias_address(d, row + pair_place(pair).x, 0) : 0;
+  return pair_of_biases(of_row, of_row);
 }
 
-INLINE uint rounded_pair(destination d, const float *acc, uint old, uint bias) {
-  return to_16_bit_pair(epilogue(d, acc[0], from_output(old), from_output(bias)),
-                        epilogue(d, acc[1], from_output(old >> 16), from_output(bias >> 16)));
+INLINE uint rounded_pair(destination d, const float *acc, uint old, uint2 bias) {
+  return to_16_bit_pair(epilogue(d, acc[0], from_output(old), bias_in(bias, 0)),
+                        epilogue(d, acc[1], from_output(old >> 16), bias_in(bias, 1)));
 }
 
 /* The copies take no registers, so all are under way at once. */
 INLINE void read_strip(destination d, local uint *strip, long row, long column) {
   enum { CHUNKS = WRITTEN_COLUMNS / 8 };
   int first_row = lane_id() / CHUNKS, chunk = lane_id() % CHUNKS;
-  global const output_element *first = address_in(d, row + first_row, column) + chunk * 8;
+  global const output_element *first = addend_address(d, row + first_row, column) + chunk * 8;
   UNROLL
   for (int i = 0; i < STRIP_ROWS; i += WARP_SIZE / CHUNKS)
-    start_copy_if(true, shared_address(strip + (first_row + i) * WRITTEN_PITCH + chunk * 4), first + i * d.row_stride);
+    start_copy_if(true, shared_address(strip + (first_row + i) * WRITTEN_PITCH + chunk * 4),
+                  first + i * addend_of(d).row_stride);
   end_copy_group();
   AWAIT_COPY_GROUPS_BUT(0);
   sync_warp();
@@ -119,14 +132,15 @@ INLINE void read_strip(destination d, local uint *strip, long row, long column) 
 
 INLINE void write_strip(destination d, local uint *strip, long row, long column, const float *acc, const bool reads) {
   int lane = lane_id();
-  uint column_biases[BIAS_PAIRS];
+  uint2 column_biases[BIAS_PAIRS];
   load_column_biases(column_biases, d, column);
   await_strip();
   if (reads)
     read_strip(d, strip, row, column);
   UNROLL
   for (int first = 0; first < WRITTEN_COLUMNS / 4; first += 4) {
-    uint pairs[4], bias = 0;
+    uint pairs[4];
+    uint2 bias = 0;
     UNROLL
     for (int p = 0; p < 4; p++) {
       bias = BIASED == 2 && p % 2 ? bias : bias_pair(d, row, column_biases, first + p);

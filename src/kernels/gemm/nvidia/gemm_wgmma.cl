@@ -5,7 +5,7 @@
  * tile's accumulators are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps
  * take.
  */
-// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DFORMAT=0 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DBIASED=2 -DACTIVATION=2 -DNVIDIA_SM=90
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DFORMAT=0 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DBIASED=2 -DBIAS_TYPE=3 -DHAS_ADDEND=1 -DACTIVATION=3 -DNVIDIA_SM=90
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=1 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DSTEPPED=2 -DNVIDIA_SM=90
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DFORMAT=0 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=32 -DWARP_N=64 -DSTAGES=6 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DNVIDIA_SM=90
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DFORMAT=2 -DTILE_M=128 -DTILE_N=128 -DTILE_K=64 -DWARP_M=16 -DWARP_N=128 -DSTAGES=3 -DNVIDIA_SM=90
@@ -68,7 +68,7 @@ INLINE void expect_output(destination d, tile t) {
   for (uint index = get_local_id(0); index < TILE_M * LINES_ACROSS; index += WARPS * WARP_SIZE) {
     long row = t.row + index / LINES_ACROSS, column = t.column + index % LINES_ACROSS * CACHE_LINE;
     if (block_is_wanted(d, row, 1, column, CACHE_LINE))
-      bring_to_cache(address_in(d, row, column));
+      bring_to_cache(addend_address(d, row, column));
   }
 }
 

@@ -153,6 +153,9 @@ program tile_program(const routine *r, const gemm_problem *p, const gemm_plan *p
   kiln_matrix b = operand_b(p);
   program kernel = gemm_program(p, source, r->name, plan->engine->name);
   kernel.relies_on = t->relies_on;
+  double outputs = (double)gemm_members(p) * (double)p->c.rows * (double)p->c.columns;
+  double flops = (type_is_complex(p->accumulator) ? 8 : 2) * outputs * (double)(gemm_depth(p) * gemm_products(p));
+  kernel.seconds = work_seconds(r->device, p->accumulator, flops, outputs * type_size(p->c.type));
   define(&kernel, "TILE_M", t->rows);
   define(&kernel, "TILE_N", t->columns);
   define(&kernel, "TILE_K", t->depth);

@@ -103,6 +103,7 @@ void complete_description(device *d, const device_class *given) {
   const device_class *found = d->is_cpu ? &device_classes[CLASS_CPU] : classify_gpu(d->vendor, d->name, d->nvidia_sm);
   d->compute_units = (int)max64(d->compute_units / found->reported_per_unit, 1);
   d->arch = given && !d->is_cpu ? *given : *found;
+  d->arch.may_drive_display = found->may_drive_display;
   d->arch.reports_spills = found->reports_spills;
   d->features |= FEATURE_DISK_CACHE | FEATURE_LARGE_TILES;
   if (d->arch.groups_may_wait && d->fence != FENCE_NONE)

@@ -1,7 +1,9 @@
-foreach(name small_device long_loops)
+foreach(name small_device long_loops classes limits)
   add_executable(${name}_test ${name}_test.c families.c)
   target_link_libraries(${name}_test PRIVATE test_support)
 endforeach()
+target_link_options(limits_test PRIVATE LINKER:--wrap=clBuildProgram,--wrap=clGetKernelWorkGroupInfo
+                    LINKER:--wrap=clEnqueueNDRangeKernel)
 
 # It skips unless the driver is rusticl.
 add_test(NAME long_loops COMMAND long_loops_test)
@@ -15,6 +17,7 @@ function(add_oclgrind_test name)
 endfunction()
 
 add_oclgrind_test(small_device --max-wgsize 64 --local-mem-size 16384 $<TARGET_FILE:small_device_test>)
+add_oclgrind_test(limits $<TARGET_FILE:limits_test>)
 add_oclgrind_test(map $<TARGET_FILE:map_test> axpy_matches*)
 add_oclgrind_test(reduce $<TARGET_FILE:reduce_test> iamax_matches*)
 add_oclgrind_test(gemv $<TARGET_FILE:gemv_test> multiplies_in_every_type)

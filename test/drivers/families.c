@@ -1,5 +1,6 @@
 #include "families.h"
 #include <inttypes.h>
+#include <string.h>
 
 enum { FEW = 19 };
 
@@ -234,6 +235,13 @@ const kernel_family kernel_families[] = {
     {"im2col, col2im and convgemm", check_windows, true},
     {0},
 };
+
+const kernel_family *family_named(const char *name) {
+  const kernel_family *f = kernel_families;
+  while (strcmp(f->name, name) != 0)
+    f++;
+  return f;
+}
 
 kiln_status check_family(const kernel_family *family, family_case c) {
   describe_case("%s %s of size %" PRId64 " by %s, %d members, on %s", type_name(c.type), family->name, c.size,

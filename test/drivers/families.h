@@ -20,5 +20,7 @@ typedef struct {
 /* Ending with a null name. */
 extern const kernel_family kernel_families[];
 
+const kernel_family *family_named(const char *name);
+
 /* Names the case, and runs the family's check. */
 kiln_status check_family(const kernel_family *family, family_case c);

@@ -1,6 +1,5 @@
 /* On a driver that cuts long loops short, every family gives a right result or a refusal. */
 #include "families.h"
-#include <string.h>
 
 /* Without scratch a sum cannot be shared among groups, and in small groups each work-item has more of it. */
 static void (*const disguises[])(device *) = {NULL, as_bare_gpu};
@@ -34,13 +33,6 @@ static void matrices_are_right_up_to_the_longest_side(void **state) {
       for (int row_major = 0; row_major < 2 && f->has_matrix; row_major++)
         check_sides(f, row_major ? KILN_C32 : KILN_F32, row_major);
   }
-}
-
-static const kernel_family *family_named(const char *name) {
-  const kernel_family *f = kernel_families;
-  while (strcmp(f->name, name) != 0)
-    f++;
-  return f;
 }
 
 static void check_gemm_without_split_k(kiln_type type, const void *data) {

@@ -67,6 +67,17 @@ const labelled_cost h100_costs[] = {
     {{"wgmma", "f32-f16x2", {128, 64, 64, 16, 64}}, .tiling = {.step = 620, .tile = 1470, .step_latency = 0, .tile_latency = 0}},
     {{"wgmma", "c32-f16x2", {64, 64, 64, 8, 64}}, .tiling = {.step = 1030, .tile = 2560, .step_latency = 0, .tile_latency = 0}},
     {{"wgmma", "c32-f16x2", {64, 32, 64, 8, 32}}, .tiling = {.step = 640, .tile = 1540, .step_latency = 0, .tile_latency = 0}},
+    /* These are estimates from their neighbours. */
+    {{"tile", "f32", {128, 128, 8, 8, 8}}, .tiling = {.step = 720, .tile = 1960, .step_latency = 600, .tile_latency = 3860}},
+    {{"tile", "f32", {128, 64, 16, 8, 4}}, .tiling = {.step = 770, .tile = 1100, .step_latency = 560, .tile_latency = 2300}},
+    {{"tile", "f32", {16, 8, 16, 2, 2}}, .tiling = {.step = 50, .tile = 90, .step_latency = 300, .tile_latency = 850}},
+    {{"tile", "f64", {128, 64, 8, 8, 4}}, .tiling = {.step = 740, .tile = 3500, .step_latency = 560, .tile_latency = 2500}},
+    {{"tile", "f64", {16, 8, 8, 2, 2}}, .tiling = {.step = 30, .tile = 120, .step_latency = 230, .tile_latency = 840}},
+    {{"tile", "c32", {128, 64, 8, 8, 4}}, .tiling = {.step = 1258, .tile = 3500, .step_latency = 950, .tile_latency = 2500}},
+    {{"tile", "c32", {16, 8, 8, 2, 2}}, .tiling = {.step = 50, .tile = 120, .step_latency = 380, .tile_latency = 840}},
+    {{"tile", "c64", {64, 32, 8, 4, 4}}, .tiling = {.step = 790, .tile = 1700, .step_latency = 900, .tile_latency = 2600}},
+    {{"tile", "c64", {32, 32, 8, 2, 2}}, .tiling = {.step = 480, .tile = 600, .step_latency = 520, .tile_latency = 1100}},
+    {{"tile", "c64", {16, 8, 4, 2, 2}}, .tiling = {.step = 50, .tile = 120, .step_latency = 400, .tile_latency = 860}},
 };
 // clang-format on
 

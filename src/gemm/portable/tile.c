@@ -3,32 +3,41 @@
 #include "gemm/tiled_engine.h"
 #include "gemm/tuning.h"
 
-/* By the size of an accumulator. The last of each suits the smallest devices. */
+/* By the size of an accumulator. Each table starts with a large tiling for each register budget, and ends with two
+ * that suit the smallest devices. */
 // clang-format off
 static const tiling tilings_of_4_bytes[] = {
     /* tile        work-item */
     {128, 128,  8,   16, 8,  .stages = 2, .resident =  2, .teams = 1, FEATURE_LARGE_TILES},
+    {128, 128,  8,    8, 8,  .stages = 2, .resident =  2, .teams = 1, FEATURE_LARGE_TILES},
+    {128,  64, 16,    8, 4,  .stages = 2, .resident =  3, .teams = 1, FEATURE_LARGE_TILES},
     { 64,  64, 16,    8, 4,  .stages = 2, .resident = 12, .teams = 1, FEATURE_LARGE_TILES},
     { 32,  32, 16,    4, 4,  .stages = 2, .resident = 12, .teams = 1, FEATURE_LARGE_TILES},
     { 64,  16, 64,    8, 4,  .stages = 2, .resident = 12, .teams = 8, FEATURE_LARGE_TILES},
     { 16,  64, 64,    4, 8,  .stages = 2, .resident =  4, .teams = 8, FEATURE_LARGE_TILES},
     { 16,  32, 64,    4, 4,  .stages = 2, .resident =  4, .teams = 8, FEATURE_LARGE_TILES},
     { 16,  16, 32,    2, 2,  .stages = 2, .resident = 12, .teams = 1, FEATURE_NONE},
+    { 16,   8, 16,    2, 2,  .stages = 2, .resident = 12, .teams = 1, FEATURE_NONE},
 };
 static const tiling tilings_of_8_bytes[] = {
     {128, 128,  8,    8, 8,  .stages = 2, .resident =  1, .teams = 1, FEATURE_LARGE_TILES},
+    {128,  64,  8,    8, 4,  .stages = 2, .resident =  2, .teams = 1, FEATURE_LARGE_TILES},
     { 64,  64,  8,    4, 4,  .stages = 2, .resident =  8, .teams = 1, FEATURE_LARGE_TILES},
     { 64,  16, 32,    4, 4,  .stages = 2, .resident =  4, .teams = 4, FEATURE_LARGE_TILES},
     { 16,  64, 32,    4, 4,  .stages = 2, .resident =  4, .teams = 4, FEATURE_LARGE_TILES},
     { 16,  32, 32,    4, 4,  .stages = 2, .resident = 12, .teams = 4, FEATURE_LARGE_TILES},
     { 16,  16, 16,    2, 2,  .stages = 2, .resident = 12, .teams = 1, FEATURE_NONE},
+    { 16,   8,  8,    2, 2,  .stages = 2, .resident = 12, .teams = 1, FEATURE_NONE},
 };
 static const tiling tilings_of_16_bytes[] = {
     { 64,  64,  8,    8, 4,  .stages = 2, .resident =  2, .teams = 1, FEATURE_LARGE_TILES},
+    { 64,  32,  8,    4, 4,  .stages = 2, .resident =  3, .teams = 1, FEATURE_LARGE_TILES},
+    { 32,  32,  8,    2, 2,  .stages = 2, .resident =  4, .teams = 1, FEATURE_LARGE_TILES},
     { 64,  16, 16,    4, 2,  .stages = 2, .resident =  3, .teams = 2, FEATURE_LARGE_TILES},
     { 16,  64, 16,    2, 4,  .stages = 2, .resident =  3, .teams = 2, FEATURE_LARGE_TILES},
     { 16,  16, 32,    2, 2,  .stages = 2, .resident = 12, .teams = 4, FEATURE_LARGE_TILES},
     { 16,  16,  8,    2, 2,  .stages = 2, .resident = 12, .teams = 1, FEATURE_NONE},
+    { 16,   8,  4,    2, 2,  .stages = 2, .resident = 12, .teams = 1, FEATURE_NONE},
 };
 // clang-format on
 
@@ -44,9 +53,26 @@ static const tiling_table tables[] = {
 static int chunk_length(kiln_type type) { return 16 / type_size(type_arithmetic(type)); }
 
 /* Each line in local memory is padded by a chunk. */
-static bool fits(const device *d, kiln_type type, const tiling *t) {
+static bool has_room(const device *d, kiln_type type, const tiling *t) {
   int numbers = t->stages * t->depth * (t->rows + t->columns + 2 * chunk_length(type));
   return tile_group_size(t) <= d->max_group_size && numbers * type_size(type_arithmetic(type)) <= d->local_bytes;
+}
+
+static int accumulator_bytes(kiln_type type, const tiling *t) {
+  return t->part_rows * t->part_columns * type_size(type_arithmetic(type));
+}
+
+/* The fragments, the next step's chunks and the addresses need about as many registers as the accumulators, and more
+ * beside the widest numbers. */
+static bool fits(const device *d, kiln_type type, const tiling *t) {
+  int spare = type == KILN_C64 && d->arch.register_budget <= 64 ? 4 : 2;
+  return has_room(d, type, t) && spare * accumulator_bytes(type, t) <= 4 * d->arch.register_budget;
+}
+
+/* Wider numbers have larger fragments, so fewer depths of them fit. */
+static int unrolled_depths(const device *d, kiln_type type) {
+  int most = type == KILN_C64 ? 1 : type_size(type) == 8 ? 4 : INT_MAX;
+  return (int)min64(d->arch.unrolled_depths, most);
 }
 
 /* No chunk may have a part outside the operand. */
@@ -69,7 +95,7 @@ static bool plan_tile(const device *d, const gemm_limits *limits, const gemm_pro
   const parameter_values *values = tuning_for(d, &gemm_tile_family, p);
   tiling tuned = values ? tiling_with(values) : (tiling){0};
   tiling_search search = {table_for(&tile_engine, gemm_type(p)), &unmirrored_format, values ? &tuned : NULL,
-                          .fits = fits};
+                          .fits = values ? has_room : fits};
   /* The kernel reads a mirrored operand an element at a time, so a large one is better written out in full first. */
   if (has_mirror(p) && min64(p->c.rows, p->c.columns) >= MANY_MIRRORED_ROWS && plan_tiles(d, limits, p, &search, plan))
     return true;
@@ -101,6 +127,11 @@ static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *pla
   define(&kernel, "ITEM_M", t->part_rows);
   define(&kernel, "ITEM_N", t->part_columns);
   define(&kernel, "TEAMS", t->teams);
+  define(&kernel, "UNROLLED_DEPTHS", unrolled_depths(r->device, gemm_type(p)));
+  /* A few spills outside the main loop cost less than a smaller tiling would. A tuned one has been timed with its own.
+   */
+  if (t->relies_on && !tuning_for(r->device, &gemm_tile_family, p))
+    kernel.spill_limit = accumulator_bytes(gemm_type(p), t);
   define(&kernel, "ALIGNED", aligned);
   tile_grid tiles = tiles_of(p, t);
   argument others[3];

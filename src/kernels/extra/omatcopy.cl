@@ -43,7 +43,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(SCALAR(alpha), global const void *a_buff
   number factor = SCALAR_VALUE(alpha, member);
 
   tile_walk in_a =
-      walk_in_runs(BY_ROWS, BY_ROWS ? tile_columns : tile_rows, ACCESS_LENGTH, a.row_stride, a.column_stride);
+      walk_along_lines(BY_ROWS, BY_ROWS ? tile_columns : tile_rows, ACCESS_LENGTH, a.row_stride, a.column_stride);
   int rows_read = is_zero(factor) ? 0 : rows, along_access = BY_ROWS ? tile_rows : 1;
   access held[SHARE]; /* so that no load waits for the one before */
   tile_walk at = in_a;
@@ -57,7 +57,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(SCALAR(alpha), global const void *a_buff
       tile[padded(at.row + (at.column << row_bits) + e * along_access)] = element_of(held[s], e);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  at = walk_in_runs(false, tile_rows, ACCESS_LENGTH, b.row_stride, b.column_stride);
+  at = walk_along_lines(false, tile_rows, ACCESS_LENGTH, b.row_stride, b.column_stride);
   ALONG(at, SHARE) {
     access r = *(local const access *)&tile[padded((get_local_id(0) + s * GROUP_SIZE) * ACCESS_LENGTH)];
     number n[ACCESS_LENGTH];

@@ -8,6 +8,11 @@
 #include "kernels/common/images.h"
 #include "kernels/gemm/tiles.h"
 
+/* If the kernel sets this, a chunk that no output needs is loaded from the operand's start, and not skipped. */
+#ifndef LOADS_WITHOUT_BRANCHES
+#define LOADS_WITHOUT_BRANCHES 0
+#endif
+
 #ifndef A_MIRRORED
 #define A_MIRRORED 0
 #endif
@@ -81,7 +86,10 @@ INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, bool i
     global const element *address = l->next + step.x * row_stride + step.y * depth_stride;
     if (HAS_MIRROR(is_b) && depth_in_triangle(l, l->below, step) < 0)
       address = l->mirror + step.y * row_stride + step.x * depth_stride;
-    if (exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth))
+    bool is_wanted = exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth);
+    bool loads_anyway = LOADS_WITHOUT_BRANCHES && first_depth == 0;
+    address = loads_anyway && !is_wanted ? l->source.start : address;
+    if (is_wanted || loads_anyway)
 #if ALIGNED
       chunks[c].word = LOAD_CHUNK(image, l->buffer, address);
 #else

@@ -9,10 +9,10 @@ typedef struct {
 
 /* Neighbours take adjacent chunks of a line: a column of `length` elements, or a row if `by_rows`. Both lengths are
  * powers of two, and a line of more than GROUP_SIZE chunks is the whole tile. */
-INLINE tile_walk walk_in_runs(bool by_rows, uint length, uint run, long row_stride, long column_stride) {
-  uint id = get_local_id(0) * run, bits = 31 - clz(length);
-  int place = id & (length - 1), line = id >> bits, line_step = GROUP_SIZE * run >> bits,
-      place_step = line_step ? 0 : GROUP_SIZE * run;
+INLINE tile_walk walk_along_lines(bool by_rows, uint length, uint width, long row_stride, long column_stride) {
+  uint id = get_local_id(0) * width, bits = 31 - clz(length);
+  int place = id & (length - 1), line = id >> bits, line_step = GROUP_SIZE * width >> bits,
+      place_step = line_step ? 0 : GROUP_SIZE * width;
   tile_walk w =
       by_rows ? (tile_walk){line, place, line_step, place_step} : (tile_walk){place, line, place_step, line_step};
   w.offset = w.row * row_stride + w.column * column_stride;

@@ -23,7 +23,7 @@ typedef struct {
 
 INLINE tile_walk walk_over(long row_stride, long column_stride) {
   bool by_rows = abs(column_stride) < abs(row_stride);
-  return walk_in_runs(by_rows, by_rows ? COLUMNS : ORDER, 1, row_stride, column_stride);
+  return walk_along_lines(by_rows, by_rows ? COLUMNS : ORDER, 1, row_stride, column_stride);
 }
 
 /* triangle_element() of the next columns, but for the conjugation, which would wait for the loads. */

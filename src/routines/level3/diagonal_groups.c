@@ -20,8 +20,12 @@ static int group_columns(const routine *r, const kiln_matrix *b) {
   return columns;
 }
 
-/* A block has at least two bands, so short ones spare a tiny triangle most of its padding. */
-static int band_rows(const kiln_matrix *b, int columns) { return columns == FEWEST_COLUMNS || b->rows <= 8 ? 4 : 8; }
+/* A work-item holds three numbers for each row of its band. A block has at least two bands, so short ones also spare a
+ * tiny triangle most of its padding. */
+static int band_rows(const routine *r, const kiln_matrix *b, int columns) {
+  bool has_registers = 8 * number_bytes(r) <= r->device->arch.register_budget;
+  return has_registers && columns > FEWEST_COLUMNS && b->rows > 8 ? 8 : 4;
+}
 
 static int group_size(diagonal_plan plan) { return plan.order / plan.band * plan.columns; }
 
@@ -34,7 +38,7 @@ static int64_t workspace_bytes(const routine *r, diagonal_plan plan) {
 diagonal_plan plan_group_diagonal(const routine *r, bool solves, const kiln_matrix *b) {
   const device *d = r->device;
   int64_t most_work_items = routine_can(r, FEATURE_LARGE_TILES) ? d->max_group_size : min64(d->max_group_size, 128);
-  int columns = group_columns(r, b), band = band_rows(b, columns);
+  int columns = group_columns(r, b), band = band_rows(r, b, columns);
   diagonal_plan plan = {.solves = solves, .order = 2 * band, .columns = columns, .band = band};
   while (plan.order < min64(b->rows, LARGEST_GROUP_ORDER)) {
     diagonal_plan doubled = plan;
@@ -69,6 +73,9 @@ void launch_group_diagonal(routine *r, program *kernel, diagonal_plan plan, cons
   define(kernel, "COLUMNS", plan.columns);
   /* So that a compute unit holds two of the largest groups, or one with wider numbers. */
   limit_registers(kernel, r->device, number_bytes(r) == 4 ? 64 : 128);
+  double elements = (double)batch_members(o->target->batch) * (double)o->target->rows * (double)o->target->columns;
+  double flops = elements * plan.order * (type_is_complex(r->type) ? 4 : 1);
+  kernel->seconds = work_seconds(r->device, r->type, flops, 2 * elements * type_size(r->type));
   kernel->relies_on = FEATURE_LARGE_TILES;
   routine_launch(r, kernel, (grid){group_count(plan, o->target), group_size(plan)}, arguments,
                  DIAGONAL_ARGUMENTS + (o->off_diagonal != NULL));

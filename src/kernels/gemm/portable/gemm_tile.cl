@@ -2,12 +2,13 @@
  * keeps ITEM_M by ITEM_N accumulators in registers. To keep a small tile's group busy, TEAMS teams may share each
  * step's depths.
  *
- * The next step's operands are fetched into registers while this step's are multiplied from local memory, and the next
- * depth's fragments are read while this one's are used, so one barrier a step is all the waiting.
+ * The next step's operands are fetched into registers while this step's are multiplied from local memory, so a step
+ * has one barrier. UNROLLED_DEPTHS, a power of two up to 16, is how far a step is unrolled. If it is 0, all of it is,
+ * and each depth's fragments are read while the one before is multiplied. That takes the most registers.
  *
  * The other options are those of loader.h. */
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=8 -DITEM_M=8 -DITEM_N=8 -DTEAMS=1 -DA_K_MAJOR=1 -DB_K_MAJOR=0 -DALIGNED=1 -DIMAGES=1
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DALIGNED=0 -DMIRRORED=1 -DA_MIRRORED=1
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_M=128 -DTILE_N=128 -DTILE_K=8 -DITEM_M=8 -DITEM_N=8 -DTEAMS=1 -DUNROLLED_DEPTHS=0 -DA_K_MAJOR=1 -DB_K_MAJOR=0 -DALIGNED=1 -DIMAGES=1
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_M=16 -DTILE_N=16 -DTILE_K=16 -DITEM_M=2 -DITEM_N=2 -DTEAMS=4 -DUNROLLED_DEPTHS=2 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DALIGNED=0 -DMIRRORED=1 -DA_MIRRORED=1
 #include "kernels/gemm/problem.h"
 
 /* Where a CPU stands in for a GPU, as in the tests, unrolled loops would take it half a minute to compile. */
@@ -39,6 +40,8 @@
 
 /* Neighbours take short sections of a K-major operand's lines, since longer ones would meet in the same banks. */
 #define SPAN(k_major) ((k_major) ? (ALIGNED ? 4 : 8) : UINT_MAX)
+/* Only NVIDIA's GPUs put a load under a condition at no cost. */
+#define LOADS_WITHOUT_BRANCHES (UNROLLED_DEPTHS != 0)
 #include "kernels/gemm/loader.h"
 #include "kernels/gemm/store_vectors.h"
 
@@ -139,6 +142,34 @@ INLINE int own_team(void) { return TEAMS > 1 ? get_local_id(0) / TEAM_SIZE : 0; 
 
 #define BOTH_IMAGES IMAGE_ARGUMENT(a_image) IMAGE_ARGUMENT(b_image)
 
+#if UNROLLED_DEPTHS
+/* Most compilers move all the reads of an unrolled step to its top, and then run out of registers. Intel's also takes
+ * no count in a pragma, so the depths are written out. */
+#define AT_DEPTH(d)                                                                                                    \
+  if ((d) < UNROLLED_DEPTHS && (d) < TEAM_DEPTH)                                                                       \
+    accumulate(acc, read_fragments(a_lines, b_lines, first + (d)));
+#define AT_4_DEPTHS(d) AT_DEPTH(d) AT_DEPTH((d) + 1) AT_DEPTH((d) + 2) AT_DEPTH((d) + 3)
+
+INLINE void multiply_stage(number acc[ITEM_M][ITEM_N], local const number *a_lines, local const number *b_lines,
+                           fragments *ahead) {
+  NO_UNROLL
+  for (int first = 0; first < TEAM_DEPTH; first += UNROLLED_DEPTHS) {
+    AT_4_DEPTHS(0) AT_4_DEPTHS(4) AT_4_DEPTHS(8) AT_4_DEPTHS(12)
+  }
+}
+#else
+/* Reads one depth ahead. It starts with the first depth in `ahead`, and leaves the last one there to be multiplied. */
+INLINE void multiply_stage(number acc[ITEM_M][ITEM_N], local const number *a_lines, local const number *b_lines,
+                           fragments *ahead) {
+  UNROLL
+  for (int depth = 1; depth < TEAM_DEPTH; depth++) {
+    fragments next = read_fragments(a_lines, b_lines, depth);
+    accumulate(acc, *ahead);
+    *ahead = next;
+  }
+}
+#endif
+
 /* Adds a tile's product to the accumulators, and leaves the stages free. */
 INLINE void multiply_steps(number acc[ITEM_M][ITEM_N], local number *stages, tile t,
                            feed *f IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
@@ -150,23 +181,22 @@ INLINE void multiply_steps(number acc[ITEM_M][ITEM_N], local number *stages, til
   long steps = (t.depth + padding_of(t)) / TILE_K;
   fetch_step(f, 0, steps > 1 BOTH_IMAGES);
   barrier(CLK_LOCAL_MEM_FENCE);
-  fragments now = read_fragments(a_lines, b_lines, 0);
+  fragments ahead;
+  if (!UNROLLED_DEPTHS)
+    ahead = read_fragments(a_lines, b_lines, 0);
 
   for (int stage = 0; steps > 0; steps--) {
-    UNROLL
-    for (int depth = 1; depth < TEAM_DEPTH; depth++) {
-      fragments next = read_fragments(a_lines + stage, b_lines + stage, depth);
-      accumulate(acc, now);
-      now = next;
-    }
+    multiply_stage(acc, a_lines + stage, b_lines + stage, &ahead);
     stage = STAGE_NUMBERS - stage;
     deposit_step(f, stages + stage);
     /* At the top of the loop, a compiler would move these loads down to their use, to save registers. */
     fetch_step(f, 0, steps > 2 BOTH_IMAGES);
     barrier(CLK_LOCAL_MEM_FENCE);
-    fragments next = read_fragments(a_lines + stage, b_lines + stage, 0);
-    accumulate(acc, now);
-    now = next;
+    if (!UNROLLED_DEPTHS) {
+      fragments next = read_fragments(a_lines + stage, b_lines + stage, 0);
+      accumulate(acc, ahead);
+      ahead = next;
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 }

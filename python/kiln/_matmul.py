@@ -1,17 +1,15 @@
 """NumPy's matmul, with a bias and an activation in the same kernel."""
 
-from collections.abc import Callable
 from ctypes import byref, sizeof
 from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-import pyopencl as cl
 from numpy.typing import DTypeLike
 from pyopencl.array import Array
 
 from ._arrays import AnyArray, DType, Input, Place, Queue, as_array, broadcast_strides, common_type, is_floating
-from ._launch import MATRIX, MATRIX_OUT, VECTOR, Layout, Plan, Shape, broadcast
+from ._launch import MATRIX, MATRIX_OUT, VECTOR, Layout, Plan, Routine, Shape, broadcast
 from ._native import (
     ACTIVATIONS,
     BIAS_PER_COLUMN,
@@ -27,30 +25,51 @@ from ._native import (
     library,
 )
 
-Activation: TypeAlias = Literal["relu", "gelu"] | None
+Activation: TypeAlias = Literal["relu", "gelu", "gelu_tanh", "silu"] | None
 
 
-class _Product(NamedTuple):
-    """The result's shape, and the types in which Kiln takes the operands."""
+_FLOAT32 = np.dtype(np.float32)
 
-    shape: Shape
+
+class _Types(NamedTuple):
+    """The result's type, and those in which Kiln takes the operands."""
+
+    result: DType
     a: DType
     b: DType
     c: DType
+    bias: DType
+
+
+def _is_summed_in_float32(dtype: DType) -> bool:
+    return is_floating(dtype) and dtype.isnative and dtype.itemsize <= 4
+
+
+def _choose_types(a: DType, b: DType, bias: DType | None, has_addend: bool, stored: DType | None) -> _Types:
+    common = common_type(a, b)
+    result = common if stored is None else stored
+    if not is_floating(result) or (common.kind == "c" != result.kind):
+        raise DtypeError(f"matmul: a product in {common} cannot be stored as {result}")
+    if bias is not None and common_type(bias).kind == "c" != common.kind:
+        raise DtypeError(f"matmul: a bias of {bias} cannot be added to a product in {common}")
+    if not _is_summed_in_float32(common):
+        return _Types(result, common, common, common, common)
+
+    # Nothing is rounded to 16 bits but the result. An addend must have C's type, and a vector may have its own.
+    c = common if result == common and (not has_addend or bias == common) else _FLOAT32
+    own = bias if bias is not None and _is_summed_in_float32(bias) else _FLOAT32
+    return _Types(result, common, common, c, c if has_addend else own)
 
 
 @lru_cache(maxsize=1024)
-def _product(a_shape: Shape, b_shape: Shape, a: DType, b: DType, stored: DType | None) -> _Product:
+def _shape_and_types(
+    a_shape: Shape, b_shape: Shape, bias_shape: Shape, a: DType, b: DType, bias: DType | None, stored: DType | None
+) -> tuple[Shape, _Types]:
     if not a_shape or not b_shape:
         raise ArgumentError(f"matmul: the shapes are {a_shape} and {b_shape}, and each needs at least one axis")
     shape = broadcast(a_shape[:-2], b_shape[:-2]) + a_shape[-2:-1] + (b_shape[-1:] if len(b_shape) > 1 else ())
-    c = common = common_type(a, b)
-    if stored is not None and stored != common:
-        if not is_floating(stored) or (common.kind == "c" != stored.kind):
-            raise DtypeError(f"matmul: a product in {common} cannot be stored as {stored}")
-        if common.itemsize == 2:
-            c = np.dtype(np.float32)  # what 16-bit operands are summed in
-    return _Product(shape, common, common, c)
+    has_addend = min(len(a_shape), len(b_shape), len(bias_shape)) > 1 and 1 not in bias_shape[-2:]
+    return shape, _choose_types(a, b, bias, has_addend, stored)
 
 
 def _as_matrices(layout: Layout, has_rows: bool, has_columns: bool) -> Layout:
@@ -67,8 +86,8 @@ def _gemm(a: Matrix, b: Matrix, c: Matrix, *end: object) -> int:
     return library.kiln_gemm(ONE, a, b, ZERO, c, *end)
 
 
-def _gemm_ex(activation: int, beta: Any, a: Matrix, b: Matrix, c: Matrix, *end: object) -> int:
-    return library.kiln_gemm_ex(ONE, a, b, beta, c, byref(GemmOptions(sizeof(GemmOptions), 0, activation)), *end)
+def _gemm_with_activation(activation: int, a: Matrix, b: Matrix, c: Matrix, *end: object) -> int:
+    return library.kiln_gemm_ex(ONE, a, b, ZERO, c, byref(GemmOptions(sizeof(GemmOptions), 0, activation)), *end)
 
 
 def _gemm_with_bias(activation: int, flags: int, a: Matrix, b: Matrix, c: Matrix, bias: Vector, *end: object) -> int:
@@ -76,11 +95,14 @@ def _gemm_with_bias(activation: int, flags: int, a: Matrix, b: Matrix, c: Matrix
     return library.kiln_gemm_ex(ONE, a, b, ZERO, c, byref(options), *end)
 
 
+def _gemm_with_addend(activation: int, a: Matrix, b: Matrix, c: Matrix, addend: Matrix, *end: object) -> int:
+    options = GemmOptions(sizeof(GemmOptions), 0, activation, addend=addend)
+    return library.kiln_gemm_ex(ONE, a, b, ONE, c, byref(options), *end)
+
+
 @lru_cache(maxsize=1024)
-def _launch(
-    activation: Activation, a: Layout, b: Layout, c: Layout, bias: Layout | None = None
-) -> tuple[Callable[[cl.CommandQueue, list[Array]], None], bool]:
-    """What enqueues the product, and whether C must hold the bias before that."""
+def _plan(activation: Activation, a: Layout, b: Layout, c: Layout, bias: Layout | None = None) -> tuple[Plan, Routine]:
+    """A bias that repeats along the rows or the columns is passed as a vector, and any other as an addend."""
     code = constant(ACTIVATIONS, "activation", activation)
     has_rows, has_columns = len(a[1]) > 1, len(b[1]) > 1
     operands = [
@@ -89,13 +111,13 @@ def _launch(
         (MATRIX_OUT, _as_matrices(c, has_rows, has_columns)),
     ]
     if bias is None:
-        return partial(Plan(*operands).run, partial(_gemm_ex, code, ZERO) if code else _gemm), False
+        return Plan(*operands), partial(_gemm_with_activation, code) if code else _gemm
     dtype, shape, strides = _as_matrices((bias[0], c[1], broadcast_strides(*bias[1:], c[1])), has_rows, has_columns)
     for repeated, kept, flag in (-2, -1, BIAS_PER_COLUMN), (-1, -2, BIAS_PER_ROW):
         if shape[repeated] == 1 or strides[repeated] == 0:
             vector = VECTOR, (dtype, (*shape[:-2], shape[kept]), (*strides[:-2], strides[kept]))
-            return partial(Plan(*operands, vector).run, partial(_gemm_with_bias, code, flag)), False
-    return partial(Plan(*operands).run, partial(_gemm_ex, code, ONE)), True
+            return Plan(*operands, vector), partial(_gemm_with_bias, code, flag)
+    return Plan(*operands, (MATRIX, (dtype, shape, strides))), partial(_gemm_with_addend, code)
 
 
 def _extent(x: Array) -> tuple[int, int]:
@@ -129,6 +151,7 @@ def matmul(
     the result is stored as. `out` may overlap the operands.
     """
     left, right, target = as_array(a), as_array(b), None
+    added = None if bias is None else as_array(bias)
     place = Place(queue, left, right, out, bias)
     stored = None if dtype is None else np.dtype(dtype)
     if out is not None:
@@ -137,27 +160,22 @@ def matmul(
         if stored is not None and stored != out.dtype:
             raise DtypeError(f"matmul: dtype is {stored}, and out has {out.dtype}")
         stored, target = out.dtype, as_array(out)
-    shape, a_type, b_type, c_type = _product(left.shape, right.shape, left.dtype, right.dtype, stored)
+    bias_shape, bias_type = ((), None) if added is None else (added.shape, added.dtype)
+    shape, types = _shape_and_types(left.shape, right.shape, bias_shape, left.dtype, right.dtype, bias_type, stored)
     if out is not None and out.shape != shape:
         raise ArgumentError(f"matmul: out has the shape {out.shape}, and {left.shape} by {right.shape} gives {shape}")
 
-    arrays = [place.read_only(left, a_type), place.read_only(right, b_type)]
-    if bias is not None:
-        added = as_array(bias)
-        if common_type(added.dtype).kind == "c" != c_type.kind:
-            raise DtypeError(f"matmul: a bias of {added.dtype} cannot be added to a product in {c_type}")
-        arrays.append(place.read_only(added, c_type))
-    is_direct = isinstance(target, Array) and stored == c_type and not _may_overlap(target, arrays)
-    c: Any = target if is_direct else place.empty(shape, c_type)
+    arrays = [place.read_only(left, types.a), place.read_only(right, types.b)]
+    if added is not None:
+        arrays.append(place.read_only(added, types.bias))
+    is_direct = isinstance(target, Array) and stored == types.c and not _may_overlap(target, arrays)
+    c: Any = target if is_direct else place.empty(shape, types.c)
     arrays.insert(2, c)
-    run, starts_as_bias = _launch(activation, *[(x.dtype, x.shape, x.strides) for x in arrays])
-    if starts_as_bias:
-        c = arrays[2] = place.copy(arrays[3], c_type, shape)
-        run, _ = _launch(activation, *[(x.dtype, x.shape, x.strides) for x in arrays])
-    run(place.queue, arrays)
+    plan, routine = _plan(activation, *[(x.dtype, x.shape, x.strides) for x in arrays])
+    plan.run(routine, place.queue, arrays)
 
     if out is None:
-        return place.result(c if stored is None else place.read_only(c, stored))
+        return place.result(place.read_only(c, types.result))
     if isinstance(target, np.ndarray):
         place.download(c, target)
     elif target is not c:

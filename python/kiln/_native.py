@@ -17,7 +17,7 @@ CONJUGATE, LOWER, UPPER, UNIT_DIAGONAL, BAND, PACKED = (1 << bit for bit in rang
 BIAS_PER_ROW, BIAS_PER_COLUMN = 2, 4
 SIDES = {"left": 0, "right": 1}
 OPERATIONS = {"N": 0, "T": 1, "C": 2, 0: 0, 1: 1, 2: 2}
-ACTIVATIONS = {None: 0, "relu": 1, "gelu": 2}
+ACTIVATIONS = {None: 0, "relu": 1, "gelu": 2, "gelu_tanh": 3, "silu": 4}
 
 # By name, since bfloat16 is not NumPy's own: the package ml_dtypes adds it.
 FLOATING_TYPES = {"float16": 1, "bfloat16": 2, "float32": 3, "float64": 4, "complex64": 5, "complex128": 6}

@@ -134,6 +134,12 @@ def test_a_bias_with_a_vector_operand(put: Put) -> None:
     assert_equal(kiln.matmul(put(x), put(a), bias=2), x @ a + 2)
 
 
+@pytest.mark.parametrize("shape", [(2,), (2, 2)])
+def test_a_bias_is_not_rounded_to_16_bits(put: Put, shape: tuple[int, ...]) -> None:
+    a, bias = np.full((2, 2), 32, "f2"), np.full(shape, -2049, "f4")
+    assert_equal(kiln.matmul(put(a), put(a), bias=put(bias)), np.full((2, 2), -1, "f2"))
+
+
 def test_out_may_be_the_bias(put: Put) -> None:
     a, b, c = sample(5, 3), sample(3, 4), sample(5, 4)
     expected, there = a @ b + c, put(c)
@@ -142,6 +148,8 @@ def test_out_may_be_the_bias(put: Put) -> None:
 
 ACTIVATIONS = {
     "gelu": lambda x: x * (1 + math.erf(x / math.sqrt(2))) / 2,
+    "gelu_tanh": lambda x: x * (1 + math.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2,
+    "silu": lambda x: x / (1 + math.exp(-x)),
 }
 
 

@@ -22,20 +22,25 @@ endfunction()
 # linker as it merges, and elsewhere by objcopy. That needs machine code, and no link-time-optimisation data.
 function(kiln_merge_objects objects output)
   target_compile_options(${objects} PRIVATE -fno-lto)
-  if(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-    # Otherwise data is reached through pointers that the linker merges by name, which must then be global.
-    target_compile_options(${objects} PRIVATE -mcmodel=small)
+  set(merged ${CMAKE_CURRENT_BINARY_DIR}/kiln_merged.o)
+  if(WIN32)
+    # With a larger model, data is reached through pointers that the linker merges by name, and that must stay global.
+    target_compile_options(${objects} PRIVATE $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},8>:-mcmodel=small>)
+    add_custom_command(OUTPUT ${merged} COMMAND ${CMAKE_LINKER} -r -o ${merged} $<TARGET_OBJECTS:${objects}>
+                       DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> COMMAND_EXPAND_LISTS VERBATIM)
+  else()
+    # It is declared as a program so that CMake gives the compiler its flags for the target system.
+    add_executable(kiln_merged $<TARGET_OBJECTS:${objects}>)
+    target_link_options(kiln_merged PRIVATE -r -nostdlib)
+    set_target_properties(kiln_merged PROPERTIES SUFFIX .o POSITION_INDEPENDENT_CODE OFF INTERPROCEDURAL_OPTIMIZATION OFF
+                                                 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    set(merged $<TARGET_FILE:kiln_merged>)
   endif()
-  # It is declared as a program so that CMake gives the compiler its flags for the target system.
-  add_executable(kiln_merged $<TARGET_OBJECTS:${objects}>)
-  target_link_options(kiln_merged PRIVATE -r -nostdlib)
-  set_target_properties(kiln_merged PROPERTIES SUFFIX .o POSITION_INDEPENDENT_CODE OFF INTERPROCEDURAL_OPTIMIZATION OFF
-                                               RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   if(APPLE)
     set(localise ${CMAKE_COMMAND} -E copy)
   else()
     set(localise ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=kiln_* --keep-global-symbol=_kiln_*)
   endif()
-  add_custom_command(OUTPUT ${output} COMMAND ${localise} $<TARGET_FILE:kiln_merged> ${output} DEPENDS kiln_merged
+  add_custom_command(OUTPUT ${output} COMMAND ${localise} ${merged} ${output} DEPENDS ${merged}
                      COMMENT "Hiding the static library's own names" VERBATIM)
 endfunction()

@@ -78,7 +78,7 @@ make_windows_cmocka() {
   mkdir cmocka && tar -xf cmocka_*.orig.tar.?z -C cmocka --strip-components 1
   "$mingw-gcc" -c -O1 -w -Icmocka/include -DHAVE_{SIGNAL,INTTYPES,MALLOC,STRINGS}_H -D__USE_MINGW_ANSI_STDIO=1 cmocka/src/cmocka.c
   "$mingw-ar" rc libcmocka.a cmocka.o
-  sed 's/(printf,/(gnu_printf,/' cmocka/include/cmocka.h >include/cmocka.h
+  sed 's/__printf__/gnu_printf/' cmocka/include/cmocka.h >include/cmocka.h
   pkg_config_file cmocka
   rm -r lists archives
 }

@@ -36,7 +36,7 @@ static int opencl_read(void *buffer, void *data, size_t size) {
 memory opencl_memory = {opencl_create, opencl_destroy, opencl_write, opencl_copy, opencl_read, .finish = opencl_finish};
 
 /* Aligned as OpenCL's buffers are. */
-static void *host_create(size_t size) { return aligned_alloc(128, (size + 127) / 128 * 128); }
+static void *host_create(size_t size) { return os_allocate_aligned(128, size); }
 static int host_finish(void) { return 0; }
 
 static int host_write(void *buffer, const void *data, size_t size) {
@@ -50,7 +50,7 @@ static int host_copy(void *to, size_t offset, void *from, size_t size) {
 
 static int host_read(void *buffer, void *data, size_t size) { return host_write(data, buffer, size); }
 
-memory host_memory = {host_create, free, host_write, host_copy, host_read, .finish = host_finish};
+memory host_memory = {host_create, os_free_aligned, host_write, host_copy, host_read, .finish = host_finish};
 
 enum { CUDA_MEMCPY_DEFAULT = 4 }; /* the direction follows from the addresses */
 static int (*cuda_malloc)(void **, size_t), (*cuda_free)(void *), (*cuda_memcpy)(void *, const void *, size_t, int);

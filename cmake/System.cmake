@@ -8,7 +8,7 @@ if(WIN32)
   set(kiln_os_sources os/common.c os/windows.c os/windows_files.c)
   set(kiln_tool_sources os/windows_tools.c)
   set(kiln_os_libraries advapi32)
-  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1) # C99's printf
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1 _USE_MATH_DEFINES) # C99's printf, and M_PI
   add_compile_options(-Wno-float-conversion) # which MinGW's isnan() and its kin set off
   add_link_options(-static) # the compiler's own libraries, so that only the system's DLLs and OpenCL's are needed
   if(kiln_is_top_level)

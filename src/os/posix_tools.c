@@ -27,6 +27,13 @@ int os_own_program(char path[OS_PATH_SIZE]) { return realpath("/proc/self/exe", 
 
 bool os_is_terminal(FILE *stream) { return isatty(fileno(stream)); }
 
+void *os_allocate_aligned(size_t alignment, size_t size) {
+  void *memory;
+  return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+}
+
+void os_free_aligned(void *memory) { free(memory); }
+
 int os_make_temporary_folder(const char *prefix, char path[OS_PATH_SIZE]) {
   const char *base = getenv("TMPDIR");
   snprintf(path, OS_PATH_SIZE, "%s/%sXXXXXX", base && *base ? base : "/tmp", prefix);

@@ -17,6 +17,10 @@
 /* Whether a stream goes to a terminal that takes ANSI's escape codes. */
 bool os_is_terminal(FILE *stream);
 
+/* Windows has no aligned_alloc(), and its own kind needs its own free(). */
+void *os_allocate_aligned(size_t alignment, size_t size);
+void os_free_aligned(void *memory);
+
 /* ---- Files ---- */
 
 /* The file of the running program, with any links resolved. */

@@ -2,6 +2,7 @@
 #include "tools.h"
 #include "windows_support.h"
 #include <io.h>
+#include <malloc.h>
 #include <string.h>
 
 static HANDLE handle_of(FILE *stream) { return (HANDLE)_get_osfhandle(_fileno(stream)); }
@@ -11,6 +12,9 @@ bool os_is_terminal(FILE *stream) {
   return GetConsoleMode(handle_of(stream), &mode) &&
          SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
+
+void *os_allocate_aligned(size_t alignment, size_t size) { return _aligned_malloc(size, alignment); }
+void os_free_aligned(void *memory) { _aligned_free(memory); }
 
 int os_own_program(char path[OS_PATH_SIZE]) {
   wide_text wide;

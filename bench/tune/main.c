@@ -1,76 +1,19 @@
-/* kiln-tune: searches the tunable families' parameters, most valuable first, and writes the device's profile. */
+/* kiln-tune: fits a GPU's cost model and searches the tunable families' parameters, or else fills the disk cache. */
 #include "../quit.h"
+#include "calibrate.h"
+#include "compile.h"
+#include "options.h"
 #include "os/text.h"
 #include "os/tools.h"
 #include "runtime/settings.h"
-#include "runtime/type.h"
 #include "search.h"
 #include "store.h"
 #include "trial.h"
-#include <getopt.h>
-#include <stdlib.h>
-#include <string.h>
+#include "warm.h"
 
-enum { MOST_MINUTES = 10000, MOST_KEYS = 512 };
+enum { MOST_KEYS = 512 };
 
 static const kiln_type types_by_value[] = {KILN_F32, KILN_F16, KILN_F64, KILN_C32, KILN_BF16, KILN_C64};
-
-typedef struct {
-  double minutes;
-  const char *family, *type, *shape_class; /* null for all */
-  bool keeps_to_profile;
-} request;
-
-static void print_help(void) {
-  puts("usage: kiln-tune [options]\n"
-       "Tunes Kiln for the device that KILN_DEVICE names, and writes its profile to KILN_PROFILE_DIR.\n"
-       "Ctrl-C keeps what has been found.\n\n"
-       "  -m, --minutes N     the time to take (5)\n"
-       "  -f, --family NAME   only this family of kernels\n"
-       "  -t, --type NAME     only f16, bf16, f32, f64, c32 or c64\n"
-       "  -c, --class NAME    only this class of shapes\n"
-       "      --from-profile  search from the profile's values even where the defaults are faster\n"
-       "  -h, --help\n\n"
-       "Families, and their classes:");
-  for (const tunable_family *const *family = tunable_families; *family; family++) {
-    printf("  %-18s", (*family)->name);
-    for (int c = 0; c < class_count(*family); c++)
-      printf(" %s", (*family)->classes[c].name);
-    putchar('\n');
-  }
-}
-
-static double parse_minutes(const char *text) {
-  char *end;
-  double minutes = strtod(text, &end);
-  if (end[strspn(end, " ")] || !(minutes > 0 && minutes <= MOST_MINUTES))
-    quit(EXIT_BAD_USAGE, "--minutes has \"%s\"; it takes a number above 0 and up to %d", text, MOST_MINUTES);
-  return minutes;
-}
-
-static request parse_arguments(int argc, char **argv) {
-  static const struct option options[] = {{"minutes", required_argument, NULL, 'm'},
-                                          {"family", required_argument, NULL, 'f'},
-                                          {"type", required_argument, NULL, 't'},
-                                          {"class", required_argument, NULL, 'c'},
-                                          {"from-profile", no_argument, NULL, 'p'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
-  request r = {.minutes = 5};
-  for (int option; (option = getopt_long(argc, argv, "m:f:t:c:h", options, NULL)) != -1;)
-    switch (option) {
-    case 'm': r.minutes = parse_minutes(optarg); break;
-    case 'f': r.family = optarg; break;
-    case 't': r.type = optarg; break;
-    case 'c': r.shape_class = optarg; break;
-    case 'p': r.keeps_to_profile = true; break;
-    case 'h': print_help(); exit(EXIT_SUCCESS);
-    default: quit(EXIT_BAD_USAGE, "--help lists the options");
-    }
-  if (optind < argc)
-    quit(EXIT_BAD_USAGE, "\"%s\" is not an option; --help lists them", argv[optind]);
-  return r;
-}
 
 static bool is_chosen(const char *wanted, const char *name) { return !wanted || equals_any_case(wanted, name); }
 
@@ -97,37 +40,104 @@ static int list_searches(const request *r, const device *d, tuning_key keys[MOST
   return count;
 }
 
+/* The type that the request names, or else those of a set. The device has them all, and at least one. */
+static int list_types(const request *r, const device *d, type_choice usual, kiln_type *types) {
+  int count = 0;
+  for (const kiln_type *t = types_by_value; t < types_by_value + COUNT_OF(types_by_value); t++)
+    if (device_takes(d, *t) && (r->type ? is_chosen(r->type, type_name(*t)) : type_fits(*t, usual)))
+      types[count++] = *t;
+  if (count == 0)
+    quit(EXIT_BAD_USAGE, "%s has no type \"%s\"; --help lists the names", d->name, r->type);
+  return count;
+}
+
+static int warm(const request *r, const device *d) {
+  if (!(d->features & FEATURE_DISK_CACHE) || !*current_settings()->cache_folder)
+    quit(EXIT_FAILURE,
+         "there is no disk cache to fill: KILN_DISABLE turns it off, or there is no home folder and no KILN_CACHE_DIR");
+  kiln_type types[COUNT_OF(types_by_value)];
+  int count = list_types(r, d, TYPE_BIT(KILN_F32) | TYPE_BIT(KILN_F64) | (d->is_cpu ? 0 : TYPE_BIT(KILN_F16)), types);
+  return warm_cache(types, count) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Gives the device the new costs if they are kept, and returns whether they are. BF16 has the tables of F16. */
+static bool fit(const request *r, device *d) {
+  kiln_type types[COUNT_OF(types_by_value)];
+  int count = list_types(r, d, (REAL_TYPES | COMPLEX_TYPES) & ~TYPE_BIT(KILN_BF16), types);
+  static measured_costs costs;
+  bool holds_up = calibrate(d, &(calibration){types, count, r->timings_path, r->table_path != NULL}, &costs);
+  char path[OS_PATH_SIZE];
+  profile_path(path, current_settings()->profile_folder, d);
+  if (!holds_up) {
+    puts("The new costs were not shown to choose as well, so the old ones stay.");
+    return false;
+  }
+  if (r->table_path)
+    write_cost_table(r->table_path, d, &costs);
+  else
+    store_costs(current_settings()->profile_folder, d, &costs);
+  printf("The new costs are in %s\n", r->table_path ? r->table_path : path);
+  d->profile.costs = costs;
+  return true;
+}
+
+static void tune(const request *r, device *d) {
+  const char *folder = current_settings()->profile_folder;
+  static tuning_key keys[MOST_KEYS];
+  int count = list_searches(r, d, keys), searched = 0, improved = 0;
+  if (count == 0)
+    quit(EXIT_BAD_USAGE, "%s has nothing of that family, type and class to tune; --help lists the names", d->name);
+  begin_trials(d);
+  printf("Tuning %s for at most %g minutes.\n", d->name, r->minutes);
+  fflush(stdout);
+  if (!d->is_cpu && !d->profile.costs.device.launch && !r->family && !r->shape_class)
+    fit(r, d);
+
+  /* A search may take a third of the time that is left, so that the first does not starve the rest. */
+  search_rules rules = {d, folder, r->keeps_to_profile};
+  for (; searched < count && seconds_left() > 0; searched++)
+    improved += search(&rules, keys[searched], seconds_left() * (1 - 1.0 / (double)min64(count - searched, 3)));
+  char path[OS_PATH_SIZE];
+  profile_path(path, folder, d);
+  printf("Made %d of %d searches. ", searched, count);
+  if (improved)
+    printf("%d gained, and are in %s\n", improved, path);
+  else
+    puts("None gained.");
+}
+
 int main(int argc, char **argv) {
   os_honour_nohup();
   request r = parse_arguments(argc, argv);
   const settings *s = current_settings();
-  if (*s->complaint || !*s->profile_folder)
-    quit(EXIT_FAILURE, "%s", *s->complaint ? s->complaint : "there is no home folder; set KILN_PROFILE_DIR");
+  if (*s->complaint)
+    quit(EXIT_FAILURE, "%s", s->complaint);
   static device d;
   cl_device_id id;
   if (kiln_default_device(&id) != KILN_SUCCESS)
     quit(EXIT_FAILURE, "%s", kiln_last_error());
   if (describe_device(id, &d) != CL_SUCCESS)
     quit(EXIT_FAILURE, "the device does not describe itself");
-  static tuning_key keys[MOST_KEYS];
-  int count = list_searches(&r, &d, keys), searched = 0, improved = 0;
-  if (count == 0)
-    quit(EXIT_BAD_USAGE, "%s has nothing of that family, type and class to tune; --help lists the names", d.name);
-  open_store(s->profile_folder, &d);
-  begin_trials(&d, r.minutes * 60);
+  prepare_workers(argc, argv, r.worker_folder);
+  if (r.worker_folder)
+    return r.task == WARM ? warm(&r, &d) : !fit(&r, &d);
 
-  printf("Tuning %s for at most %g minutes.\n", d.name, r.minutes);
-  fflush(stdout);
-  /* A search may take a third of the time that is left, so that the first does not starve the rest. */
-  search_rules rules = {&d, s->profile_folder, r.keeps_to_profile};
-  for (; searched < count && seconds_left() > 0; searched++)
-    improved += search(&rules, keys[searched], seconds_left() * (1 - 1.0 / (double)min64(count - searched, 3)));
-  char path[OS_PATH_SIZE];
-  profile_path(path, s->profile_folder, &d);
-  printf("Made %d of %d searches. ", searched, count);
-  if (improved)
-    printf("%d gained, and are in %s\n", improved, path);
+  begin_session(r.minutes * 60);
+  if (r.task == WARM)
+    return warm(&r, &d);
+  if (r.task == FIT && d.is_cpu)
+    quit(EXIT_BAD_USAGE, "%s is a CPU, and only GPUs have costs to fit", d.name);
+  /* A shipped table must not take in a profile's costs, and is judged against the one that it replaces. */
+  if (r.table_path) {
+    d.profile = (profile){0};
+    return fit(&r, &d) ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
+  if (!*s->profile_folder)
+    quit(EXIT_FAILURE, "there is no home folder; set KILN_PROFILE_DIR");
+  open_store(s->profile_folder, &d);
+  if (r.task == FIT)
+    fit(&r, &d);
   else
-    puts("None gained, so the profile is unchanged.");
+    tune(&r, &d);
   return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 #include "search.h"
 #include "os/integer.h"
 #include "os/tools.h"
+#include "progress.h"
 #include "runtime/type.h"
 #include "store.h"
 #include "trial.h"
@@ -148,8 +149,7 @@ static bool step_up(climb *c, reach far) {
 }
 
 static void report(const climb *c, double built_in_seconds) {
-  if (os_is_terminal(stdout))
-    fputs("\033[K", stdout);
+  erase_bar();
   print_key(c->key);
   printf(" %3d tried, %d rejected: ", c->tried_count - 1, c->rejected_count);
   if (c->best.seconds == 0 || built_in_seconds == 0)

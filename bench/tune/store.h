@@ -1,4 +1,4 @@
-/* Writes tunings into a profile's file. */
+/* Writes tunings and costs into a profile's file. */
 #pragma once
 #include "runtime/device.h"
 #include <stdio.h>
@@ -10,4 +10,15 @@ void open_store(const char *folder, device *d);
  * file is replaced in one step. */
 void store_tuning(const char *folder, const device *d, tuning_key key, const parameter_values *values);
 
+/* Replaces all the sections of costs, in the same way. */
+void store_costs(const char *folder, const device *d, const measured_costs *costs);
+
 void print_section(FILE *file, const tuning *t);
+void print_costs(FILE *file, const measured_costs *costs);
+
+/* As a profile has it: "tile f32 64x64x16/8x4". */
+typedef struct {
+  char text[128];
+} label_words;
+
+label_words label_text(cost_label label);

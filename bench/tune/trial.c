@@ -13,11 +13,9 @@
 enum { PATIENCE_FACTOR = 4, LEAST_PATIENCE = 8, FIRST_PATIENCE = 120, MOST_WORDS = 32 };
 
 static const device *tuned_device;
-static char bench[OS_PATH_SIZE + 16], workspace[OS_PATH_SIZE];
-static double deadline, longest_good_run;
-static volatile sig_atomic_t interrupted;
+static char bench[OS_PATH_SIZE + 16];
+static double longest_good_run;
 
-double seconds_left(void) { return interrupted ? 0 : deadline - seconds_now(); }
 int checks_at_once(void) { return (int)clamp64(os_core_count(), 1, MOST_AT_ONCE); }
 
 /* Each of the processes that run together has a folder with its profile and its report. */
@@ -27,26 +25,19 @@ typedef struct {
 
 static slot slot_at(int index) {
   slot s;
-  snprintf(s.folder, sizeof s.folder, "%s/%d", workspace, index);
+  snprintf(s.folder, sizeof s.folder, "%s/%d", workspace(), index);
   snprintf(s.report, sizeof s.report, "%s/report.csv", s.folder);
   profile_path(s.profile, s.folder, tuned_device);
   return s;
 }
 
-static void remove_workspace(void) { os_remove_tree(workspace); }
-
-void begin_trials(const device *d, double seconds) {
+void begin_trials(const device *d) {
   tuned_device = d;
-  deadline = seconds_now() + seconds;
-  char own[OS_PATH_SIZE];
-  quit_on_error(os_own_program(own), "cannot find", "its own folder");
+  const char *own = own_program();
   snprintf(bench, sizeof bench, "%.*s/" OS_PROGRAM_FILE("kiln-bench"), (int)(strrchr(own, '/') - own), own);
   FILE *program = os_open_file(bench, OS_READ);
   quit_on_error(program ? 0 : errno, "cannot run", bench);
   fclose(program);
-  quit_on_error(os_make_temporary_folder("kiln-tune-", workspace), "cannot make", workspace);
-  atexit(remove_workspace);
-  os_catch_interrupts(&interrupted);
 }
 
 /* The values go to every class, so that the small sizes of a check run them too. */
@@ -58,6 +49,7 @@ static void write_candidate(const slot *s, tuning_key key, const parameter_value
   fputs(PROFILE_HEADING "\n", file);
   for (key.shape_class = 0; values && key.shape_class < class_count(key.family); key.shape_class++)
     print_section(file, &(tuning){key, *values});
+  print_costs(file, &tuned_device->profile.costs);
   quit_on_error(fclose(file) == 0 ? 0 : errno, "cannot write", s->profile);
 }
 
@@ -65,7 +57,7 @@ static void write_candidate(const slot *s, tuning_key key, const parameter_value
 static void set_environment(const slot *s, const tunable_family *family) {
   char disabled[256];
   int used = snprintf(disabled, sizeof disabled, "disk-cache,%s", family->disable ? family->disable : "");
-  for (unsigned f = FEATURE_IMAGES; f <= FEATURE_MMA; f *= 2)
+  for (unsigned f = FEATURE_IMAGES; f != 0 && used < (int)sizeof disabled; f *= 2)
     if (current_settings()->disabled & f)
       used += snprintf(disabled + used, sizeof disabled - (size_t)used, ",%s", feature_name((feature)f));
   os_set_variable("KILN_DISABLE", disabled);

@@ -2,14 +2,12 @@
  * hangs the driver costs only that process. */
 #pragma once
 #include "runtime/device.h"
+#include "session.h"
 
 enum { MOST_AT_ONCE = 32 };
 
-/* Finds kiln-bench, makes a folder for the candidates' profiles, and starts the clock. From here on, SIGINT, SIGTERM,
- * SIGHUP and SIGPIPE end the time early. */
-void begin_trials(const device *d, double seconds);
-
-double seconds_left(void);
+/* Finds kiln-bench. Every trial has the costs that the device's profile holds at the time. */
+void begin_trials(const device *d);
 
 /* How many candidates can be checked together. */
 int checks_at_once(void);

@@ -64,3 +64,7 @@ void set_device_cost(measured_costs *costs, device_cost cost);
 
 /* The names in a profile of each kind's values, in their order, ending with null. */
 extern const char *const tiling_cost_names[], *const packing_cost_names[], *const device_cost_names[];
+
+static inline const char *const *names_of_values(const cost_label *label) {
+  return labels_packing(label) ? packing_cost_names : tiling_cost_names;
+}

@@ -180,10 +180,7 @@ static bool begin_costs(reader *r, const words *w) {
         "a section of costs is like [costs device], [costs mma f64 packing] or [costs mma f64 64x64x16/32x32]");
   if (is_device ? costs->device.launch > 0 : find_cost(costs->entries, costs->count, &r->cost.label) != NULL)
     return refuse(r, r->line, "the section is there twice");
-  if (is_device)
-    r->cost_names = device_cost_names;
-  else
-    r->cost_names = labels_packing(&r->cost.label) ? packing_cost_names : tiling_cost_names;
+  r->cost_names = is_device ? device_cost_names : names_of_values(&r->cost.label);
   return true;
 }
 

@@ -71,13 +71,14 @@ before=$(profiles)
 [[ $(profiles) == "$before" ]] || fail "a faulty profile was changed"
 rm "$profile"
 
-for options in '--minutes 0' '--minutes soon' '--family none' 'stray'; do
+for options in '--minutes 0' '--minutes soon' '--family none' 'stray' '--fit' '--warm'; do
   tune $options 2>/dev/null && fail "$options was accepted"
 done
 MISCHIEF=slow tune --minutes 0.01 | head -n 1 >/dev/null || fail "a closed pipe gave a failure"
 [[ -z $(find "$work" -name 'kiln-tune-*') ]] || fail "temporary folders were left"
 
 # The real kiln-bench takes the tuner's options.
-"$1" --type f32 --minutes 0.1 | tee "$work/log"
+"$1" --type f32 --class large --minutes 0.1 | tee "$work/log"
 ! grep -q 'could not be timed' "$work/log" || fail "the real kiln-bench could not be used"
+"$1" --version | grep -qx 'kiln-tune [0-9.]*' || fail "--version is wrong"
 echo "The tuner passed."

@@ -25,8 +25,10 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *a_buffer, matrix_layout lay
   block a = block_of(a_buffer, layout, get_group_id(0));
   for (long j = 0; j < order; j++) {
     move_column(a, j, 0, j + 1, column);
+    /* As in LAPACK, the column shares the diagonal's one rounding error, which then cancels in U Y. */
+    number reciprocal = divide(make_number(1, 0), column[j]);
     FOR_OWN(i, 0, j + 1) {
-      *at(a, i, j) = divide(i == j ? make_number(1, 0) : -row_times_column(a, i, i, j, column), column[j]);
+      *at(a, i, j) = i == j ? reciprocal : multiply(-row_times_column(a, i, i, j, column), reciprocal);
     }
   }
   for (long j = solves ? order - 2 : -1; j >= 0; j--) {

@@ -17,6 +17,13 @@ expect 0 'cblas_sgemm +0 +0.0000 +2 +[0-9.]+$' "$run" --report "$guest" small bl
 expect 0 'no BLAS or LAPACK call of true reached Kiln' "$run" --report true
 forbid 0 'call of true' "$run" --report sh -c '/bin/true; exec /bin/echo'
 
+if [[ -x $build/venv/bin/python ]]; then
+  KILN_OFFLOAD=always expect 0 'scipy_dgesv_64_ +1 ' "$run" --report "$build/venv/bin/python" \
+    "$(dirname "$0")/../../../examples/numpy_blas.py"
+else
+  echo "skipped NumPy from PyPI: ./dev test installs it"
+fi
+
 # Through a symbolic link, to an installed tree that has been moved to a path with a space.
 cmake --install "$build" --prefix "$work/first" >/dev/null
 mv "$work/first" "$work/moved here"

@@ -39,7 +39,14 @@ static const char USAGE[] =
     "      --seed N         of the sweep (1)\n"
     "      --verify         time nothing: check every routine and engine, or the routines named, and report any fault\n"
     "      --csv            a line for each library in each row\n"
-    "  -h, --help\n";
+    "      --version\n"
+    "  -h, --help\n"
+    "\n"
+    "Examples:\n"
+    "  kiln-bench gemm -t s,d -s 1024,4096              GEMM in two types and two sizes, beside the peers\n"
+    "  kiln-bench gemm -s 4096x16x4096 --trans nn,tn    a tall product, in two layouts\n"
+    "  kiln-bench gemv -s 32 -b 10000 -p none --csv     a batch of small products, as CSV\n"
+    "  KILN_DEVICE=radeon kiln-bench --verify           check the device with that in its name\n";
 
 static const struct {
   const char *letters, *label;
@@ -179,17 +186,23 @@ static _Noreturn void print_help(void) {
 }
 
 static const struct option OPTIONS[] = {
-    {"routine", 1, 0, 'r'},  {"routines", 1, 0, 'r'},    {"suite", 1, 0, 'S'},
-    {"type", 1, 0, 't'},     {"types", 1, 0, 't'},       {"size", 1, 0, 's'},
-    {"sizes", 1, 0, 's'},    {"trans", 1, 0, 'T'},       {"side", 1, 0, 'L'},
-    {"triangle", 1, 0, 'U'}, {"diagonal", 1, 0, 'D'},    {"batch", 1, 0, 'b'},
-    {"offset", 1, 0, 'O'},   {"band", 1, 0, 'W'},        {"beta", 1, 0, 'B'},
-    {"peers", 1, 0, 'p'},    {"api", 1, 0, 'A'},         {"time", 1, 0, 'I'},
-    {"calls", 1, 0, 'N'},    {"host-cost", 0, 0, 'H'},   {"cold", 1, 0, 'K'},
-    {"target", 1, 0, 'G'},   {"csv", 0, 0, 'C'},         {"help", 0, 0, 'h'},
-    {"stride", 1, 0, 'X'},   {"padding", 1, 0, 'P'},     {"check", 1, 0, 'V'},
-    {"sweep", 2, 0, 'Z'},    {"seed", 1, 0, 'E'},        {"data", 1, 0, 'F'},
-    {"verify", 0, 0, 'Y'},   {"verify-part", 1, 0, 'Q'}, {0},
+    {"routine", 1, 0, 'r'},  {"routines", 1, 0, 'r'},
+    {"suite", 1, 0, 'S'},    {"type", 1, 0, 't'},
+    {"types", 1, 0, 't'},    {"size", 1, 0, 's'},
+    {"sizes", 1, 0, 's'},    {"trans", 1, 0, 'T'},
+    {"side", 1, 0, 'L'},     {"triangle", 1, 0, 'U'},
+    {"diagonal", 1, 0, 'D'}, {"batch", 1, 0, 'b'},
+    {"offset", 1, 0, 'O'},   {"band", 1, 0, 'W'},
+    {"beta", 1, 0, 'B'},     {"peers", 1, 0, 'p'},
+    {"api", 1, 0, 'A'},      {"time", 1, 0, 'I'},
+    {"calls", 1, 0, 'N'},    {"host-cost", 0, 0, 'H'},
+    {"cold", 1, 0, 'K'},     {"target", 1, 0, 'G'},
+    {"csv", 0, 0, 'C'},      {"help", 0, 0, 'h'},
+    {"stride", 1, 0, 'X'},   {"padding", 1, 0, 'P'},
+    {"check", 1, 0, 'V'},    {"sweep", 2, 0, 'Z'},
+    {"seed", 1, 0, 'E'},     {"data", 1, 0, 'F'},
+    {"verify", 0, 0, 'Y'},   {"verify-part", 1, 0, 'Q'},
+    {"version", 0, 0, 'v'},  {0},
 };
 
 static void apply(request *r, int option, char *text) {
@@ -249,6 +262,7 @@ request parse_arguments(int count, char **arguments) {
     switch (option) {
     case '?': quit(EXIT_BAD_USAGE, "see --help");
     case 'h': print_help();
+    case 'v': printf("kiln-bench %s\n", kiln_version()); exit(EXIT_SUCCESS);
     case 'Y': r.verifies = true; break;
     case 'C': r.csv = true; break;
     case 'H': r.method.host_only = true; break;

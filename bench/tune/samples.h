@@ -5,8 +5,8 @@
 
 /* A batch of products of dense matrices that lie by rows. */
 typedef struct {
-  kiln_type type;
   int64_t rows, columns, depth, members;
+  kiln_type type;
   bool is_misaligned; /* A and B start one element in, so that more formats have to pack them */
   bool is_held_out;   /* kept from the fit, to judge it by */
 } product_shape;

@@ -91,8 +91,8 @@ static bool row_is_right(const product_shape *s, int64_t row) {
 /* ---- Timing ---- */
 
 static bool is_variant(const char *kernel, const char *variant) {
-  const char *suffix = strrchr(kernel, '_');
-  return suffix && strcmp(suffix + 1, variant) == 0;
+  const char *routines_end = strchr(kernel, '_');
+  return routines_end && strcmp(routines_end + 1, variant) == 0;
 }
 
 /* Gives the sample its kernels' times, and returns the nanoseconds of a whole call, or 0 if the plan did not run. */

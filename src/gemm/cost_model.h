@@ -7,8 +7,7 @@
 typedef struct {
   int64_t rows, columns, depth, members, products;
   int32_t input_size, output_size, accumulator_size; /* of an element, in bytes */
-  int32_t compute_units, launch_nanoseconds;
-  float bytes_per_nanosecond;
+  int32_t compute_units, launch_nanoseconds, bytes_per_nanosecond;
   bool is_triangle;     /* C is */
   bool loads_elements;  /* one at a time, although the costs are for vector loads */
   bool loads_mirrored;  /* the kernel reads a symmetric or Hermitian operand from its one triangle */

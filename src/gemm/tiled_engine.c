@@ -2,6 +2,7 @@
 #include "cost_model.h"
 #include "launch.h"
 #include "split_k.h"
+#include <math.h>
 #include <string.h>
 
 /* ---- The search ---- */
@@ -25,7 +26,7 @@ static void try_tiling(candidate *best, const search_key *key, const tiling *t, 
   split_k_choices split_k = split_k_choices_for(&key->shape, t, key->most_split_k);
   for (int i = 0; i < split_k.count; i++) {
     double time = tiling_nanoseconds(&key->shape, t, &cost, split_k.parts[i]);
-    if (!best->tiling || time < best->nanoseconds)
+    if (time < best->nanoseconds)
       *best = (candidate){t, split_k.parts[i], time};
   }
 }
@@ -42,7 +43,7 @@ static candidate search_table(const device *d, const gemm_engine *e, const tilin
     if (recent[i].key.table == key->table && memcmp(&recent[i].key, key, sizeof *key) == 0)
       return recent[i].best;
 
-  candidate best = {0};
+  candidate best = {table->tilings, 1, INFINITY};
   for (int i = 0; i < table->count; i++)
     if (key->allowed >> i & 1)
       try_tiling(&best, key, &table->tilings[i], cost_of(d, e->name, table, &table->tilings[i]));
@@ -63,12 +64,14 @@ static bool can_run(const device *d, const gemm_limits *limits, const gemm_probl
 
 static uint32_t allowed_tilings(const device *d, const gemm_limits *limits, const gemm_problem *p,
                                 const tiling_search *search) {
-  uint32_t allowed = 0;
-  for (int i = 0; i < search->table->count; i++)
-    allowed |= (uint32_t)can_run(d, limits, p, search, &search->table->tilings[i]) << i;
+  uint32_t allowed = 0, last = 0;
+  for (int i = 0; i < search->table->count; i++) {
+    last = 1U << i;
+    allowed |= can_run(d, limits, p, search, &search->table->tilings[i]) ? last : 0;
+  }
   if (limits->variant != ANY_VARIANT && allowed >> limits->variant & 1)
     return 1U << limits->variant;
-  return allowed ? allowed : 1U << (search->table->count - 1);
+  return allowed ? allowed : last;
 }
 
 static double packing_nanoseconds(const device *d, const gemm_engine *e, const tiling_table *table,
@@ -115,7 +118,7 @@ bool plan_tiles(const device *d, const gemm_limits *limits, const gemm_problem *
 
   /* A profile chooses within an engine. Between engines, the model's best tiling still speaks for this one. */
   if (search->tuned && limits->variant == ANY_VARIANT && can_run(d, limits, p, search, search->tuned)) {
-    best = (candidate){0};
+    best.nanoseconds = INFINITY;
     try_tiling(&best, &key, search->tuned, cost_of(d, plan->engine->name, search->table, search->tuned));
   }
   int64_t split_k = limits->split_k ? min64(limits->split_k, key.most_split_k) : best.split_k;

@@ -26,7 +26,7 @@ static inline int launch_nanoseconds(const device *d) {
 }
 
 /* The speed of the whole device's memory. */
-static inline float bytes_per_nanosecond(const device *d) {
+static inline int bytes_per_nanosecond(const device *d) {
   int measured = d->profile.costs.device.gigabytes_per_second;
-  return measured ? (float)measured : d->arch.gigabytes_per_second * (float)d->compute_units;
+  return measured ? measured : (int)(d->arch.gigabytes_per_second * (float)d->compute_units);
 }

@@ -52,6 +52,8 @@ struct gemm_engine {
 
   /* For a GPU's engine, ending with one that has no name. Else null. */
   const tiling_table *tables;
+
+  bool takes_conditions; /* all its kernels that write to C test IS_DUE */
 };
 
 /* Ending with null. The list is in routines/registry.c, since an engine may come from any layer. */

@@ -16,13 +16,14 @@ program gemm_program(const gemm_problem *p, const char *source, const char *name
   define_if(&kernel, "BIASED", p->bias.buffer ? 1 + (p->bias.row_stride == 0) : 0);
   define_if(&kernel, "BIAS_TYPE", p->bias.buffer && p->bias.type != p->c.type ? p->bias.type : 0);
   define_if(&kernel, "HAS_ADDEND", p->addend.buffer != NULL);
+  define_if(&kernel, "CONDITION", (int)p->condition.kind);
   define_if(&kernel, "ACTIVATION", p->activation);
   return kernel;
 }
 
 void launch_gemm(routine *r, const program *kernel, grid size, const gemm_problem *p, const argument *others,
                  size_t count) {
-  enum { MOST_SHARED = 9, MOST_OTHERS = 3 };
+  enum { MOST_SHARED = 11, MOST_OTHERS = 3 };
   kiln_matrix b = operand_b(p);
   gemm_layout layout = {.members = gemm_members(p),
                         .split_k = split_k_parts(p),
@@ -42,6 +43,10 @@ void launch_gemm(routine *r, const program *kernel, grid size, const gemm_proble
     *next++ = matrix_arg(&p->bias);
   if (p->items.buffer)
     *next++ = buffer_arg(p->items.buffer);
+  if (p->condition.kind) {
+    *next++ = buffer_arg(SCRATCH);
+    *next++ = long_arg(p->condition.verdict);
+  }
   *next++ = scalar_arg(&p->alpha, gemm_type(p));
   *next++ = scalar_arg(&p->beta, gemm_type(p));
   *next++ = STRUCT_ARG(layout);

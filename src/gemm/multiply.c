@@ -18,7 +18,7 @@ static void normalise(gemm_problem *p) {
 static bool improve(gemm_plan *best, const gemm_engine *e, const device *d, const gemm_limits *limits,
                     const gemm_problem *p) {
   gemm_plan candidate = {.engine = e, .nanoseconds = best->nanoseconds};
-  bool is_better = e->plan(d, limits, p, &candidate);
+  bool is_better = (e->takes_conditions || !p->condition.kind) && e->plan(d, limits, p, &candidate);
   if (is_better)
     *best = candidate;
   return is_better;

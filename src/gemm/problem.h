@@ -10,6 +10,11 @@ enum {
   TYPES_SUMMED_IN_F32 = TYPES_OF_16_BITS | TYPE_BIT(KILN_F32),
 };
 
+typedef struct {
+  condition_kind kind;
+  int64_t verdict; /* its 32-bit word in scratch */
+} gemm_condition;
+
 /* C = activation(alpha A B + beta addend + bias), on operands that the core has checked and normalised.
  *
  * The views carry the types of A, B and C, and all have the same batch counts. A or B may be a triangle marked
@@ -26,6 +31,7 @@ typedef struct {
   uploaded items; /* without a buffer, or a gemm_item for each batch member, whose scalars replace alpha and beta */
 
   /* A routine leaves the rest zero. */
+  gemm_condition condition;
   kiln_type accumulator;
   const gemm_format *format; /* that A and B are in, once they are ready for an engine's kernel */
   bool transposed;           /* A and B have traded places since the items were written */

@@ -2,7 +2,7 @@
 #include "launch.h"
 
 int64_t most_split_k_parts(const gemm_problem *p, int64_t scratch_bytes) {
-  if (p->items.buffer || p->blocks)
+  if (p->items.buffer || p->blocks || p->c.type == KILN_I8)
     return 1;
   return max64(scratch_bytes / type_size(p->accumulator) / split_k_stride(p), 1);
 }
@@ -24,6 +24,7 @@ gemm_problem partial_products(const gemm_problem *p, int64_t split_k_depth) {
                         .b = p->b,
                         .c = c,
                         .counterpart = p->counterpart,
+                        .condition = p->condition,
                         .accumulator = p->accumulator,
                         .format = p->format,
                         .split_k_depth = split_k_depth};

@@ -111,7 +111,7 @@ void complete_description(device *d, const device_class *given) {
   if (d->nvidia_sm) /* PoCL holds one lock while it compiles, and other drivers have not been measured */
     d->features |= FEATURE_PARALLEL_BUILDS;
   if (d->nvidia_sm >= 80)
-    d->features |= FEATURE_MMA;
+    d->features |= FEATURE_MMA | FEATURE_RESIDUES;
   if (d->nvidia_sm == 90)
     d->features |= FEATURE_WGMMA;
   /* Only the data-centre chips run BF16 over six times as fast as F32, and have FP64 tensor cores worth using. */

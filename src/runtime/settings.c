@@ -20,8 +20,9 @@ typedef struct {
 static const choice switches[] = {
     {"disk-cache", FEATURE_DISK_CACHE},
     {"images", FEATURE_IMAGES},
-    {"split", FEATURE_SPLIT},
     {"split-f16", FEATURE_F16_SPLIT},
+    {"residues", FEATURE_RESIDUES},
+    {"split", EMULATED_PRECISIONS},
     {"wgmma", FEATURE_WGMMA},
     {"mma", FEATURE_MMA},
     {"waiting", FEATURE_WAITING},
@@ -34,7 +35,7 @@ static const choice log_topics[] = {{"builds", 1U << LOG_BUILDS}, {"calls", 1U <
 
 const char *feature_name(feature f) {
   for (const choice *c = switches; c->word; c++)
-    if (c->value == f)
+    if (c->value & f)
       return c->word;
   return "large tiles";
 }

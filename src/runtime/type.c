@@ -12,8 +12,9 @@ static const type_facts *facts(kiln_type type) {
       {"an unknown type", '?', 0},   [KILN_F16] = {"F16", 'h', 2}, [KILN_BF16] = {"BF16", 'b', 2},
       [KILN_F32] = {"F32", 's', 4},  [KILN_F64] = {"F64", 'd', 8}, [KILN_C32] = {"C32", 'c', 8},
       [KILN_C64] = {"C64", 'z', 16}, [KILN_I32] = {"I32", 'i', 4}, [KILN_I64] = {"I64", 'l', 8},
+      [KILN_I8] = {"I8", 'q', 1},
   };
-  return &table[type_is_floating(type) || type_is_index(type) ? type : 0];
+  return &table[type > 0 && type <= KILN_I8 ? type : 0];
 }
 
 int type_size(kiln_type type) { return facts(type)->size; }

@@ -3,6 +3,9 @@
 #include "kiln.h"
 #include <stdbool.h>
 
+/* For the residues of F64 products. The API does not take it. */
+enum { KILN_I8 = 9 };
+
 static inline bool type_is_floating(kiln_type type) { return type >= KILN_F16 && type <= KILN_C64; }
 static inline bool type_is_index(kiln_type type) { return type == KILN_I32 || type == KILN_I64; }
 static inline bool type_is_16_bit(kiln_type type) { return type == KILN_F16 || type == KILN_BF16; }

@@ -13,21 +13,6 @@ static void needs_feature(feature f) {
   needs_some_engine((here.device.features & f) && here.device.features & FEATURE_SPLIT);
 }
 
-static operands make_operands(kiln_type type, const data_kind *kind, shape s) {
-  operands o = {make_matrix(INPUT, type, s.m, s.k, (placement){.row_major = random_bits() & 1}, ALL_NAN),
-                make_matrix(INPUT, type, s.k, s.n, (placement){.row_major = random_bits() & 1}, ALL_NAN),
-                make_matrix(OUTPUT, type, s.m, s.n, (placement){0}, ALL_NAN)};
-  for (int64_t p = 0; p < s.k; p++) {
-    for (int64_t i = 0; i < s.m; i++)
-      set_at(&o.a, 0, i, p, data_at(kind, type, (data_place){false, i, p, s.m, s.k}));
-    for (int64_t j = 0; j < s.n; j++)
-      set_at(&o.b, 0, p, j, data_at(kind, type, (data_place){true, j, p, s.n, s.k}));
-  }
-  upload_sample(&o.a);
-  upload_sample(&o.b);
-  return o;
-}
-
 /* For the caller to free. */
 static value *product_by(operands *o, const gemm_engine *engine, int variant) {
   engine_choice former = forced_choice;
@@ -78,7 +63,7 @@ static void run_kinds(kiln_type type, const void *data) {
   for (const data_kind *kind = data_kinds; kind->name; kind++)
     for (int64_t depth = 130; depth < 5000; depth += 3966) {
       describe_case("%s on %s, %s, depth %d", type_name(type), forced_name(), kind->name, (int)depth);
-      operands o = make_operands(type, kind, (shape){depth < 1000 ? 200 : 70, 140, depth});
+      operands o = make_operands_of_kind(type, kind, (shape){depth < 1000 ? 200 : 70, 140, depth}, true);
       check_error(&o);
       free_operands(&o);
     }
@@ -128,7 +113,7 @@ static void run_adversaries(kiln_type type, const void *data) {
   for (size_t i = 0; i < COUNT_OF(kinds); i++)
     for (int64_t depth = 128; depth < 3000; depth *= 4) {
       describe_case("%s on %s, %s, depth %d", type_name(type), forced_name(), kinds[i].name, (int)depth);
-      operands o = make_operands(type, &kinds[i], (shape){130, 70, depth});
+      operands o = make_operands_of_kind(type, &kinds[i], (shape){130, 70, depth}, true);
       check_error(&o);
       free_operands(&o);
     }
@@ -161,7 +146,7 @@ static void run_exact_kinds(kiln_type type, const void *data) {
                              {"one selecting row", .real_at = one_selecting_row}};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     describe_case("%s on %s", kinds[i].name, forced_name());
-    operands o = make_operands(type, &kinds[i], (shape){150, 140, 300});
+    operands o = make_operands_of_kind(type, &kinds[i], (shape){150, 140, 300}, true);
     value *plain = product_by(&o, &tile_engine, 1), *own = product_by(&o, forced_choice.engine, forced_choice.variant);
     bool is_one_row = kinds[i].real_at == one_selecting_row;
     for (int64_t e = is_one_row ? 133 : 0; e < 150 * 140; e += is_one_row ? 150 : 1)
@@ -184,7 +169,7 @@ static double with_zero_rows(data_place at) { return at.row % 5 == 0 ? 0 : long_
 
 static void check_verdict(kiln_type type, const data_kind *kind, bool is_certified) {
   describe_case("%s, %s", type_name(type), kind->name);
-  operands o = make_operands(type, kind, (shape){300, 200, 1100});
+  operands o = make_operands_of_kind(type, kind, (shape){300, 200, 1100}, true);
   value *quick = product_by(&o, &wgmma_engine, F16_TERMS), *safe = product_by(&o, &wgmma_engine, BF16_TERMS);
   if ((memcmp(quick, safe, 300 * 200 * sizeof(value)) != 0) != is_certified)
     fail_msg("%s is %s", current_case(), is_certified ? "refuted" : "certified");

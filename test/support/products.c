@@ -29,6 +29,22 @@ void free_operands(operands *o) {
   free_sample(&o->c);
 }
 
+operands make_operands_of_kind(kiln_type type, const data_kind *kind, shape s, bool random_layouts) {
+  operands o = {
+      make_matrix(INPUT, type, s.m, s.k, (placement){.row_major = random_layouts && random_bits() & 1}, ALL_NAN),
+      make_matrix(INPUT, type, s.k, s.n, (placement){.row_major = random_layouts && random_bits() & 1}, ALL_NAN),
+      make_matrix(OUTPUT, type, s.m, s.n, (placement){0}, ALL_NAN)};
+  for (int64_t p = 0; p < s.k; p++) {
+    for (int64_t i = 0; i < s.m; i++)
+      set_at(&o.a, 0, i, p, data_at(kind, type, (data_place){false, i, p, s.m, s.k}));
+    for (int64_t j = 0; j < s.n; j++)
+      set_at(&o.b, 0, p, j, data_at(kind, type, (data_place){true, j, p, s.n, s.k}));
+  }
+  upload_sample(&o.a);
+  upload_sample(&o.b);
+  return o;
+}
+
 /* The engine is null if it has no such variant for the type. */
 static gemm_plan typical_plan(const gemm_engine *e, kiln_type type, int variant) {
   kiln_matrix square = kiln_row_major(NULL, type, 256, 256, 256);
@@ -38,9 +54,11 @@ static gemm_plan typical_plan(const gemm_engine *e, kiln_type type, int variant)
   return e->plan(&here.device, &limits, &p, &plan) ? plan : (gemm_plan){0};
 }
 
+/* The residue engine takes only some problems, and has a test of its own. */
 static bool is_in_scope(const gemm_engine *e, unsigned scope) {
   bool packs = e->tables && e->tables->format != &in_place_format;
-  return !(scope & (packs ? ONLY_IN_PLACE : ONLY_PACKING)) && !(scope & NO_STAND_IN && e->tables && device_is_cpu());
+  return e != &residue_engine && !(scope & (packs ? ONLY_IN_PLACE : ONLY_PACKING)) &&
+         !(scope & NO_STAND_IN && e->tables && device_is_cpu());
 }
 
 static void run_forced(kiln_type type, void (*run)(kiln_type type, const void *data), const void *data) {

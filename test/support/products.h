@@ -1,9 +1,11 @@
 /* What the level 3 tests share: a run on each GEMM engine, and the expected result of a product. */
 #pragma once
+#include "data_kinds.h"
 #include "gemm/cpu/blocks.h"
 #include "gemm/multiply.h"
 #include "gemm/nvidia/tensor_cores.h"
 #include "gemm/portable/tile.h"
+#include "gemm/residues/residues.h"
 #include "sample.h"
 
 /* Which of an engine's variants to run, and flags that leave engines out. */
@@ -35,6 +37,9 @@ typedef struct {
 } operands;
 
 void free_operands(operands *o);
+
+/* A and B have data of this kind, and C is NaN. Unless the layouts are random, all three are column-major. */
+operands make_operands_of_kind(kiln_type type, const data_kind *kind, shape s, bool random_layouts);
 
 /* Sets C's mirror to alpha A B + beta C by OpenBLAS, within C's triangle if its view has one. A and B are read in full
  * from their mirrors. With `exact` the result must be that value rounded once, else within the contract's bound. */

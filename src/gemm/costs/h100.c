@@ -78,6 +78,8 @@ const labelled_cost h100_costs[] = {
     {{"tile", "c64", {64, 32, 8, 4, 4}}, .tiling = {.step = 790, .tile = 1700, .step_latency = 900, .tile_latency = 2600}},
     {{"tile", "c64", {32, 32, 8, 2, 2}}, .tiling = {.step = 480, .tile = 600, .step_latency = 520, .tile_latency = 1100}},
     {{"tile", "c64", {16, 8, 4, 2, 2}}, .tiling = {.step = 50, .tile = 120, .step_latency = 400, .tile_latency = 860}},
+    {{"mma", "i8", {128, 128, 64, 64, 64}}, .tiling = {.step = 322, .tile = 2330, .step_latency = 301, .tile_latency = 4490}},
+    {{"wgmma", "i8", {128, 256, 128, 16, 256}}, .tiling = {.step = 790, .tile = 2500, .step_latency = 0, .tile_latency = 0}},
 };
 // clang-format on
 

@@ -144,4 +144,4 @@ static void emit(routine *r, const gemm_problem *given, const gemm_plan *plan) {
   }
 }
 
-const gemm_engine cpu_engine = {"cpu", plan_cpu, emit, NULL};
+const gemm_engine cpu_engine = {"cpu", plan_cpu, emit, .tables = NULL};

@@ -37,4 +37,4 @@ static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *pla
 
 static void emit(routine *r, const gemm_problem *p, const gemm_plan *plan) { emit_tiles(r, p, plan, launch_tiles); }
 
-const gemm_engine gather_engine = {"gather", plan_gather, emit, tables};
+const gemm_engine gather_engine = {"gather", plan_gather, emit, tables, .takes_conditions = true};

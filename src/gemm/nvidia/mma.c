@@ -29,6 +29,9 @@ static const tiling tilings_c64[] = {
     { 64,  32,   8,   32,  16,  .stages = 4, .resident =  2, .relies_on = FEATURE_MMA},
     { 16,  16,  16,    8,   8,  .stages = 4, .resident =  6, .relies_on = FEATURE_MMA},
 };
+static const tiling tilings_i8[] = {
+    {128, 128,  64,   64,  64,  .stages = 3, .resident =  2, .relies_on = FEATURE_MMA},
+};
 // clang-format on
 
 static const tiling_table tables[] = {
@@ -37,6 +40,7 @@ static const tiling_table tables[] = {
     {"c32-bf16x3", TYPE_BIT(KILN_C32), &bf16x3_format, TILINGS(tilings_c32_bf16x3)},
     {"f64", TYPE_BIT(KILN_F64), &aligned_format, TILINGS(tilings_f64)},
     {"c64", TYPE_BIT(KILN_C64), &aligned_format, TILINGS(tilings_c64)},
+    {"i8", TYPE_BIT(KILN_I8), &aligned_format, TILINGS(tilings_i8)},
     {0},
 };
 
@@ -50,4 +54,4 @@ static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *pla
 
 static void emit(routine *r, const gemm_problem *p, const gemm_plan *plan) { emit_tiles(r, p, plan, launch_tiles); }
 
-const gemm_engine mma_engine = {"mma", plan_mma, emit, tables};
+const gemm_engine mma_engine = {"mma", plan_mma, emit, tables, .takes_conditions = true};

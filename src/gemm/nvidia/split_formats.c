@@ -21,13 +21,13 @@ static int64_t lay_out_terms(packed_operand *o, int64_t rows, int64_t depth) {
 
 static void launch_split(routine *r, const gemm_problem *p, const pack_window *a, const pack_window *b,
                          const gemm_format *format, bool if_refuted) {
-  enum { RESIDENT = 8 };
+  enum { GROUPS_PER_UNIT = 16 };
   program kernel = packing_program(p, gemm_split_source, "split", SPLITTING_GROUP);
   kernel.relies_on = format == &bf16x3_format && !if_refuted ? FEATURE_SPLIT : FEATURE_F16_SPLIT;
   define(&kernel, "FORMAT", format->code);
-  define(&kernel, "IF_REFUTED", if_refuted);
+  define(&kernel, "TAKES_VERDICT", if_refuted);
   /* A launch that usually has nothing to do should end soon, so its groups take many blocks each. */
-  int64_t groups = min64(a->blocks + b->blocks, if_refuted ? RESIDENT * r->device->compute_units : INT64_MAX);
+  int64_t groups = min64(a->blocks + b->blocks, if_refuted ? GROUPS_PER_UNIT * r->device->compute_units : INT64_MAX);
   launch_packing(r, &kernel, (grid){groups, SPLITTING_GROUP}, p, a, b);
 }
 

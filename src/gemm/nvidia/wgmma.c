@@ -34,6 +34,9 @@ static const tiling tilings_f64[] = {
 static const tiling tilings_c64[] = {
     { 64, 128,  16,   16,  64,  .stages = 4, .resident =  1, .relies_on = FEATURE_WGMMA},
 };
+static const tiling tilings_i8[] = {
+    {128, 256, 128,   16, 256,  .stages = 4, .resident =  1, .relies_on = FEATURE_WGMMA},
+};
 // clang-format on
 
 static const tiling_table tables[] = {
@@ -44,6 +47,7 @@ static const tiling_table tables[] = {
     {"c32-bf16x3", TYPE_BIT(KILN_C32), &bf16x3_format, TILINGS(tilings_c32_bf16x3)},
     {"f64", TYPE_BIT(KILN_F64), &aligned_format, TILINGS(tilings_f64)},
     {"c64", TYPE_BIT(KILN_C64), &aligned_format, TILINGS(tilings_c64)},
+    {"i8", TYPE_BIT(KILN_I8), &aligned_format, TILINGS(tilings_i8)},
     {0},
 };
 
@@ -72,4 +76,4 @@ static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *pla
 
 static void emit(routine *r, const gemm_problem *p, const gemm_plan *plan) { emit_tiles(r, p, plan, launch_tiles); }
 
-const gemm_engine wgmma_engine = {"wgmma", plan_wgmma, emit, tables};
+const gemm_engine wgmma_engine = {"wgmma", plan_wgmma, emit, tables, .takes_conditions = true};

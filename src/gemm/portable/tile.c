@@ -90,7 +90,7 @@ static bool loads_chunks(const gemm_problem *p) {
 
 static bool plan_tile(const device *d, const gemm_limits *limits, const gemm_problem *p, gemm_plan *plan) {
   enum { MANY_MIRRORED_ROWS = 512 };
-  if (d->is_cpu || !in_place_format.takes(p))
+  if (d->is_cpu || !type_is_floating(gemm_type(p)) || !in_place_format.takes(p))
     return false;
   const parameter_values *values = tuning_for(d, &gemm_tile_family, p);
   tiling tuned = values ? tiling_with(values) : (tiling){0};
@@ -142,4 +142,4 @@ static void launch_tiles(routine *r, const gemm_problem *p, const gemm_plan *pla
 
 static void emit(routine *r, const gemm_problem *p, const gemm_plan *plan) { emit_tiles(r, p, plan, launch_tiles); }
 
-const gemm_engine tile_engine = {"tile", plan_tile, emit, tables};
+const gemm_engine tile_engine = {"tile", plan_tile, emit, tables, .takes_conditions = true};

@@ -16,6 +16,7 @@
 #define C64 6
 #define I32 7
 #define I64 8
+#define I8 9
 
 #define IS_16_BIT (TYPE == F16 || TYPE == BF16)
 #define IS_COMPLEX (TYPE == C32 || TYPE == C64)
@@ -95,6 +96,8 @@ typedef real number;
 
 #if IS_16_BIT
 typedef ushort element;
+#elif TYPE == I8
+typedef char element;
 #else
 typedef number element IN_BUFFER_OF(real);
 #endif

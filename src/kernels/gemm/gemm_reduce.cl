@@ -14,6 +14,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, global const number *pa
 #if WAYS > 1
   local number shares[GROUP_SIZE];
 #endif
+  if (!IS_DUE)
+    return;
   int place = get_local_id(0) % WIDTH, way = get_local_id(0) / WIDTH;
   long size = layout.c.rows * layout.c.columns, groups = (size + WIDTH * SPAN - 1) / (WIDTH * SPAN);
   long member = get_group_id(0), index = take_digit(&member, groups) * WIDTH * SPAN + place;

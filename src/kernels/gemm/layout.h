@@ -10,6 +10,9 @@ typedef enum { NOT_BLOCK_TRIANGULAR, OFF_DIAGONAL_BLOCKS, ALL_BLOCKS } triangle_
 /* A rank-2k update adds the transpose or the adjoint of A B, its counterpart, before the epilogue. */
 typedef enum { COUNTERPART_NONE, COUNTERPART_TRANSPOSE, COUNTERPART_ADJOINT } counterpart_kind;
 
+/* A product may run only on one verdict of a certificate; see certificate.h. */
+typedef enum { UNCONDITIONAL, IF_CERTIFIED, IF_REFUTED } condition_kind;
+
 /* The host's formats, as far as kernels tell them apart. They are macros so that the preprocessor can test them. */
 #define FORMAT_PLAIN 0
 #define FORMAT_BF16X3 1

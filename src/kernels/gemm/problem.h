@@ -12,6 +12,7 @@
  *   BIASED            a bias is added: 1 if it has a value for each row, and 2 for each column
  *   BIAS_TYPE         its type, if that is not C's
  *   HAS_ADDEND        beta scales another matrix than C
+ *   CONDITION         a condition_kind of layout.h
  *   ACTIVATION        kiln.h's code for what is applied last */
 #pragma once
 #include "kernels/common/views.h"
@@ -52,7 +53,7 @@
 /* Sizes that the preprocessor can test. */
 #define NUMBER_BYTES (PARTS * (IS_DOUBLE ? 8 : 4))
 #define WIDEST (16 / NUMBER_BYTES) /* the numbers in the widest access to memory */
-#define ELEMENT_BYTES (IS_16_BIT ? 2 : NUMBER_BYTES)
+#define ELEMENT_BYTES (TYPE == I8 ? 1 : IS_16_BIT ? 2 : NUMBER_BYTES)
 #define OUTPUT_BYTES (OUTPUT_IS_16_BIT ? 2 : NUMBER_BYTES)
 
 /* A launch takes longer for each argument, so a kernel has an addend, a bias and items only if it uses them. */
@@ -80,9 +81,19 @@
 #define ITEM(member) ((gemm_item){0})
 #endif
 
+/* A kernel with a condition ends at once unless IS_DUE. */
+#ifdef CONDITION
+#define VERDICT_PARAMETERS global const int *verdicts, long verdict_offset,
+#define IS_DUE ((verdicts[verdict_offset] != 0) == (CONDITION == IF_REFUTED))
+#else
+#define VERDICT_PARAMETERS
+#define IS_DUE true
+#endif
+
 #define GEMM_PARAMETERS                                                                                                \
   global const void *restrict a_buffer, global const void *restrict b_buffer, global void *c_buffer,                   \
-      ADDEND_PARAMETERS BIAS_PARAMETERS ITEM_PARAMETERS SCALAR(alpha), SCALAR(beta), gemm_layout layout
+      ADDEND_PARAMETERS BIAS_PARAMETERS ITEM_PARAMETERS VERDICT_PARAMETERS SCALAR(alpha), SCALAR(beta),                \
+      gemm_layout layout
 
 /* Within a kernel that has GEMM_PARAMETERS: the operands and the destination of one batch member. */
 #define OPERAND_A(member)                                                                                              \

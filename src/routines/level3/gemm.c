@@ -56,7 +56,7 @@ static void apply_options(routine *r, gemm_problem *p, const kiln_gemm_options *
   if (!routine_ok(r))
     return;
   if (options.flags & KILN_NO_SPLIT)
-    r->features &= ~(unsigned)FEATURE_SPLIT;
+    r->features &= ~(unsigned)EMULATED_PRECISIONS;
   p->activation = options.activation;
   if (options.flags & BIAS_FLAGS)
     add_bias(r, p, options.bias, options.flags & KILN_BIAS_PER_ROW);

@@ -28,4 +28,4 @@ static void emit(routine *r, const gemm_problem *given, const gemm_plan *plan) {
     multiply_vector(r, &(matrix_vector){p.alpha, p.beta, p.a, kiln_column(p.b, j), kiln_column(p.c, j), false});
 }
 
-const gemm_engine gemv_engine = {"gemv", plan_gemv, emit, NULL};
+const gemm_engine gemv_engine = {"gemv", plan_gemv, emit, .tables = NULL};

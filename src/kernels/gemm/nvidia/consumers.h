@@ -18,11 +18,13 @@
 #define STEP_COLUMNS 64
 #endif
 
-#if IS_16_BIT
+#if IS_16_BIT || TYPE == I8
 #if TYPE == F16
-#define PTX_TYPE "f16"
+#define WGMMA_TYPE WGMMA_F16
+#elif TYPE == BF16
+#define WGMMA_TYPE WGMMA_BF16
 #else
-#define PTX_TYPE "bf16"
+#define WGMMA_TYPE WGMMA_I8
 #endif
 
 INLINE ulong box_descriptor(uint boxes, int depth, bool k_major) {
@@ -30,7 +32,7 @@ INLINE ulong box_descriptor(uint boxes, int depth, bool k_major) {
 }
 
 /* A step's products run on while the next step's are started, so its stage is released one step late. */
-INLINE cursor consume(float *acc, cursor c, tile t, int warp, operand a, operand b) {
+INLINE cursor consume(accumulator *acc, cursor c, tile t, int warp, operand a, operand b) {
   cursor previous = c;
   discard_accumulators(acc, ACCS);
   int step = 0;
@@ -40,8 +42,8 @@ INLINE cursor consume(float *acc, cursor c, tile t, int warp, operand a, operand
     pin_accumulators(acc, ACCS);
     begin_products();
     UNROLL
-    for (int depth = 0; depth < TILE_K; depth += 16)
-      WGMMA(PTX_TYPE, STEP_COLUMNS, acc, box_descriptor(a_boxes, depth, A_K_MAJOR),
+    for (int depth = 0; depth < TILE_K; depth += 2 * CHUNK)
+      WGMMA(WGMMA_TYPE, STEP_COLUMNS, acc, box_descriptor(a_boxes, depth, A_K_MAJOR),
             box_descriptor(stage + A_BYTES, depth, B_K_MAJOR), step > 0 || depth > 0, !A_K_MAJOR, !B_K_MAJOR);
     end_product_group();
     AWAIT_PRODUCT_GROUPS_BUT(1);
@@ -74,9 +76,9 @@ INLINE void multiply_terms(float *step_acc, uint stage, int warpgroup, ring_shap
     ulong a = term_descriptor(a_slabs, TILE_M, i % slabs, a_term(product), terms);
     ulong b = term_descriptor(b_slabs, TILE_N, i % slabs, b_term(product), terms);
     if (terms == 2)
-      WGMMA("f16", STEP_COLUMNS, step_acc, a, b, i > 0, 0, 0);
+      WGMMA(WGMMA_F16, STEP_COLUMNS, step_acc, a, b, i > 0, 0, 0);
     else
-      WGMMA("bf16", STEP_COLUMNS, step_acc, a, b, i > 0, 0, 0);
+      WGMMA(WGMMA_BF16, STEP_COLUMNS, step_acc, a, b, i > 0, 0, 0);
   }
   end_product_group();
 }

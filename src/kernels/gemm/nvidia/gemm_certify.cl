@@ -98,11 +98,16 @@ INLINE uint outputs_in_demand(demand d, int fragment_row) {
   return (rows & 1 ? columns : 0) | (rows >> 8 & 1 ? columns << 2 : 0);
 }
 
+INLINE uint count_of(const uint *pending) {
+  return warp_sum(popcount(pending[0]) + popcount(pending[1]) + popcount(pending[2]) + popcount(pending[3]));
+}
+
 /* A group's four warps take two blocks of each operand. */
 kernel GROUP_OF(4 * WARP_SIZE) void KERNEL(global element *scratch, matrix_layout a_layout, matrix_layout b_layout) {
-  enum { FEWEST_TRIES = 8, SLABS_PER_TRY = 16 };
+  enum { FEWEST_TRIES = 8, SLABS_PER_TRY = 16, TRIES_FOR_HALF = 3 };
   volatile global uint *counters = (volatile global uint *)scratch;
-  if (!warp_agrees(!is_refuted(counters)))
+  local uint verdict;
+  if (is_refuted(counters, &verdict))
     return;
   uint down = split_blocks_down(a_layout.rows * PARTS) / 2, across = split_blocks_down(b_layout.rows * PARTS) / 2;
   uint group = get_group_id(0), member = group / across / down, warp = warp_id();
@@ -115,13 +120,16 @@ kernel GROUP_OF(4 * WARP_SIZE) void KERNEL(global element *scratch, matrix_layou
   for (int i = 0; i < FRAGMENTS_DOWN; i++)
     pending[i] = outputs_in_demand(d, i);
   uint slabs = (a_layout.columns + SLAB_DEPTH - 1) / SLAB_DEPTH,
-       step = slabs / min(slabs, FEWEST_TRIES + slabs / SLABS_PER_TRY);
+       tries = min(slabs, FEWEST_TRIES + slabs / SLABS_PER_TRY);
+  uint wanted = count_of(pending);
   NO_UNROLL
-  for (uint slab = 0; !warp_agrees(!(pending[0] | pending[1] | pending[2] | pending[3])); slab += step) {
-    if (slab >= slabs || (slab > 0 && !warp_agrees(!is_refuted(counters)))) {
+  for (uint tried = 0, left = wanted; left > 0; tried++, left = count_of(pending)) {
+    /* Data so sparse that a few tries serve under half of the outputs would not get through them all. */
+    if (tried == tries || (tried == TRIES_FOR_HALF && 2 * left > wanted)) {
       refute(counters);
       return;
     }
-    try_slab(pending, a, b, slab, d.threshold);
+    /* The tries start from the middle, since zeros often lie at the ends. */
+    try_slab(pending, a, b, (slabs / 2 + tried * (slabs / tries)) % slabs, d.threshold);
   }
 }

@@ -45,7 +45,7 @@ INLINE void multiply_steps(real *acc, local uchar *stages, int2 place, tile t, f
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid) {
   local uchar stages[GREATER(STAGES * STAGE_BYTES, WARPS * STRIP_LENGTH * sizeof(real))] __attribute__((aligned(128)));
   tile t = tile_at(layout, grid, get_group_id(0));
-  if (t.depth == 0)
+  if (t.depth == 0 || !IS_DUE)
     return;
   int warp = warp_id();
   int2 place = warp_place(warp);

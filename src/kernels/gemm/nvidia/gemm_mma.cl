@@ -1,4 +1,4 @@
-/* The engine for sm_80 and later, for F16, BF16, split F32 and C32, F64 and C64.
+/* The engine for sm_80 and later, for F16, BF16, split F32 and C32, F64, C64 and the residue engine's INT8.
  *
  * A group computes one tile, and each warp WARP_M by WARP_N of it. All work-items copy the operands into a ring of
  * STAGES stages, each of TILE_K depths, while they multiply the oldest.
@@ -7,6 +7,8 @@
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DFORMAT=1 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=64 -DWARP_N=64 -DSTAGES=2 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DNVIDIA_SM=80
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=1 -DBLOCK_TRIANGULAR=2 -DTILE_M=32 -DTILE_N=32 -DTILE_K=16 -DWARP_M=16 -DWARP_N=16 -DSTAGES=4 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DCONJUGATES=2 -DNVIDIA_SM=80
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DFORMAT=0 -DTILE_M=64 -DTILE_N=64 -DTILE_K=8 -DWARP_M=32 -DWARP_N=32 -DSTAGES=3 -DA_K_MAJOR=1 -DB_K_MAJOR=0 -DCONJUGATES=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=9 -DOUTPUT_TYPE=9 -DFORMAT=0 -DTILE_M=128 -DTILE_N=128 -DTILE_K=64 -DWARP_M=64 -DWARP_N=64 -DSTAGES=3 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DCONDITION=1 -DNVIDIA_SM=80
+#include "kernels/gemm/nvidia/store_residues.h"
 #include "kernels/gemm/nvidia/unsplit_step.h"
 #include "kernels/gemm/nvidia/warp_step.h"
 
@@ -90,13 +92,13 @@ INLINE void fetch(loader *a, loader *b, local uchar *stage, int depths) {
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid) {
   local uchar stages[STAGES * STAGE_BYTES] __attribute__((aligned(128)));
   tile t = tile_at(layout, grid, get_group_id(0));
-  if (t.depth == 0)
+  if (t.depth == 0 || !IS_DUE)
     return;
   loader a = make_loader(OPERAND_A(t.member), t.row, t.first_depth, TILE_M, A_K_MAJOR);
   loader b = make_loader(OPERAND_B(t.member), t.column, t.first_depth, TILE_N, B_K_MAJOR);
   int warp = warp_id(), depths = t.depth;
   int2 place = warp_place(warp);
-  real acc[ACCS] = {0};
+  accumulator acc[ACCS] = {0};
 #if IS_SPLIT
   global const block_summary *of_a = summaries_of(as_split(OPERAND_A(t.member), TERMS), (t.row + place.x) * PARTS);
   global const block_summary *of_b = summaries_of(as_split(OPERAND_B(t.member), TERMS), (t.column + place.y) * PARTS);
@@ -145,6 +147,10 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid) {
   t = tile_at(layout, grid, reread_group_id());
   warp = warp_id();
   place = warp_place(warp);
+#if OUTPUT_TYPE == I8
+  store_residues(c_buffer, layout, t, place, acc);
+#else
   store_fragments(DESTINATION(t.member, t.k_part), (local real *)stages + warp * STRIP_LENGTH, t.row + place.x,
                   t.column + place.y, acc);
+#endif
 }

@@ -1,10 +1,10 @@
 /* Splits F32 or C32 operands into the terms of split.h, and writes each block's summary. A work-item takes two rows of
  * cores: of different elements, or the two parts of the same ones.
  *
- * With FORMAT_F16X2 this is the first step of certificate.h, and with IF_REFUTED the third. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=256 -DBLOCK_TRIANGULAR=2 -DFORMAT=1 -DIF_REFUTED=0 -DNVIDIA_SM=80
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DMIRRORED=1 -DFORMAT=1 -DIF_REFUTED=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DFORMAT=2 -DIF_REFUTED=0 -DNVIDIA_SM=80
+ * With FORMAT_F16X2 this is the first step of certificate.h, and with TAKES_VERDICT the third. */
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=256 -DBLOCK_TRIANGULAR=2 -DFORMAT=1 -DTAKES_VERDICT=0 -DNVIDIA_SM=80
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DMIRRORED=1 -DFORMAT=1 -DTAKES_VERDICT=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DFORMAT=2 -DTAKES_VERDICT=0 -DNVIDIA_SM=80
 #define BLOCK_ROWS (PACK_BLOCK / PARTS)
 #include "kernels/gemm/certificate.h"
 #include "kernels/gemm/nvidia/split.h"
@@ -20,7 +20,7 @@ typedef struct {
 } share;
 
 /* A warp takes 8 rows of 4 cores if the source is K-major, and else 32 rows of one, so that it reads whole lines. */
-INLINE share read_share(pack_job job, bool is_wanted) {
+INLINE share read_share(pack_job job) {
   operand side = side_of(job.source, job.first_row + job.row, job.first_depth + job.depth);
   bool k_major = abs(side.depth_stride) <= abs(side.row_stride);
   share s;
@@ -30,7 +30,7 @@ INLINE share read_share(pack_job job, bool is_wanted) {
     int2 place = k_major ? (int2)(index / PACK_BLOCK * CORE + index % CORE, index / CORE % CORE * CORE)
                          : (int2)(index % BLOCK_ROWS, index / BLOCK_ROWS * CORE);
     number numbers[CORE];
-    read_window(numbers, CORE, job, is_wanted ? job.row + place.x : job.target.rows, job.depth + place.y);
+    read_window(numbers, CORE, job, job.row + place.x, job.depth + place.y);
     UNROLL
     for (int part = 0; part < PARTS; part++) {
       s.places[first + part] = (int2)((place.x / CORE * PARTS + part) * CORE + place.x % CORE, place.y);
@@ -91,7 +91,7 @@ INLINE void mend_infinity(uint terms[3][VALUES / 2], int index, float x) {
 
 INLINE void split_block(pack_job job, volatile global uint *counters, local uint words[][WARPS]) {
   enum { USUAL_SCALE = 24, GREATEST_EXPONENT = 59 }; /* which keeps a step's sum of products under 2^127 */
-  share s = read_share(job, true);
+  share s = read_share(job);
   /* Negating the bits leaves zero lowest and reverses the rest, so the least magnitude is found as a maximum too. */
   uint greatest = 0, negated_least = 0, non_finite = 0;
   UNROLL
@@ -139,9 +139,8 @@ INLINE void split_block(pack_job job, volatile global uint *counters, local uint
  * fall below F16's least subnormal. The limits on the exponents keep the product of two factors a normal float. */
 INLINE void split_block(pack_job job, volatile global uint *counters, local uint words[][WARPS]) {
   enum { TOP_EXPONENT = 14, GREATEST_EXPONENT = 59, GREATEST_SCALE = 63, HOPELESSLY_MANY_TINY = 512 };
-  bool is_hopeless = is_refuted(counters);
-  share s = read_share(job, !is_hopeless);
-  uint greatest = is_hopeless ? INT_MAX : 0;
+  share s = read_share(job);
+  uint greatest = 0;
   UNROLL
   for (int v = 0; v < VALUES; v++)
     greatest = max(greatest, magnitude_bits(s.values[v]));
@@ -149,7 +148,7 @@ INLINE void split_block(pack_job job, volatile global uint *counters, local uint
   barrier(CLK_LOCAL_MEM_FENCE);
   greatest = warp_maximum(posted(words[0]));
   if (exponent_of(greatest) > GREATEST_EXPONENT) {
-    if (get_local_id(0) == 0 && !is_hopeless)
+    if (get_local_id(0) == 0)
       refute(counters);
     return;
   }
@@ -194,16 +193,18 @@ INLINE void split_block(pack_job job, volatile global uint *counters, local uint
 #endif
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
-  local uint words[5][WARPS];
+  local uint words[5][WARPS], verdict;
   volatile global uint *counters = (volatile global uint *)scratch;
-#if IF_REFUTED
-  if (!take_verdict(counters))
+#if TAKES_VERDICT
+  if (!take_verdict(counters, &verdict))
     return;
   for (uint index = get_group_id(0); index < a.blocks + b.blocks; index += get_num_groups(0)) {
     split_block(JOB(index), counters, words);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 #else
+  if (FORMAT == FORMAT_F16X2 && is_refuted(counters, &verdict))
+    return;
   pack_job job = JOB(get_group_id(0));
   if (!is_left_out(job))
     split_block(job, counters, words);

@@ -9,9 +9,11 @@
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=1 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DSTEPPED=2 -DNVIDIA_SM=90
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DFORMAT=0 -DTILE_M=128 -DTILE_N=128 -DTILE_K=16 -DWARP_M=32 -DWARP_N=64 -DSTAGES=6 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DNVIDIA_SM=90
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DFORMAT=2 -DTILE_M=128 -DTILE_N=128 -DTILE_K=64 -DWARP_M=16 -DWARP_N=128 -DSTAGES=3 -DNVIDIA_SM=90
+// lint-options: -DTYPE=9 -DOUTPUT_TYPE=9 -DFORMAT=0 -DTILE_M=128 -DTILE_N=256 -DTILE_K=128 -DWARP_M=16 -DWARP_N=256 -DSTAGES=4 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DCONDITION=1 -DNVIDIA_SM=90
 /* The copy engine stores rows of 512 bytes well, and shorter ones worse than warps do. */
 #define ASYNC_STORES (OUTPUT_IS_16_BIT && WARP_N == 256)
 #include "kernels/gemm/nvidia/consumers.h"
+#include "kernels/gemm/nvidia/store_residues.h"
 
 #define GROUP_SIZE (WARPS * WARP_SIZE + WARPGROUP_SIZE)
 
@@ -30,14 +32,14 @@ INLINE uint copy_slabs(uint target, split_operand o, long row, int rows, uint de
 
 #else
 /* Tensor maps count 16-bit values, whatever the type. */
-#define MAP_VALUES (ELEMENT_BYTES / 2)
+INLINE int in_map_values(int elements) { return ELEMENT_BYTES == 1 ? elements / 2 : elements * (ELEMENT_BYTES / 2); }
 
 /* A batch axis with a stride of 0 is one member long. */
 INLINE void map_operand(global uint *map, local uint *draft, global const element *buffer, matrix_layout m,
                         uint members, int rows, bool k_major) {
   batch_layout batch = m.batch;
   uint4 sizes =
-      (uint4)((k_major ? m.columns : m.rows) * MAP_VALUES, k_major ? m.rows : m.columns,
+      (uint4)(in_map_values(k_major ? m.columns : m.rows), k_major ? m.rows : m.columns,
               batch.inner_stride ? batch.inner_count : 1, batch.outer_stride ? members / (uint)batch.inner_count : 1);
   long3 strides = (long3)(k_major ? m.row_stride : m.column_stride, batch.inner_stride, batch.outer_stride);
   make_tensor_map(map, draft, buffer + m.offset, sizes, strides * ELEMENT_BYTES, k_major ? rows : TILE_K);
@@ -54,7 +56,7 @@ INLINE void copy_boxes(uint target, global const uint *map, int row, int rows, i
   for (int along = 0; along < (k_major ? TILE_K : rows); along += LINE) {
     int2 corner = k_major ? (int2)(depth + along, row) : (int2)(row + along, depth);
     copy_box(target + along * (k_major ? rows : TILE_K) * ELEMENT_BYTES, map,
-             (int4)(corner.x * MAP_VALUES, corner.y, member), barrier_address);
+             (int4)(in_map_values(corner.x), corner.y, member), barrier_address);
   }
 }
 #endif
@@ -83,6 +85,8 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid, global 
   /* The swizzle repeats every 1024 bytes of the address. */
   local shared_memory memory __attribute__((aligned(1024)));
   exit_unless_retargeted();
+  if (!IS_DUE)
+    return;
   cursor c = {&memory, 0, 0, ring_shape_for(OPERAND_A(0))};
   int warp = warp_id();
   if (get_local_id(0) < MOST_STAGES) {
@@ -146,7 +150,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid, global 
       continue;
     destination d = DESTINATION(t.member, t.k_part);
     expect_output(d, t);
-    real acc[ACCS] = {0};
+    accumulator acc[ACCS] = {0};
     c = consume(acc, c, t, warp, OPERAND_A(t.member), OPERAND_B(t.member));
     /* F64's loop has no registers to spare for the tile's place. The shuffle makes the compiler work it out anew. */
     if (IS_DOUBLE) {
@@ -154,7 +158,11 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid, global 
       d = DESTINATION(t.member, t.k_part);
     }
     int2 place = warp_place(warp);
+#if OUTPUT_TYPE == I8
+    store_residues(c_buffer, layout, t, place, acc);
+#else
     store_fragments(d, memory.strips[warp], t.row + place.x, t.column + place.y, acc);
+#endif
   }
 #if ASYNC_STORES
   await_store_sources();

@@ -14,19 +14,21 @@ typedef struct {
 
 #define UNWEIGHTED ((step_weight){1, true})
 
-#if IS_16_BIT
-#define ROUNDS (TILE_K / 16)
+#if IS_16_BIT || TYPE == I8
+#define ROUND_DEPTH (2 * CHUNK)
+#define ROUNDS (TILE_K / ROUND_DEPTH)
 
 typedef struct {
   uint4 a[FRAGMENTS_DOWN], b[FRAGMENTS_ACROSS / 2];
 } fragments;
 
-/* 16 rows by 16 depths as four 8 by 8 matrices: down first for A, and along the depth first for B. */
+/* 16 rows by a round's depths as four matrices of 8 lines of 16 bytes: down first for A, and along the depth first for
+ * B. */
 INLINE uint4 load_square(local const uchar *tile_start, int warp_row, int row, int depth, int rows, bool k_major,
                          bool is_b) {
   int lane = lane_id();
-  int2 matrix = (int2)(lane / 8 % 2, lane / 16) * 8;
-  int2 place = (is_b ? matrix.yx : matrix) + (k_major ? (int2)(lane % 8, 0) : (int2)(0, lane % 8));
+  int2 matrix = (int2)(lane / 8 % 2, lane / 16);
+  int2 place = (is_b ? matrix.yx : matrix) * (int2)(8, CHUNK) + (k_major ? (int2)(lane % 8, 0) : (int2)(0, lane % 8));
   uint first = stage_offset(warp_row + place.x, place.y, rows, k_major);
   return load_matrices(shared_address(address_beside(tile_start, first, row, depth, rows, k_major)), !k_major);
 }
@@ -34,17 +36,22 @@ INLINE uint4 load_square(local const uchar *tile_start, int warp_row, int row, i
 INLINE void read_fragments(fragments *f, local const uchar *stage, int2 place, int round) {
   UNROLL
   for (int i = 0; i < FRAGMENTS_DOWN; i++)
-    f->a[i] = load_square(stage, place.x, 16 * i, 16 * round, TILE_M, A_K_MAJOR, false);
+    f->a[i] = load_square(stage, place.x, 16 * i, ROUND_DEPTH * round, TILE_M, A_K_MAJOR, false);
   UNROLL
   for (int j = 0; j < FRAGMENTS_ACROSS / 2; j++)
-    f->b[j] = load_square(stage + A_BYTES, place.y, 16 * j, 16 * round, TILE_N, B_K_MAJOR, true);
+    f->b[j] = load_square(stage + A_BYTES, place.y, 16 * j, ROUND_DEPTH * round, TILE_N, B_K_MAJOR, true);
 }
 
-INLINE void multiply_fragments(float *acc, fragments f, int round, step_weight weight) {
+INLINE void multiply_fragments(accumulator *acc, fragments f, int round, step_weight weight) {
   UNROLL
   for (int index = 0; index < ACCS / 4; index++) {
     int j = index % FRAGMENTS_ACROSS;
-    mma_16_bit(acc + 4 * index, f.a[index / FRAGMENTS_ACROSS], j % 2 ? f.b[j / 2].hi : f.b[j / 2].lo, TYPE);
+    uint2 b = j % 2 ? f.b[j / 2].hi : f.b[j / 2].lo;
+#if TYPE == I8
+    mma_int8(acc + 4 * index, f.a[index / FRAGMENTS_ACROSS], b);
+#else
+    mma_16_bit(acc + 4 * index, f.a[index / FRAGMENTS_ACROSS], b, TYPE);
+#endif
   }
 }
 
@@ -153,7 +160,7 @@ INLINE void multiply_fragments(double *acc, fragments f, int round, step_weight 
 
 /* `next` comes with the first round's fragments. Returns the last round's, after which the stage is no longer needed.
  */
-INLINE fragments multiply_all_but_last_round(real *acc, fragments *next, local const uchar *stage, int2 place,
+INLINE fragments multiply_all_but_last_round(accumulator *acc, fragments *next, local const uchar *stage, int2 place,
                                              step_weight weight) {
   UNROLL
   for (int round = 0; round < ROUNDS - 1; round++) {

@@ -227,7 +227,7 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS,
                                         tile_grid grid IMAGE_PARAMETER(a_image) IMAGE_PARAMETER(b_image)) {
   local number stages[2 * STAGE_NUMBERS] __attribute__((aligned(16)));
   tile t = tile_at(layout, grid, get_group_id(0));
-  if (t.depth == 0)
+  if (t.depth == 0 || !IS_DUE)
     return;
   number acc[ITEM_M][ITEM_N] = {0};
   NO_UNROLL

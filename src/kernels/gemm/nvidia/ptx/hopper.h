@@ -144,20 +144,24 @@ INLINE void end_product_group(void) { __asm__ volatile(SM90A_ONLY "wgmma.commit_
 
 /* Keeps the compiler from moving its own uses of the accumulators across this point, since products change them unseen.
  */
-INLINE void pin_accumulators(float *acc, int count) {
+#if !IS_DOUBLE
+INLINE void pin_accumulators(accumulator *acc, int count) {
   UNROLL
   for (int i = 0; i < count; i++)
-    __asm__ volatile("" : "+f"(acc[i])::"memory");
+    __asm__ volatile("" : "+" ACC_REGISTER(acc[i])::"memory");
 }
 
 /* Gives accumulators that a product will overwrite a value of no cost. */
-INLINE void discard_accumulators(float *acc, int count) {
+INLINE void discard_accumulators(accumulator *acc, int count) {
   UNROLL
   for (int i = 0; i < count; i++)
-    __asm__ volatile("" : "=f"(acc[i]));
+    __asm__ volatile("" : "=" ACC_REGISTER(acc[i]));
 }
+#endif
 
-#define ACCS_4(s, i) "+f"((s)[i]), "+f"((s)[(i) + 1]), "+f"((s)[(i) + 2]), "+f"((s)[(i) + 3])
+#define ACCS_4(s, i)                                                                                                   \
+  "+" ACC_REGISTER((s)[i]), "+" ACC_REGISTER((s)[(i) + 1]), "+" ACC_REGISTER((s)[(i) + 2]),                            \
+      "+" ACC_REGISTER((s)[(i) + 3])
 #define ACCS_16(s, i) ACCS_4(s, i), ACCS_4(s, (i) + 4), ACCS_4(s, (i) + 8), ACCS_4(s, (i) + 12)
 #define ACCS_32(s, i) ACCS_16(s, i), ACCS_16(s, (i) + 16)
 #define ACCS_64(s, i) ACCS_32(s, i), ACCS_32(s, (i) + 32)
@@ -176,20 +180,30 @@ INLINE void discard_accumulators(float *acc, int count) {
             "%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,"                             \
             "%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 
+/* The end of the instruction's name for each type of operands. INT8 operands must be K-major. */
+#define WGMMA_F16 "k16.f32.f16.f16"
+#define WGMMA_BF16 "k16.f32.bf16.bf16"
+#define WGMMA_I8 "k32.s32.s8.s8"
+#if TYPE == I8
+#define WGMMA_OPTIONS(transposed) ""
+#else
+#define WGMMA_OPTIONS(transposed) ", 1, 1, " transposed
+#endif
+
 #define WGMMA_OF(type, shape, places, a, b, adds, transposed, ...)                                                     \
-  __asm__ volatile(SM90A_ONLY "{.reg .pred p; setp.ne.u32 p, " adds ", 0; wgmma.mma_async.sync.aligned." shape         \
-                              ".f32." type "." type " {" places "}, " a ", " b ", p, 1, 1, " transposed ";}"           \
+  __asm__ volatile(SM90A_ONLY "{.reg .pred p; setp.ne.u32 p, " adds ", 0; wgmma.mma_async.sync.aligned." shape type    \
+                              " {" places "}, " a ", " b ", p" WGMMA_OPTIONS(transposed) ";}"                          \
                    : __VA_ARGS__)
 
-/* Starts acc = a b, or acc += a b, for 64 rows, `columns` columns and a depth of 16. The type is "f16" or "bf16". The
- * accumulators are a row of warp.h's fragments, each warp having 16 of the rows. An operand is transposed unless it is
- * K-major. */
+/* Starts acc = a b, or acc += a b, for 64 rows, `columns` columns and 32 bytes of depth. The type is one of the three
+ * above. The accumulators are a row of warp.h's fragments, each warp having 16 of the rows. An operand is transposed
+ * unless it is K-major. */
 #define WGMMA(type, columns, acc, a, b, adds, a_transposed, b_transposed)                                              \
   JOIN(WGMMA_, columns)(type, acc, "l"(a), "l"(b), "r"((uint)(adds)), "n"(a_transposed), "n"(b_transposed))
 #define WGMMA_64(t, s, ...)                                                                                            \
-  WGMMA_OF(t, "m64n64k16", PLACES_32, "%32", "%33", "%34", "%35, %36", ACCS_32(s, 0) : __VA_ARGS__)
+  WGMMA_OF(t, "m64n64", PLACES_32, "%32", "%33", "%34", "%35, %36", ACCS_32(s, 0) : __VA_ARGS__)
 #define WGMMA_128(t, s, ...)                                                                                           \
-  WGMMA_OF(t, "m64n128k16", PLACES_64, "%64", "%65", "%66", "%67, %68", ACCS_64(s, 0) : __VA_ARGS__)
+  WGMMA_OF(t, "m64n128", PLACES_64, "%64", "%65", "%66", "%67, %68", ACCS_64(s, 0) : __VA_ARGS__)
 #define WGMMA_256(t, s, ...)                                                                                           \
-  WGMMA_OF(t, "m64n256k16", PLACES_128, "%128", "%129", "%130", "%131, %132", ACCS_128(s, 0) : __VA_ARGS__)
+  WGMMA_OF(t, "m64n256", PLACES_128, "%128", "%129", "%130", "%131, %132", ACCS_128(s, 0) : __VA_ARGS__)
 #endif

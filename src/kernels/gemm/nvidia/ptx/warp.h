@@ -7,6 +7,15 @@
 #if NVIDIA_SM >= 80
 #define WARP_SIZE 32
 
+/* What tensor cores sum in, and the letter of its registers in an asm statement. */
+#if TYPE == I8
+typedef int accumulator;
+#define ACC_REGISTER "r"
+#else
+typedef real accumulator;
+#define ACC_REGISTER "f"
+#endif
+
 INLINE int lane_id(void) { return get_local_id(0) % WARP_SIZE; }
 INLINE uint shared_address(local const void *pointer) { return (uint)(size_t)pointer; }
 INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
@@ -136,6 +145,14 @@ INLINE void mma_16_bit(float *acc, uint4 a, uint2 b, int type) {
     MMA_16_BIT("f16", acc, a, b);
   else
     MMA_16_BIT("bf16", acc, a, b);
+}
+
+/* The same for INT8 and a depth of 32. In bytes, the fragments are the same too. */
+INLINE void mma_int8(int *acc, uint4 a, uint2 b) {
+  __asm__("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+          "{%0, %1, %2, %3};"
+          : "+r"(acc[0]), "+r"(acc[1]), "+r"(acc[2]), "+r"(acc[3])
+          : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
 }
 
 #ifdef cl_khr_fp64

@@ -49,6 +49,23 @@ static char *map_stack(void) {
   return stack;
 }
 
+/* A driver compiles on its own threads too, and they take the process's default stack, which `ulimit -s` may have cut.
+ * So that is raised while the function runs. */
+static void call_with_large_stacks(void (*function)(void *), void *argument, char *top) {
+  pthread_attr_t defaults;
+  size_t size = STACK_SIZE;
+  bool is_known = !pthread_getattr_default_np(&defaults);
+  if (is_known)
+    pthread_attr_getstacksize(&defaults, &size);
+  if (size < STACK_SIZE && !pthread_attr_setstacksize(&defaults, STACK_SIZE))
+    pthread_setattr_default_np(&defaults);
+  call_on_stack(argument, function, top);
+  if (size < STACK_SIZE && !pthread_attr_setstacksize(&defaults, size))
+    pthread_setattr_default_np(&defaults);
+  if (is_known)
+    pthread_attr_destroy(&defaults);
+}
+
 bool run_shielded(void (*function)(void *), void *argument) {
   static char *stack;
   static int objects_before_driver;
@@ -69,7 +86,7 @@ bool run_shielded(void (*function)(void *), void *argument) {
   fegetenv(&environment);
   fesetenv(FE_DFL_ENV);
 
-  call_on_stack(argument, function, stack + STACK_SIZE);
+  call_with_large_stacks(function, argument, stack + STACK_SIZE);
 
   fesetenv(&environment);
   sigaltstack(&signal_stack, NULL);

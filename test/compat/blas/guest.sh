@@ -4,7 +4,8 @@ set -u
 source "$(dirname "$0")/common.sh"
 library=$1
 cd "$2"
-export KILN_LOG=calls
+export KILN_LOG=calls OPENBLAS_NUM_THREADS=1 # or its threads would take the signals
+limited() { (ulimit "$1" "$2" && "${@:3}"); }
 kiln() { LD_PRELOAD=$library "$@"; }
 on_device='ran on the device'
 
@@ -41,7 +42,7 @@ fi
 
 # What a driver may not disturb. With an empty cache, it compiles.
 forbid 0 . ./blas_guest signals blocks no_trace
-POCL_CACHE_DIR=$work KILN_OFFLOAD=always expect 0 "$on_device" kiln ./blas_guest signals no_trace
+POCL_CACHE_DIR=$work KILN_OFFLOAD=always expect 0 "$on_device" limited -s 128 kiln ./blas_guest signals no_trace
 KILN_OFFLOAD=always expect 0 "$on_device" kiln ./blas_guest blocks
 
 # With no settings, a CPU device is left alone, whatever would trouble it.
@@ -51,5 +52,5 @@ else
   KILN_DEVICE='' expect 0 'only device is a CPU' kiln env PATH=/nowhere ./blas_guest signals_when_busy ignoring_children
   KILN_DEVICE=cpu expect 0 'ignores SIGCHLD' kiln ./blas_guest ignoring_children
 fi
-expect 0 'address space is limited' bash -c 'ulimit -v 1000000 && LD_PRELOAD=$0 exec ./blas_guest busy' "$library"
+expect 0 'address space is limited' limited -v 1000000 kiln ./blas_guest busy
 finish

@@ -64,6 +64,7 @@ static void real_quotients_are_correctly_rounded(void **state) {
     float dividend = (float)random_size(-145, most), divisor = (float)random_size(of_divisor, of_divisor);
     cases[c] = (division){dividend, divisor, dividend / divisor};
   }
+  cases[0] = (division){0x1p-149, 1.6F, 0x1p-149}; /* which one step of refinement takes to zero */
   check_solves(KILN_F32, cases, MOST_DIVISIONS, true);
 }
 

@@ -23,7 +23,7 @@ static int group_columns(const routine *r, const kiln_matrix *b) {
 /* A work-item holds three numbers for each row of its band. A block has at least two bands, so short ones also spare a
  * tiny triangle most of its padding. */
 static int band_rows(const routine *r, const kiln_matrix *b, int columns) {
-  bool has_registers = 8 * number_bytes(r) <= r->device->arch.register_budget;
+  bool has_registers = 16 * number_bytes(r) <= r->device->arch.register_budget;
   return has_registers && columns > FEWEST_COLUMNS && b->rows > 8 ? 8 : 4;
 }
 

@@ -1,0 +1,138 @@
+"""Compiles the programs that Kiln plans for each class of GPU with that vendor's compiler, and reads their main loops.
+
+Every program must build, and its main loop must keep all private data in registers. The loop of the portable engine's
+large GEMM must also be mostly multiply-adds.
+"""
+
+import argparse
+import os
+import re
+import sys
+import tempfile
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from compilers import AMD, INTEL, NVIDIA, TOOLS, BuildError, run
+from loops import Loop, find_loops, main_loop
+
+LEAST_MULTIPLY_ADDS = 0.7
+
+# Gen9 reads local memory in words of 32 bits, and needs two moves to put each double together. Its F64 and C64 loops
+# therefore miss the target. They are reported as missed, and fail only if they get worse.
+KNOWN_MISSES = {("skl", "dgemm"): 0.33, ("skl", "zgemm"): 0.33}
+
+# Each target's vendor and class.
+TARGETS = {
+    "skl": (INTEL, "intel-gen9"),
+    "tgllp": (INTEL, "intel-xe-lp"),
+    "dg2-g10": (INTEL, "intel-xe-hpg"),
+    "gfx906": (AMD, "amd-gcn"),
+    "gfx90a": (AMD, "amd-cdna"),
+    "gfx1030": (AMD, "amd-rdna"),
+    "gfx1100": (AMD, "amd-rdna"),
+    "sm_75": (NVIDIA, "nvidia-turing"),
+    "sm_86": (NVIDIA, "nvidia-ampere"),
+    "sm_89": (NVIDIA, "nvidia-ampere"),
+    "sm_120": (NVIDIA, "nvidia-blackwell"),
+}
+
+
+@dataclass(frozen=True)
+class Program:
+    target: str
+    label: str
+    source: Path
+    options: str
+
+    @property
+    def name(self) -> str:
+        return f"{re.findall(r'-DKERNEL=([a-z_0-9]+)', self.options)[0]} ({self.label})"
+
+    @property
+    def is_tile(self) -> bool:
+        return "-DITEM_M=" in self.options
+
+    def option(self, name: str) -> int:
+        return int(re.findall(rf"-D{name}=(\d+)", self.options)[0])
+
+
+def whole_step(program: Program, inner: Loop, loops: list[Loop]) -> Loop:
+    """What the tile engine runs from one barrier to the next, with each trip of a loop over the depths counted."""
+    around = [loop for loop in loops if loop.has_barrier and loop.blocks >= inner.blocks]
+    step = min(around, key=lambda loop: len(loop.blocks), default=inner)
+    depths = program.option("TILE_K") // program.option("TEAMS")
+    needed = depths * program.option("ITEM_M") * program.option("ITEM_N") * (4 if program.name[0] in "cz" else 1)
+    more_trips = 0 if step == inner else round(needed / max(inner.multiply_adds, 1)) - 1
+    return replace(
+        step,
+        multiply_adds=step.multiply_adds + more_trips * inner.multiply_adds,
+        others=step.others + more_trips * inner.others,
+    )
+
+
+def check(program: Program) -> tuple[bool, str]:
+    """Returns whether the program passes, and what there is to say about it."""
+    vendor = TARGETS[program.target][0]
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            code = vendor.compile(program.source, program.options.split(), program.target, Path(folder))
+    except BuildError as error:
+        return False, f"does not build:\n{error}"
+    loops = find_loops(code, vendor)
+    loop = main_loop(loops)
+    if loop and program.is_tile:
+        loop = whole_step(program, loop, loops)
+    if loop and loop.private_accesses:
+        return False, f"its main loop has {loop.private_accesses} accesses to private memory"
+    if not program.is_tile or program.label != "large":
+        return True, ""
+    share = loop.multiply_adds / (loop.multiply_adds + loop.others) if loop else 0
+    tiling = "{}x{}, {}x{} each".format(*map(program.option, ("TILE_M", "TILE_N", "ITEM_M", "ITEM_N")))
+    least = KNOWN_MISSES.get((program.target, program.name.split("_")[0]), LEAST_MULTIPLY_ADDS)
+    miss = f", which MISSES {LEAST_MULTIPLY_ADDS:.0%}" if share < LEAST_MULTIPLY_ADDS else ""
+    return share >= least, f"{tiling}: {share:.1%} multiply-adds{miss}"
+
+
+def plan(target: str, folder: Path) -> list[Program]:
+    (folder / target).mkdir()
+    lines = run(TOOLS.parent / "test/vendors/list_programs", TARGETS[target][1], folder / target).splitlines()
+    rows = [line.split("\t") for line in lines]
+    return [Program(target, label, Path(source), options) for label, source, options in rows]
+
+
+def is_due(program: Program, share: int) -> bool:
+    """Large SGEMM is always taken. Of the rest, each target takes a different share."""
+    turn = zlib.crc32(program.name.encode()) + list(TARGETS).index(program.target)
+    return turn % share == 0 or (program.label == "large" and program.name.startswith("sgemm"))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev vendors", description=__doc__)
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"any of {', '.join(TARGETS)}; by default all")
+    parser.add_argument("--share", type=int, default=11, metavar="N", help="each target takes one program in N (11)")
+    parser.add_argument("--only", metavar="PATTERN", help="take just the programs whose names match, as in gemm.*large")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), metavar="N")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.targets) - set(TARGETS):
+        parser.error(f"there is no target {unknown.pop()}")
+    failures = 0
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(arguments.jobs) as pool:
+        planned = [program for target in arguments.targets or TARGETS for program in plan(target, Path(folder))]
+        if arguments.only:
+            programs = [program for program in planned if re.search(arguments.only, program.name)]
+        else:
+            programs = [program for program in planned if is_due(program, max(arguments.share, 1))]
+        for program, (passes, remark) in zip(programs, pool.map(check, programs), strict=True):
+            failures += not passes
+            if remark:
+                print(f"{'ok  ' if passes else 'FAIL'} {program.target:8} {program.name}: {remark}", flush=True)
+            if not passes:
+                print(f"     {program.options}", flush=True)
+    print(f"{len(programs)} of {len(planned)} programs were compiled, and {failures} failed.")
+    return 1 if failures or not programs else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

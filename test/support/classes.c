@@ -66,6 +66,7 @@ void disguise_as_class(device *d, int class_index) {
   d->arch = like.arch;
   d->arch.reports_spills = reports_spills;
   d->is_cpu = false;
+  d->nvidia_sm = like.nvidia_sm ? (int)min64(d->nvidia_sm, like.nvidia_sm) : d->nvidia_sm;
   d->vector_bytes = like.vector_bytes;
   d->has_f64 &= like.has_f64;
   d->has_fma &= like.has_fma;

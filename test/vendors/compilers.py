@@ -77,12 +77,10 @@ def nvidia_tool(name: str) -> Path:
 def compile_for_nvidia(source: Path, options: list[str], target: str, folder: Path) -> str:
     """Clang stands in for the front end, which only the driver has."""
     limit = [option.removeprefix("-cl-nv") for option in options if option.startswith("-cl-nv-maxrregcount")]
-    ptx = run(
-        *("clang-19", "-x", "cl", "-O3", "-w", "-D__OPENCL_VERSION__=120", "-target", "nvptx64-nvidia-nvcl"),
-        *("-march=sm_75", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64--nvidiacl.bc"),
-        *[option for option in options if not option.startswith("-cl-nv")],
-        *("-S", str(source), "-o", "-"),
-    )
+    front_end = ["clang-19", "-x", "cl", "-O3", "-w", "-D__OPENCL_VERSION__=120", "-target", "nvptx64-nvidia-nvcl"]
+    front_end += ["-march=sm_75", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64--nvidiacl.bc"]
+    front_end += [option for option in options if not option.startswith("-cl-nv")]
+    ptx = run(*front_end, "-S", source, "-o", "-")
     ptx = re.sub(r"(?m)^\.target .*", f".target {target}", re.sub(r"(?m)^\.version .*", ".version 8.7", ptx))
     (folder / "kernel.ptx").write_text(ptx)
     run(nvidia_tool("ptxas"), f"-arch={target}", *limit, folder / "kernel.ptx", "-o", folder / "kernel.cubin")

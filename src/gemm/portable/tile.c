@@ -69,9 +69,12 @@ static bool fits(const device *d, kiln_type type, const tiling *t) {
   return has_room(d, type, t) && spare * accumulator_bytes(type, t) <= 4 * d->arch.register_budget;
 }
 
-/* Wider numbers have larger fragments, so fewer depths of them fit. */
+/* Wider numbers have larger fragments, so fewer depths of them fit. Reading ahead in C64 spills, and gains nothing
+ * where FP64 is slow. */
 static int unrolled_depths(const device *d, kiln_type type) {
-  int most = type == KILN_C64 ? 1 : type_size(type) == 8 ? 4 : INT_MAX;
+  if (type == KILN_C64 && !d->has_fast_f64_mma)
+    return 1;
+  int most = type_size(type) >= 8 ? 4 : INT_MAX;
   return (int)min64(d->arch.unrolled_depths, most);
 }
 

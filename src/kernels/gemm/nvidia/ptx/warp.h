@@ -1,10 +1,11 @@
-/* PTX for one warp, from sm_80: shuffles, asynchronous copies, and matrix fragments.
+/* PTX for one warp, from sm_80: shuffles, asynchronous copies, and matrix fragments. What F16 products need also
+ * has a form for sm_75.
  *
  * In a 16 by 8 fragment of accumulators, lane 4 g + q holds columns 2 q and 2 q + 1 of row g, and then of row g + 8. */
 #pragma once
 #include "kernels/common/types.h"
 
-#if NVIDIA_SM >= 80
+#if NVIDIA_SM >= 75
 #define WARP_SIZE 32
 
 /* What tensor cores sum in, and the letter of its registers in an asm statement. */
@@ -76,7 +77,13 @@ INLINE void add_product_if(bool condition, float *sum, float x, float y) {
 /* Two floats, each rounded to nearest, the first in the low half. */
 INLINE uint to_f16_pair(float first, float second) {
   uint pair;
+#if NVIDIA_SM >= 80
   __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
+#else
+  __asm__("{.reg .f16 x, y; cvt.rn.f16.f32 x, %1; cvt.rn.f16.f32 y, %2; mov.b32 %0, {x, y};}"
+          : "=r"(pair)
+          : "f"(first), "f"(second));
+#endif
   return pair;
 }
 
@@ -100,6 +107,7 @@ INLINE float2 from_f16_pair(uint pair) {
 
 INLINE void bring_to_cache(global const void *address) { __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
+#if NVIDIA_SM >= 80
 /* Starts to copy 16 bytes to shared memory. It is predicated, so that it can sit between products. */
 INLINE void start_copy_if(bool condition, uint target, global const void *source) {
   __asm__ volatile(
@@ -116,6 +124,35 @@ INLINE void start_partial_copy(uint target, global const void *source, int bytes
 
 INLINE void end_copy_group(void) { __asm__ volatile("cp.async.commit_group;" ::: "memory"); }
 #define AWAIT_COPY_GROUPS_BUT(pending) __asm__ volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+#else
+/* Turing has no asynchronous copies. These pass through registers, and are complete when they return. */
+INLINE void store_shared_if(bool condition, uint target, uint4 v) {
+  __asm__ volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p st.shared.v4.b32 [%0], {%1, %2, %3, %4};}" ::"r"(target),
+                   "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "r"((uint)condition)
+                   : "memory");
+}
+
+/* The load is not volatile, so that the compiler can issue it long before the store. */
+INLINE void start_copy_if(bool condition, uint target, global const void *source) {
+  uint x, y, z, w;
+  __asm__("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.nc.v4.b32 {%0, %1, %2, %3}, [%4];}"
+          : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+          : "l"(source), "r"((uint)condition));
+  store_shared_if(condition, target, (uint4)(x, y, z, w));
+}
+
+INLINE void start_partial_copy(uint target, global const void *source, int bytes) {
+  global const ushort *halves = source;
+  uint words[4] = {0};
+  UNROLL
+  for (int i = 0; i < 8; i++)
+    words[i / 2] |= 2 * i < bytes ? (uint)halves[i] << i % 2 * 16 : 0;
+  store_shared_if(true, target, (uint4)(words[0], words[1], words[2], words[3]));
+}
+
+INLINE void end_copy_group(void) {}
+#define AWAIT_COPY_GROUPS_BUT(pending)
+#endif
 
 /* Loads four 8 by 8 matrices of 16-bit values. Lane 8 m + r gives the address of row r of matrix m. */
 INLINE uint4 load_matrices(uint address, bool transposed) {
@@ -139,12 +176,23 @@ INLINE uint4 load_matrices(uint address, bool transposed) {
           : "+f"((acc)[0]), "+f"((acc)[1]), "+f"((acc)[2]), "+f"((acc)[3])                                             \
           : "r"((a).x), "r"((a).y), "r"((a).z), "r"((a).w), "r"((b).x), "r"((b).y))
 
+/* acc += a b in F16, for 16 rows, 8 columns and a depth of 8. */
+INLINE void mma_16x8x8(float *acc, uint2 a, uint b) {
+  __asm__("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+          : "+f"(acc[0]), "+f"(acc[1]), "+f"(acc[2]), "+f"(acc[3])
+          : "r"(a.x), "r"(a.y), "r"(b));
+}
+
 /* acc += a b, for 16 rows, 8 columns and a depth of 16. The type, F16 or BF16, must be a constant. */
 INLINE void mma_16_bit(float *acc, uint4 a, uint2 b, int type) {
-  if (type == F16)
+  if (NVIDIA_SM < 80) {
+    mma_16x8x8(acc, a.lo, b.x);
+    mma_16x8x8(acc, a.hi, b.y);
+  } else if (type == F16) {
     MMA_16_BIT("f16", acc, a, b);
-  else
+  } else {
     MMA_16_BIT("bf16", acc, a, b);
+  }
 }
 
 /* The same for INT8 and a depth of 32. In bytes, the fragments are the same too. */

@@ -373,7 +373,7 @@ kiln_status kiln_laswp(kiln_matrix a, int64_t first_row, kiln_vector pivots, kil
  * A symmetric, Hermitian or triangular A is a view of its stored triangle. In the products that take beta, y may be F32
  * when A and x are F16 or BF16. */
 
-/* y = alpha A x + beta y. */
+/* y = alpha A x + beta y. One of A and x may be F16 or BF16 and the other F32. y then has either of their types. */
 kiln_status kiln_gemv(kiln_scalar alpha, kiln_matrix a, kiln_vector x, kiln_scalar beta, kiln_vector y,
                       cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done);
 
@@ -477,7 +477,7 @@ kiln_status kiln_hpr2(kiln_scalar alpha, kiln_vector x, kiln_vector y, kiln_matr
  * A symmetric, Hermitian or triangular operand is a view of its stored triangle. C may be F32 when A and B are F16 or
  * BF16. */
 
-/* C = alpha A B + beta C. */
+/* C = alpha A B + beta C. One of A and B may be F16 or BF16 and the other F32. C then has either of their types. */
 kiln_status kiln_gemm(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_scalar beta, kiln_matrix c,
                       cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list, cl_event *done);
 

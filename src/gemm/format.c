@@ -4,6 +4,7 @@
 
 program packing_program(const gemm_problem *p, const char *source, const char *variant, int group_size) {
   program kernel = make_program(source, SHARED_KERNEL_NAME, variant, gemm_type(p), gemm_type(p));
+  define_operand_types(&kernel, p);
   define(&kernel, "GROUP_SIZE", group_size);
   define(&kernel, "MIRRORED", has_mirror(p));
   define(&kernel, "BLOCK_TRIANGULAR", (int)p->blocks);

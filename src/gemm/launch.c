@@ -6,8 +6,16 @@ static void define_if(program *kernel, const char *name, int value) {
     define(kernel, name, value);
 }
 
+void define_operand_types(program *kernel, const gemm_problem *p) {
+  if (is_mixed(p) && p->a.type != KILN_F32)
+    define(kernel, "A_TYPE", p->a.type);
+  else if (is_mixed(p))
+    define(kernel, "B_TYPE", p->b.type);
+}
+
 program gemm_program(const gemm_problem *p, const char *source, const char *name, const char *variant) {
   program kernel = make_program(source, name, variant, gemm_type(p), p->c.type);
+  define_operand_types(&kernel, p);
   define_if(&kernel, "MIRRORED", has_mirror(p));
   define_if(&kernel, "TRIANGULAR", (p->c.flags & VIEW_TRIANGLE) != 0);
   define_if(&kernel, "BLOCK_TRIANGULAR", (int)p->blocks);

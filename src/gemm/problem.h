@@ -41,11 +41,25 @@ typedef struct {
 /* Checks the scalars, dense A and B, and a C of this structure, under those names. */
 void check_gemm_operands(routine *r, gemm_problem *p, unsigned wanted_c);
 
+/* For the routines that take mixed products: the types that B and C may have, and the routine's own. */
+typedef struct {
+  kiln_type routine;
+  type_choice b, c;
+} mixable_types;
+
+mixable_types types_of_product(kiln_type a, kiln_type b, kiln_type c);
+
+/* check_gemm_operands() for such a routine. */
+void check_mixable_operands(routine *r, gemm_problem *p);
+
 static inline int64_t gemm_depth(const gemm_problem *p) { return p->a.columns; }
 static inline int64_t gemm_members(const gemm_problem *p) { return batch_members(p->c.batch); }
 
-/* The type that a kernel loads and multiplies. */
-static inline kiln_type gemm_type(const gemm_problem *p) { return p->a.type; }
+/* In a mixed product one operand is F32, and the other F16 or BF16. It has no structure, counterpart or items. */
+static inline bool is_mixed(const gemm_problem *p) { return p->a.type != p->b.type; }
+
+/* The type of a kernel's arithmetic and scalars, and of its operands but for a mixed product's 16-bit one. */
+static inline kiln_type gemm_type(const gemm_problem *p) { return is_mixed(p) ? KILN_F32 : p->a.type; }
 
 /* A counterpart is a second product into the same accumulators. */
 static inline int64_t gemm_products(const gemm_problem *p) { return p->counterpart ? 2 : 1; }

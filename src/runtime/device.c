@@ -117,7 +117,7 @@ void complete_description(device *d, const device_class *given) {
   /* Only the data-centre chips run BF16 over six times as fast as F32, and have FP64 tensor cores worth using. */
   d->has_fast_f64_mma = d->nvidia_sm == 80 || d->nvidia_sm == 90;
   if (d->has_fast_f64_mma)
-    d->features |= FEATURE_SPLIT | FEATURE_F16_SPLIT;
+    d->features |= FEATURE_SPLIT | FEATURE_F16_SPLIT | FEATURE_MIXED_SPLIT;
 }
 
 cl_int describe_device(cl_device_id id, device *result) {

@@ -21,6 +21,7 @@ static const choice switches[] = {
     {"disk-cache", FEATURE_DISK_CACHE},
     {"images", FEATURE_IMAGES},
     {"split-f16", FEATURE_F16_SPLIT},
+    {"split-mixed", FEATURE_MIXED_SPLIT},
     {"residues", FEATURE_RESIDUES},
     {"split", EMULATED_PRECISIONS},
     {"wgmma", FEATURE_WGMMA},

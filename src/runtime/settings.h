@@ -14,11 +14,12 @@ typedef enum {
   FEATURE_LARGE_TILES = 1 << 5,      /* kernels that need most of a compute unit; dropped only when one fails */
   FEATURE_WAITING = 1 << 6,          /* a work-group may spin until one that has already started gets further */
   FEATURE_F16_SPLIT = 1 << 7,        /* two F16 terms, where the data has a certificate for them */
+  FEATURE_MIXED_SPLIT = 1 << 10,     /* three products for BF16 times F32 */
   FEATURE_PARALLEL_BUILDS = 1 << 12, /* a call builds its missing programs side by side */
   FEATURE_RESIDUES = 1 << 13,        /* F64 from INT8 products */
 } feature;
 
-enum { EMULATED_PRECISIONS = FEATURE_SPLIT | FEATURE_F16_SPLIT | FEATURE_RESIDUES };
+enum { EMULATED_PRECISIONS = FEATURE_SPLIT | FEATURE_F16_SPLIT | FEATURE_MIXED_SPLIT | FEATURE_RESIDUES };
 
 typedef enum { LOG_NOTHING, LOG_BUILDS, LOG_CALLS } log_level;
 

@@ -115,7 +115,7 @@ bool plan_cpu_blocks(cpu_blocks *plan, cpu_tile *t, const device *d, const gemm_
                               p->split_k_depth ? p->split_k_depth : gemm_depth(p)};
   if (way >= CPU_FLIPPED)
     way = p->counterpart ? CPU_PACKED : path_for(d, t, p, partition.columns);
-  parameter_values tuned = tuned_values(d, &gemm_cpu_family, p->a.type, (int)way);
+  parameter_values tuned = tuned_values(d, &gemm_cpu_family, gemm_type(p), (int)way);
   t->vectors = tuned.of[VECTORS];
   t->rows = t->vectors * t->vector_rows;
   tuned.of[DEPTH] /= (int)gemm_products(p);

@@ -14,10 +14,17 @@ const tiling *tiling_sized(const tiling_table *table, const parameter_values *si
   return NULL;
 }
 
+/* One term and three fill the same stages as two and two, and also make three products. So they take the tilings and
+ * the costs of F16 terms. */
+static const gemm_format *format_for(const tiling_table *table, const gemm_problem *p) {
+  return table->format == &f16x2_format && is_mixed(p) ? &bf16x1x3_format : table->format;
+}
+
 /* Only a kernel that gathers its operands in place can follow a list, or read them a second time for a counterpart. */
-static bool table_serves(const device *d, unsigned features, const tiling_table *table, const gemm_problem *p) {
-  return device_takes_table(d, features, table, gemm_type(p)) && table->format->takes(p) &&
-         (table->format == &in_place_format || (!p->items.buffer && !p->counterpart));
+static bool table_serves(const device *d, unsigned features, tiling_table table, const gemm_problem *p) {
+  table.format = format_for(&table, p);
+  return device_takes_table(d, features, &table, gemm_type(p)) && table.format->takes(p) &&
+         (table.format == &in_place_format || (!p->items.buffer && !p->counterpart));
 }
 
 bool plan_tensor_cores(const device *d, const gemm_limits *limits, const gemm_problem *p, const tunable_family *family,
@@ -29,9 +36,9 @@ bool plan_tensor_cores(const device *d, const gemm_limits *limits, const gemm_pr
   gemm_limits own = *limits;
   bool found = false;
   for (const tiling_table *table = plan->engine->tables; table->name; table++) {
-    if (!table_serves(d, limits->features, table, p))
+    if (!table_serves(d, limits->features, *table, p))
       continue;
-    tiling_search search = {table, table->format, size ? tiling_sized(table, size) : NULL, own_scratch_bytes,
+    tiling_search search = {table, format_for(table, p), size ? tiling_sized(table, size) : NULL, own_scratch_bytes,
                             .loads_mirrored = table->format == &in_place_format && has_mirror(p)};
     found |= plan_tiles(d, &own, p, &search, plan);
     /* Variants are counted through all the tables. */

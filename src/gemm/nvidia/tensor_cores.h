@@ -11,6 +11,9 @@ extern const tunable_family gemm_mma_family, gemm_wgmma_family;
  * certificate for them, and else is the first. */
 extern const gemm_format bf16x3_format, f16x2_format;
 
+/* BF16 times F32, as one BF16 term and three. */
+extern const gemm_format bf16x1x3_format;
+
 /* Whether the device runs a table's type and format on tensor cores, and faster than with FMA instructions. */
 bool device_takes_table(const device *d, unsigned features, const tiling_table *table, kiln_type type);
 

@@ -17,6 +17,10 @@ typedef enum { UNCONDITIONAL, IF_CERTIFIED, IF_REFUTED } condition_kind;
 #define FORMAT_PLAIN 0
 #define FORMAT_BF16X3 1
 #define FORMAT_F16X2 2
+#define FORMAT_BF16X1X3 4
+
+/* In a kernel with a FORMAT: the terms of an operand of this type, where an F32 one has `terms`. */
+#define TERMS_OF(type, terms) (FORMAT == FORMAT_BF16X1X3 && (type) == BF16 ? 1 : (terms))
 
 /* What a member of a listed batch has of its own. */
 typedef struct {

@@ -22,6 +22,7 @@
 #define STEP_CHUNKS(is_b) (STEP_ROWS(is_b) * TILE_K / CHUNK_LENGTH)
 #define OWN_CHUNKS(is_b) ((STEP_CHUNKS(is_b) + GROUP_SIZE - 1) / GROUP_SIZE)
 #define IS_K_MAJOR(is_b) ((is_b) ? B_K_MAJOR : A_K_MAJOR)
+#define SIDE_TYPE(is_b) ((is_b) ? B_TYPE : A_TYPE)
 #define HAS_MIRROR(is_b) (MIRRORED && (is_b) != A_MIRRORED)
 
 #if IS_16_BIT
@@ -62,8 +63,8 @@ INLINE loader make_loader(global const element *buffer, operand o, tile t, bool 
   long top = is_b ? t.column : t.row, row = top + place.x, depth = t.first_depth - padding_of(t) + place.y;
   return (loader){o,
                   buffer,
-                  o.start + row * o.row_stride + depth * o.depth_stride,
-                  o.start + depth * o.row_stride + row * o.depth_stride,
+                  element_address(o, row, depth),
+                  element_address(o, depth, row),
                   place,
                   row - depth,
                   place.y < TILE_K ? (int)min(o.rows - top, (long)STEP_ROWS(is_b)) - place.x : 0};
@@ -76,6 +77,20 @@ INLINE int depth_in_triangle(const loader *l, long below, int2 step) {
   return l->source.flags & LAYOUT_LOWER ? near_below : -near_below;
 }
 
+/* A mixed product's 16-bit elements fill only the start of a chunk, and are never read through an image. */
+INLINE void load_chunk_at(chunk *c, const loader *l, global const element *address, bool is_b IMAGE_PARAMETER(image)) {
+#if IS_MIXED && ALIGNED
+  c->word =
+      SIDE_TYPE(is_b) == TYPE ? LOAD_CHUNK(image, l->buffer, address) : (uint4)(*(global const bytes_8 *)address, 0, 0);
+#elif IS_MIXED
+  c->elements[0] = SIDE_TYPE(is_b) == TYPE ? *address : as_float((uint) * (global const ushort *)address);
+#elif ALIGNED
+  c->word = LOAD_CHUNK(image, l->buffer, address);
+#else
+  c->elements[0] = *address;
+#endif
+}
+
 /* Fetches the coming step from this depth on. Chunks that it skips, or that lie outside the operand, keep their value.
  */
 INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, bool is_b IMAGE_PARAMETER(image)) {
@@ -83,27 +98,28 @@ INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, bool i
   UNROLL
   for (int c = 0; c < OWN_CHUNKS(is_b); c++) {
     int2 step = place_of_chunk(c * GROUP_SIZE, is_b);
-    global const element *address = l->next + step.x * row_stride + step.y * depth_stride;
+    global const element *address = moved(l->next, step.x * row_stride + step.y * depth_stride, SIDE_TYPE(is_b));
     if (HAS_MIRROR(is_b) && depth_in_triangle(l, l->below, step) < 0)
       address = l->mirror + step.y * row_stride + step.x * depth_stride;
     bool is_wanted = exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth);
     bool loads_anyway = LOADS_WITHOUT_BRANCHES && first_depth == 0;
     address = loads_anyway && !is_wanted ? l->source.start : address;
     if (is_wanted || loads_anyway)
-#if ALIGNED
-      chunks[c].word = LOAD_CHUNK(image, l->buffer, address);
-#else
-      chunks[c].elements[0] = *address;
-#endif
+      load_chunk_at(&chunks[c], l, address, is_b IMAGE_ARGUMENT(image));
   }
-  l->next += TILE_K * depth_stride;
+  l->next = moved(l->next, TILE_K * depth_stride, SIDE_TYPE(is_b));
   l->mirror += TILE_K * row_stride;
   l->below -= TILE_K;
 }
 
-/* Element e of the c-th chunk that was fetched last. It is conjugated only now, so that no load waits for another. */
+/* Element e of the c-th chunk that was fetched last. It is conjugated or widened only now, so that no load waits for
+ * another. */
 INLINE element fetched_element(const loader *l, const chunk *chunks, int c, int e, bool is_b) {
-#if ALIGNED && IS_16_BIT
+#if IS_MIXED
+  if (SIDE_TYPE(is_b) == TYPE)
+    return chunks[c].elements[e];
+  return from_16_bits(as_uint(chunks[c].elements[e / 2]) >> e % 2 * 16, OTHER_TYPE);
+#elif ALIGNED && IS_16_BIT
   return (e < 2 ? chunks[c].word.x : chunks[c].word.y) >> e % 2 * 16;
 #elif IS_COMPLEX
   bool is_hermitian = HAS_MIRROR(is_b) && l->source.flags & LAYOUT_HERMITIAN;

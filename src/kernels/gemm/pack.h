@@ -12,17 +12,21 @@ typedef struct {
   long row, depth;             /* of the block in the target */
 } pack_job;
 
-INLINE pack_job make_job(global const element *buffer, pack_window w, global element *scratch, uint index) {
+INLINE pack_job make_job(int type, global const element *buffer, pack_window w, global element *scratch, uint index) {
   uint blocks_deep = w.blocks_deep, blocks = w.blocks_down * blocks_deep, member = index / blocks;
   index -= member * blocks;
-  return (pack_job){
-      make_operand(buffer, w.source, member),   make_operand(scratch, w.target, member), w.first_row, w.first_depth,
-      (long)(index / blocks_deep) * BLOCK_ROWS, (long)(index % blocks_deep) * PACK_BLOCK};
+  return (pack_job){make_operand_of(type, buffer, w.source, member),
+                    make_operand_of(type, scratch, w.target, member),
+                    w.first_row,
+                    w.first_depth,
+                    (long)(index / blocks_deep) * BLOCK_ROWS,
+                    (long)(index % blocks_deep) * PACK_BLOCK};
 }
 
 /* Within a kernel that has PACK_PARAMETERS: the index-th of A's blocks and then B's. */
 #define JOB(index)                                                                                                     \
-  ((index) < a.blocks ? make_job(a_buffer, a, scratch, index) : make_job(b_buffer, b, scratch, (index)-a.blocks))
+  ((index) < a.blocks ? make_job(A_TYPE, a_buffer, a, scratch, index)                                                  \
+                      : make_job(B_TYPE, b_buffer, b, scratch, (index)-a.blocks))
 
 /* Whether the block lies outside a block-triangular operand, whose window is always all of it. */
 INLINE bool is_left_out(pack_job job) {
@@ -36,13 +40,13 @@ INLINE void read_window(number *numbers, int count, pack_job job, long row, long
   int inside = row < job.target.rows ? min(job.target.depth - depth, (long)count) : 0;
   row += job.first_row;
   depth += job.first_depth;
-  global const element *first = o.start + row * o.row_stride + depth * o.depth_stride;
+  global const element *first = element_address(o, row, depth);
   UNROLL
-  for (int e = 0; e < count; e++, first += o.depth_stride) {
+  for (int e = 0; e < count; e++, first = moved(first, o.depth_stride, o.type)) {
     numbers[e] = 0;
     if (e < inside && is_implied(o.flags, row, depth + e))
       numbers[e] = make_number(row == depth + e, 0);
     else if (e < inside)
-      numbers[e] = MIRRORED ? operand_at(o, row, depth + e) : conjugate_if(is_conjugated(o), load(first));
+      numbers[e] = MIRRORED ? operand_at(o, row, depth + e) : conjugate_if(is_conjugated(o), load_as(first, o.type));
   }
 }

@@ -3,6 +3,7 @@
  *   C[i, j] = epilogue(the sum over p of A[i, p] * B[j, p])
  *
  * Options, all 0 unless given:
+ *   A_TYPE, B_TYPE    in a mixed product, whose TYPE is F32: the type of the operand that has 16 bits
  *   MIRRORED          an operand may be the stored triangle of a symmetric or Hermitian matrix
  *   TRIANGULAR        only a triangle of C is computed
  *   BLOCK_TRIANGULAR  A or B is block-triangular, and the product takes these triangle_blocks of layout.h
@@ -19,6 +20,13 @@
 #include "kernels/gemm/activation.h"
 #include "kernels/gemm/layout.h"
 
+#ifndef A_TYPE
+#define A_TYPE TYPE
+#endif
+#ifndef B_TYPE
+#define B_TYPE TYPE
+#endif
+#define IS_MIXED (A_TYPE != B_TYPE)
 #ifndef MIRRORED
 #define MIRRORED 0
 #endif
@@ -97,9 +105,9 @@
 
 /* Within a kernel that has GEMM_PARAMETERS: the operands and the destination of one batch member. */
 #define OPERAND_A(member)                                                                                              \
-  make_operand((global const element *)a_buffer + (LISTED ? item_offset(ITEM(member), false) : 0), layout.a, member)
+  make_operand_of(A_TYPE, moved(a_buffer, LISTED ? item_offset(ITEM(member), false) : 0, A_TYPE), layout.a, member)
 #define OPERAND_B(member)                                                                                              \
-  make_operand((global const element *)b_buffer + (LISTED ? item_offset(ITEM(member), true) : 0), layout.b, member)
+  make_operand_of(B_TYPE, moved(b_buffer, LISTED ? item_offset(ITEM(member), true) : 0, B_TYPE), layout.b, member)
 #define ALPHA(member) (LISTED ? from_host(ITEM(member).alpha) : SCALAR_VALUE(alpha, member))
 #define BETA(member) (LISTED ? from_host(ITEM(member).beta) : SCALAR_VALUE(beta, member))
 #define DESTINATION(member, k_part)                                                                                    \
@@ -109,16 +117,52 @@
 
 /* ---- The loader ---- */
 
+/* The 16-bit operand of a mixed product is not made of `element`s. So code that may meet one moves its pointers and
+ * loads from them only through these two, with the operand's type. */
+#if IS_MIXED
+#define OTHER_TYPE (A_TYPE == TYPE ? B_TYPE : A_TYPE)
+
+INLINE global const element *moved(global const element *address, long elements, int type) {
+  return (global const element *)((global const ushort *)address + (type == TYPE ? 2 * elements : elements));
+}
+
+INLINE number load_as(global const element *address, int type) {
+  return type == TYPE ? load(address) : from_16_bits(*(global const ushort *)address, OTHER_TYPE);
+}
+#else
+#define OTHER_TYPE TYPE
+INLINE global const element *moved(global const element *address, long elements, int type) {
+  return address + elements;
+}
+INLINE number load_as(global const element *address, int type) { return load(address); }
+#endif
+
+/* It must have no padding, or Mesa keeps its copies in memory, and then takes minutes to compile SYMM. */
 typedef struct {
   global const element *start;
   long rows, depth, row_stride, depth_stride;
-  int flags;
-  int unused; /* Mesa keeps a padded struct in memory if it is copied, and then takes minutes to compile SYMM. */
+  int flags, type;
 } operand;
 
-INLINE operand make_operand(global const element *buffer, matrix_layout m, long member) {
-  return (operand){buffer + matrix_start(m, member), m.rows, m.columns, m.row_stride, m.column_stride, (int)m.flags};
+INLINE operand make_operand_of(int type, global const element *buffer, matrix_layout m, long member) {
+  return (operand){moved(buffer, matrix_start(m, member), type),
+                   m.rows,
+                   m.columns,
+                   m.row_stride,
+                   m.column_stride,
+                   (int)m.flags,
+                   type};
 }
+
+INLINE operand make_operand(global const element *buffer, matrix_layout m, long member) {
+  return make_operand_of(TYPE, buffer, m, member);
+}
+
+INLINE global const element *element_address(operand o, long row, long depth) {
+  return moved(o.start, row * o.row_stride + depth * o.depth_stride, o.type);
+}
+
+INLINE int element_bytes(operand o) { return IS_MIXED && o.type != TYPE ? 2 : ELEMENT_BYTES; }
 
 INLINE long item_offset(gemm_item item, bool of_b) { return of_b == (LISTED == 2) ? item.a_offset : item.b_offset; }
 
@@ -168,7 +212,7 @@ INLINE bool is_implied(int flags, int row, int depth) {
 /* Any element within the operand, whatever its structure. */
 INLINE number operand_at(operand o, long row, long depth) {
   o = side_of(o, row, depth);
-  number n = conjugate_if(is_conjugated(o), load(o.start + row * o.row_stride + depth * o.depth_stride));
+  number n = conjugate_if(is_conjugated(o), load_as(element_address(o, row, depth), o.type));
   return is_mirrored(o) && o.flags & LAYOUT_HERMITIAN && row == depth ? make_number(real_part(n), 0) : n;
 }
 

@@ -1,20 +1,26 @@
 /* The matrix-vector products, which differ only in the structure that they want of A. */
+#include "gemm/multiply.h"
 #include "lines.h"
 #include "matrix_vector.h"
 
-/* `wanted` may also hold VIEW_SYMMETRIC or VIEW_HERMITIAN, for what a triangle stands for. */
+/* `wanted` may also hold VIEW_SYMMETRIC or VIEW_HERMITIAN, for what a triangle stands for. Only a dense A
+ * may have another type than x, and GEMM's engines then take the product. */
 static kiln_status add_product(const char *name, unsigned wanted, matrix_vector p, cl_command_queue queue,
                                cl_uint wait_count, const cl_event *wait_list, cl_event *done) {
+  mixable_types types = types_of_product(p.a.type, wanted == WANT_DENSE ? p.x.type : p.a.type, p.y.type);
   routine r;
-  routine_begin(&r, name, p.a.type, queue, wait_count, wait_list, done);
-  routine_writes_vector(&r, KILN_OPERAND_Y, &p.y, type_or_wider(r.type, p.y.type), p.y.length);
-  routine_reads_matrix(&r, KILN_OPERAND_A, &p.a, r.type, p.y.length, p.a.columns, without_mirror(wanted));
-  routine_reads_vector(&r, KILN_OPERAND_X, &p.x, r.type, p.a.columns);
+  routine_begin(&r, name, types.routine, queue, wait_count, wait_list, done);
+  routine_writes_vector(&r, KILN_OPERAND_Y, &p.y, types.c, p.y.length);
+  routine_reads_matrix(&r, KILN_OPERAND_A, &p.a, p.a.type, p.y.length, p.a.columns, without_mirror(wanted));
+  routine_reads_vector(&r, KILN_OPERAND_X, &p.x, wanted == WANT_DENSE ? types.b : r.type, p.a.columns);
   routine_reads_scalar(&r, KILN_OPERAND_ALPHA, &p.alpha);
   routine_reads_scalar(&r, KILN_OPERAND_BETA, &p.beta);
   p.a.flags |= wanted & VIEW_MIRRORED;
   while (routine_attempt(&r))
-    multiply_vector(&r, &p);
+    if (p.a.type == p.x.type)
+      multiply_vector(&r, &p);
+    else
+      multiply(&r, &(gemm_problem){p.alpha, p.beta, p.a, kiln_as_column(p.x), .c = kiln_as_column(p.y)});
   return routine_end(&r);
 }
 

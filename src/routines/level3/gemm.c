@@ -68,9 +68,9 @@ kiln_status kiln_gemm_ex(kiln_scalar alpha, kiln_matrix a, kiln_matrix b, kiln_s
                          const kiln_gemm_options *options, cl_command_queue queue, cl_uint wait_count,
                          const cl_event *wait_list, cl_event *done) {
   routine r;
-  routine_begin(&r, "gemm", a.type, queue, wait_count, wait_list, done);
+  routine_begin(&r, "gemm", types_of_product(a.type, b.type, c.type).routine, queue, wait_count, wait_list, done);
   gemm_problem p = {.alpha = alpha, .beta = beta, .a = a, .b = b, .c = c};
-  check_gemm_operands(&r, &p, WANT_DENSE);
+  check_mixable_operands(&r, &p);
   if (options)
     apply_options(&r, &p, options);
   while (routine_attempt(&r))

@@ -14,7 +14,7 @@ static bool is_thin(const device *d, const kiln_matrix *matrix, const kiln_matri
 }
 
 static bool plan_gemv(const device *d, const gemm_limits *limits, const gemm_problem *p, gemm_plan *plan) {
-  if (limits->variant > 0 || p->items.buffer || has_fused_epilogue(p) || p->blocks || p->counterpart ||
+  if (limits->variant > 0 || p->items.buffer || is_mixed(p) || has_fused_epilogue(p) || p->blocks || p->counterpart ||
       p->c.flags & VIEW_TRIANGLE)
     return false;
   plan->nanoseconds = 0;

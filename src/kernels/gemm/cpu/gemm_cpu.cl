@@ -3,7 +3,7 @@
  * A core keeps a block of A in its L2 cache while it passes over the columns of B. Between blocks along the depth, the
  * accumulators wait in scratch, unrounded and in the order in which they are needed. So C is written once, by the
  * epilogue. */
-// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=8 -DTILE_VECTORS=2 -DBIASED=1 -DACTIVATION=2
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DVECTOR_WIDTH=8 -DTILE_VECTORS=2 -DA_TYPE=1 -DHAS_ADDEND=1 -DBIASED=1 -DACTIVATION=2
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DVECTOR_WIDTH=16 -DTILE_VECTORS=4 -DTRIANGULAR=1 -DMIRRORED=1 -DCOUNTERPART=2
 #include "kernels/gemm/cpu/pack.h"
 #include "kernels/gemm/cpu/partitions.h"
@@ -18,7 +18,7 @@ typedef struct {
 } job;
 
 INLINE panel panel_in_place(operand o, long row, long depth) {
-  global const number *start = (global const number *)(o.start + row * o.row_stride + depth * o.depth_stride);
+  global const number *start = (global const number *)element_address(o, row, depth);
   return (panel){start, o.row_stride, o.depth_stride, is_conjugated(o)};
 }
 
@@ -53,8 +53,8 @@ typedef struct {
 
 INLINE upcoming upcoming_block(operand a, span rows, long depth, long depths, int steps) {
   a = side_of(a, rows.first, depth);
-  global const char *start = (global const char *)(a.start + rows.first * a.row_stride + depth * a.depth_stride);
-  long height = rows.end - rows.first, size = sizeof(element);
+  global const char *start = (global const char *)element_address(a, rows.first, depth);
+  long height = rows.end - rows.first, size = element_bytes(a);
   if (depths <= 0)
     return (upcoming){{start, 0}, 0, 0};
   if (a.row_stride == 1)

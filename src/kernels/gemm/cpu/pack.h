@@ -5,7 +5,7 @@
  * and ends with a vector to spare. */
 #pragma once
 #include "kernels/gemm/cpu/micro_kernel.h"
-#include "kernels/gemm/problem.h"
+#include "kernels/gemm/cpu/operand.h"
 
 /* Depths that are packed together when they do not lie together: few enough for the CPU to prefetch each as a stream.
  */
@@ -20,7 +20,7 @@ INLINE long panel_length(int width, int depths) {
 INLINE void pack_vectors(operand o, int depths, global number *to, int width) {
   NO_UNROLL
   for (int p = 0; p < depths; p++)
-    store_numbers(to + p * width, conjugate_vector_if(is_conjugated(o), load_vector(o.start + p * o.depth_stride)));
+    store_numbers(to + p * width, conjugate_vector_if(is_conjugated(o), vector_in(o, p * o.depth_stride)));
 }
 
 /* The last square overlaps the one before it. */
@@ -31,7 +31,7 @@ INLINE void pack_squares(operand o, int rows, int depths, global number *to, int
     vec square[VECTOR_ELEMENTS];
     UNROLL
     for (int i = 0; i < VECTOR_ELEMENTS; i++)
-      square[i] = load_vector(o.start + min(i, rows - 1) * o.row_stride + p);
+      square[i] = vector_in(o, min(i, rows - 1) * o.row_stride + p);
     transpose_square(square);
     UNROLL
     for (int i = 0; i < VECTOR_ELEMENTS; i++)
@@ -45,7 +45,7 @@ INLINE void pack_elements(operand o, int rows, int depths, global number *to, in
     vec_parts gathered;
     UNROLL
     for (int i = 0; i < VECTOR_ELEMENTS; i++)
-      gathered.numbers[i] = load(o.start + min(i, rows - 1) * o.row_stride + p * o.depth_stride);
+      gathered.numbers[i] = number_in(o, min(i, rows - 1) * o.row_stride + p * o.depth_stride);
     store_numbers(to + p * width, conjugate_vector_if(is_conjugated(o), gathered.whole));
   }
 }
@@ -61,7 +61,7 @@ INLINE void pack_strip(operand o, long row, long depth, int depths, global numbe
     return;
   }
   o = side_of(o, row, depth);
-  o.start += row * o.row_stride + depth * o.depth_stride;
+  o.start = element_address(o, row, depth);
   if (o.row_stride == 1 && rows == VECTOR_ELEMENTS)
     pack_vectors(o, depths, to, width);
   else if (o.depth_stride == 1 && depths >= VECTOR_ELEMENTS)
@@ -75,12 +75,12 @@ INLINE bool copy_panel(operand o, long row, long depth, int depths, global numbe
   operand side = side_of(o, row, depth);
   if (side.row_stride != 1 || row + TILE_ROWS > o.rows || meets_diagonal(o, row, TILE_ROWS, depth, depths))
     return false;
-  global const element *from = side.start + row + depth * side.depth_stride;
+  side.start = element_address(side, row, depth);
   NO_UNROLL
-  for (int p = 0; p < depths; p++, from += side.depth_stride, to += TILE_ROWS) {
+  for (int p = 0; p < depths; p++, side.start = moved(side.start, side.depth_stride, side.type), to += TILE_ROWS) {
     UNROLL
     for (int i = 0; i < TILE_ROWS; i += VECTOR_ELEMENTS)
-      store_numbers(to + i, conjugate_vector_if(is_conjugated(side), load_vector(from + i)));
+      store_numbers(to + i, conjugate_vector_if(is_conjugated(side), vector_in(side, i)));
   }
   return true;
 }

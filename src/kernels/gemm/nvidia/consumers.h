@@ -66,19 +66,25 @@ INLINE ulong term_descriptor(uint slabs, int rows, int slab, int term, int terms
 
 /* Starts the products of a step's terms, from this warpgroup's rows of A. */
 INLINE void multiply_terms(float *step_acc, uint stage, int warpgroup, ring_shape shape) {
-  int terms = shape.terms, slabs = shape.depth / SLAB_DEPTH, row_bytes = PARTS * slab_row_bytes(terms);
-  uint a_slabs = stage + warpgroup * 4 * WARP_M * row_bytes, b_slabs = stage + slabs * TILE_M * row_bytes;
+  int terms = shape.terms, slabs = shape.depth / SLAB_DEPTH, a_terms = TERMS_OF(A_TYPE, terms),
+      b_terms = TERMS_OF(B_TYPE, terms);
+  int a_row_bytes = PARTS * slab_row_bytes(a_terms);
+  uint a_slabs = stage + warpgroup * 4 * WARP_M * a_row_bytes, b_slabs = stage + slabs * TILE_M * a_row_bytes;
+  bool adds = false;
   discard_accumulators(step_acc, STEP_ACCS);
   begin_products();
   UNROLL
   for (int i = 0; i < (TERM_PRODUCTS - first_product(terms)) * slabs; i++) {
     int product = first_product(terms) + i / slabs;
-    ulong a = term_descriptor(a_slabs, TILE_M, i % slabs, a_term(product), terms);
-    ulong b = term_descriptor(b_slabs, TILE_N, i % slabs, b_term(product), terms);
+    if (a_term(product) >= a_terms || b_term(product) >= b_terms)
+      continue;
+    ulong a = term_descriptor(a_slabs, TILE_M, i % slabs, a_term(product), a_terms);
+    ulong b = term_descriptor(b_slabs, TILE_N, i % slabs, b_term(product), b_terms);
     if (terms == 2)
-      WGMMA(WGMMA_F16, STEP_COLUMNS, step_acc, a, b, i > 0, 0, 0);
+      WGMMA(WGMMA_F16, STEP_COLUMNS, step_acc, a, b, adds, 0, 0);
     else
-      WGMMA(WGMMA_BF16, STEP_COLUMNS, step_acc, a, b, i > 0, 0, 0);
+      WGMMA(WGMMA_BF16, STEP_COLUMNS, step_acc, a, b, adds, 0, 0);
+    adds = true;
   }
   end_product_group();
 }
@@ -124,7 +130,7 @@ INLINE cursor consume_terms(float *acc, cursor c, tile t, int warp, operand a, o
 }
 
 INLINE cursor consume(float *acc, cursor c, tile t, int warp, operand a, operand b) {
-  if (c.shape.terms == TERMS)
+  if (FORMAT != FORMAT_F16X2 || c.shape.terms == TERMS)
     return consume_terms(acc, (cursor){c.memory, c.stage, c.lap, USUAL_SHAPE}, t, warp, a, b);
   return consume_terms(acc, (cursor){c.memory, c.stage, c.lap, REFUTED_SHAPE}, t, warp, a, b);
 }

@@ -5,6 +5,7 @@
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DGROUP_SIZE=256 -DBLOCK_TRIANGULAR=2 -DFORMAT=1 -DTAKES_VERDICT=0 -DNVIDIA_SM=80
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DMIRRORED=1 -DFORMAT=1 -DTAKES_VERDICT=1 -DNVIDIA_SM=80
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DGROUP_SIZE=256 -DFORMAT=2 -DTAKES_VERDICT=0 -DNVIDIA_SM=80
+// lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DB_TYPE=2 -DGROUP_SIZE=256 -DFORMAT=4 -DTAKES_VERDICT=0 -DNVIDIA_SM=80
 #define BLOCK_ROWS (PACK_BLOCK / PARTS)
 #include "kernels/gemm/certificate.h"
 #include "kernels/gemm/nvidia/split.h"
@@ -68,7 +69,7 @@ INLINE uint magnitude_bits(float x) { return as_uint(x) & INT_MAX; }
 INLINE int exponent_of(uint bits) { return (int)(bits >> 23) - 127; }
 INLINE float power_of_two(int exponent) { return as_float((exponent + 127) << 23); }
 
-#if FORMAT == FORMAT_BF16X3
+#if FORMAT != FORMAT_F16X2
 INLINE void split_pair(uint terms[3][VALUES / 2], int pair, float2 x) {
   UNROLL
   for (int term = 0; term < 3; term++) {
@@ -92,6 +93,7 @@ INLINE void mend_infinity(uint terms[3][VALUES / 2], int index, float x) {
 INLINE void split_block(pack_job job, volatile global uint *counters, local uint words[][WARPS]) {
   enum { USUAL_SCALE = 24, GREATEST_EXPONENT = 59 }; /* which keeps a step's sum of products under 2^127 */
   share s = read_share(job);
+  split_operand target = as_split(job.target, 3);
   /* Negating the bits leaves zero lowest and reverses the rest, so the least magnitude is found as a maximum too. */
   uint greatest = 0, negated_least = 0, non_finite = 0;
   UNROLL
@@ -99,7 +101,7 @@ INLINE void split_block(pack_job job, volatile global uint *counters, local uint
     uint bits = isfinite(s.values[v]) ? magnitude_bits(s.values[v]) : 0;
     greatest = max(greatest, bits);
     negated_least = max(negated_least, -bits);
-    non_finite |= !isfinite(s.values[v]);
+    non_finite |= target.terms == 1 ? isinf(s.values[v]) : !isfinite(s.values[v]);
   }
   post(words[0], warp_maximum(greatest));
   post(words[1], warp_maximum(negated_least));
@@ -108,8 +110,9 @@ INLINE void split_block(pack_job job, volatile global uint *counters, local uint
   int exponent = min((int)USUAL_SCALE, GREATEST_EXPONENT - exponent_of(warp_maximum(posted(words[0]))));
   negated_least = warp_maximum(posted(words[1]));
   float scale = power_of_two(exponent), least = negated_least ? as_float(-negated_least) * scale : INFINITY;
-  bool splits = exponent == USUAL_SCALE || least >= 0x1p-103F;
-  int flags = (splits ? 0 : BLOCK_UNSPLIT) | (warp_maximum(posted(words[2])) ? BLOCK_HAS_NON_FINITE : 0);
+  bool has_non_finite = warp_maximum(posted(words[2]));
+  bool splits = (exponent == USUAL_SCALE || least >= 0x1p-103F) && !(target.terms == 1 && has_non_finite);
+  int flags = (splits ? 0 : BLOCK_UNSPLIT) | (has_non_finite ? BLOCK_HAS_NON_FINITE : 0);
 
   uint terms[3][VALUES / 2];
   UNROLL
@@ -126,10 +129,10 @@ INLINE void split_block(pack_job job, volatile global uint *counters, local uint
     for (int v = 0; v < VALUES; v++)
       mend_infinity(terms, v, s.values[v]);
   }
-  split_operand target = as_split(job.target, 3);
   UNROLL
   for (int term = 0; term < 3; term++)
-    store_term(job, target, &s, term, terms[term]);
+    if (term < target.terms)
+      store_term(job, target, &s, term, terms[term]);
   if (get_local_id(0) == 0)
     *summary_of(job, target) = (block_summary){power_of_two(-exponent), least, flags};
 }

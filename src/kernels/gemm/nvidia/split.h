@@ -9,6 +9,10 @@
  * block has values over 2^35 and needs a smaller one. That fails only if a block's values span over 160 binades, or if
  * two such blocks have products that would underflow. Such a step is multiplied in F64 instead (unsplit_step.h).
  *
+ * A mixed product's 16-bit operand is split like any float. But a BF16 value is its own first term, so one format
+ * leaves out the other two, and with them half of the products. An infinity there would meet the other operand's zero
+ * terms and make NaN, so its block stays unsplit.
+ *
  * F16 terms. Two hold 22 bits or more of any value within 2^16 of its block's greatest, and three of the four products
  * give a product to within 8 u. That is twice as fast, but it is accurate enough only on some data, which
  * gemm_certify.cl recognises. */
@@ -36,7 +40,9 @@ typedef struct {
 /* The bytes that a slab has for each real row. */
 INLINE int slab_row_bytes(int terms) { return terms * TERM_BYTES / CORE; }
 
+/* `terms` is what an F32 operand has. */
 INLINE split_operand as_split(operand o, int terms) {
+  terms = TERMS_OF(o.type, terms);
   global uchar *start = (global uchar *)o.start;
   long real_rows = o.rows * PARTS;
   return (split_operand){(global block_summary *)start, start + split_summary_bytes(real_rows, o.depth),

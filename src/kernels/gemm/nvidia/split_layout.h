@@ -17,7 +17,7 @@
 enum {
   BLOCK_OF_F16 = 1 << 0,         /* its terms are F16, and so are those of every block of both operands */
   BLOCK_UNSPLIT = 1 << 1,        /* the first two terms hold the halves of each float's bits, unscaled */
-  BLOCK_HAS_NON_FINITE = 1 << 2, /* Inf or NaN */
+  BLOCK_HAS_NON_FINITE = 1 << 2, /* Inf, or NaN unless the operand has one term */
 };
 
 typedef struct {

@@ -15,8 +15,8 @@
 INLINE int2 warp_place(int warp) { return (int2)(warp / WARPS_ACROSS * WARP_M, warp % WARPS_ACROSS * WARP_N); }
 
 #define ROW_BYTES (TILE_K * (IS_SPLIT ? 2 * TERMS * PARTS : ELEMENT_BYTES))
-#define A_BYTES (TILE_M * ROW_BYTES)
-#define STAGE_BYTES (A_BYTES + TILE_N * ROW_BYTES)
+#define A_BYTES (TILE_M * ROW_BYTES * TERMS_OF(A_TYPE, TERMS) / TERMS)
+#define STAGE_BYTES (A_BYTES + TILE_N * ROW_BYTES * TERMS_OF(B_TYPE, TERMS) / TERMS)
 
 /* The elements in 16 bytes, and in a full line of 128. */
 #define CHUNK (16 / ELEMENT_BYTES)

@@ -8,7 +8,7 @@
 /* A warp's share of one operand in a stage. Its real rows lie in one block, or for B perhaps in two. */
 typedef struct {
   local const uchar *start;
-  int slab_bytes;
+  int slab_bytes, terms;
   block_scale blocks[2];
   int first_row, flags; /* of the whole operand, where it has unstored zeros */
 } staged_terms;
@@ -18,8 +18,9 @@ typedef struct {
 /* The floats at an even depth and the next, in a row of the warp's core-th core of rows. */
 INLINE float2 joined_pair(staged_terms o, int core, int row_in_core, int depth) {
   local const uint *first = (local const uint *)(o.start + depth / SLAB_DEPTH * o.slab_bytes +
-                                                 offset_in_slab(core * CORE + row_in_core, depth, 3));
-  uint high = first[0], middle = first[TERM_BYTES / 4], low = first[2 * TERM_BYTES / 4];
+                                                 offset_in_slab(core * CORE + row_in_core, depth, o.terms));
+  uint high = first[0], middle = o.terms > 1 ? first[TERM_BYTES / 4] : 0,
+       low = o.terms > 1 ? first[2 * TERM_BYTES / 4] : 0;
   block_scale block = o.blocks[core * CORE / PACK_BLOCK];
   uint2 halves = (uint2)(high << 16 | (middle & 0xffff), (high & 0xffff0000) | middle >> 16);
   float2 joined = (from_bf16_pair(low) + from_bf16_pair(middle) + from_bf16_pair(high)) * block.factor;
@@ -81,11 +82,12 @@ INLINE void multiply_stored_elements(float *acc, staged_terms a, staged_terms b,
 /* The stage holds `depths` of a tile, from first_depth on, and `place` is the warp's corner in the tile. */
 INLINE void multiply_unsplit(float *acc, local const uchar *stage, int depths, int first_depth, tile t, int2 place,
                              operand a, operand b, block_scale of_a, block_scale of_b, block_scale of_next_b) {
-  int row_bytes = PARTS * slab_row_bytes(3);
-  local const uchar *b_stage = stage + depths / SLAB_DEPTH * TILE_M * row_bytes;
-  staged_terms a_terms = {stage + place.x * row_bytes, TILE_M * row_bytes, {of_a, of_a}, t.row + place.x, a.flags};
-  staged_terms b_terms = {
-      b_stage + place.y * row_bytes, TILE_N * row_bytes, {of_b, of_next_b}, t.column + place.y, b.flags};
+  int a_count = TERMS_OF(A_TYPE, 3), b_count = TERMS_OF(B_TYPE, 3);
+  int a_bytes = PARTS * slab_row_bytes(a_count), b_bytes = PARTS * slab_row_bytes(b_count); /* for each row */
+  local const uchar *b_stage = stage + depths / SLAB_DEPTH * TILE_M * a_bytes;
+  staged_terms a_terms = {stage + place.x * a_bytes, TILE_M * a_bytes, a_count, {of_a, of_a}, t.row + place.x, a.flags};
+  staged_terms b_terms = {b_stage + place.y * b_bytes, TILE_N * b_bytes,   b_count,
+                          {of_b, of_next_b},           t.column + place.y, b.flags};
   if (BLOCK_TRIANGULAR == ALL_BLOCKS)
     multiply_stored_elements(acc, a_terms, b_terms, first_depth, depths);
   else

@@ -175,11 +175,13 @@ bool calibrate(const device *d, const calibration *wanted, measured_costs *resul
   sample_list timed = time_samples(&tilings, own.launch);
   printf("%s in %.0f s.\n", timed.count < samples.count ? "Ran out of time" : "Timed them", seconds_now() - start);
 
-  set_device_cost(&devices[NEW].profile.costs, own);
+  /* What a launch costs depends on the host too, so a shipped table goes with the typical figure. */
+  measured_costs *costs = &devices[NEW].profile.costs;
+  set_device_cost(costs, (device_cost){wanted->is_for_table ? 0 : own.launch, own.gigabytes_per_second});
   fit_costs(&devices[NEW], &timed);
-  *result = devices[NEW].profile.costs;
+  *result = *costs;
   if (wanted->is_for_table)
-    set_device_cost(&devices[NEW].profile.costs, (device_cost){0});
+    set_device_cost(costs, (device_cost){0});
   bool holds_up = timed.count > 0 && new_costs_hold_up(&timed, wanted, devices);
   if (wanted->timings_path)
     quit_on_error(os_rewrite_file(wanted->timings_path, print_timings, &samples), "cannot write", wanted->timings_path);

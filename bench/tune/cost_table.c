@@ -31,11 +31,9 @@ static void print_table(FILE *file, void *data) {
   const char *driver = strchr(s->device->versions, '\n');
   driver = driver ? driver + 1 : "";
   fprintf(file,
-          "/* Written by kiln-tune --table, on the %s with driver %.*s.\n"
-          " * A launch took %d ns there, and the memory moved %d GB/s. */\n"
+          "/* Written by kiln-tune --table, on the %s with driver %.*s. */\n"
           "#include \"costs.h\"\n\n// clang-format off\nconst labelled_cost h100_costs[] = {\n",
-          s->device->name, (int)strcspn(driver, "\n"), driver, s->costs->device.launch,
-          s->costs->device.gigabytes_per_second);
+          s->device->name, (int)strcspn(driver, "\n"), driver);
   for (const gemm_engine *const *e = gemm_engines; *e; e++)
     for (const tiling_table *table = (*e)->tables; table && table->name; table++) {
       for (int i = 0; i < table->count; i++)

@@ -14,21 +14,23 @@ int64_t operand_bytes(const device *d) { return min64(d->max_allocation / 4, INT
 static double log_between(double low, double high, double fraction) { return low * pow(high / low, fraction); }
 static double random_fraction(void) { return (random_uniform() + 1) / 2; }
 
-/* Most sides are near the scale, and the others make a product skinny or deep. Any type's rows stay aligned. */
-static int64_t draw_side(double scale) {
+/* Most sides are near the scale, and the others make a product skinny or deep. */
+static int64_t draw_side(double scale, int64_t granule) {
   bool is_near = random_between(0, 3) > 0;
   double side = is_near ? log_between(scale / 2, scale, random_fraction()) : log_between(8, 8192, random_fraction());
-  return round_up((int64_t)side, 8);
+  return round_up((int64_t)side, side < (double)granule ? 8 : granule);
 }
 
 /* The scales are spread evenly, and are denser among large ones, where the time is. */
 static product_shape draw_shape(const device *d, kiln_type type, int index, int count) {
   double scale = log_between(32, LARGEST_SCALE, pow((index + 1.0) / count, 0.7));
+  /* Rows are always aligned for vector loads, and half the time to cache lines too, which some kernels feel. */
+  int64_t granule = index % 2 ? 64 : 8;
   for (;; scale *= 0.95) {
     product_shape s = {.type = type, .members = 1};
-    s.rows = draw_side(scale);
-    s.columns = draw_side(scale);
-    s.depth = draw_side(scale);
+    s.rows = draw_side(scale, granule);
+    s.columns = draw_side(scale, granule);
+    s.depth = draw_side(scale, granule);
     if (scale < 1024 && random_between(0, 3) == 0)
       s.members = (int64_t)log_between(2, 2000, random_fraction());
     int64_t elements = max64(s.rows * s.columns, max64(s.rows, s.columns) * s.depth) * s.members;

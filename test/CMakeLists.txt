@@ -7,6 +7,39 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC kiln_objects kiln_os PkgConfig::cmocka PkgConfig::openblas m)
 
+# Compiling makes some programs slow, most of all on a GPU. With many cores, each is run as several tests, NAME/0 and
+# so on (support/shares.h). They share programs through the driver's cache. These are their shares on 16 cores or more.
+set(shares_gemm 12)
+set(shares_symmetric 6)
+set(shares_triangular 6)
+set(shares_gemm_epilogue 4)
+foreach(name gemm_split gemm_residue gemm_accuracy gemm_batch window lu qr gemv matrix_vector)
+  set(shares_${name} 2)
+endforeach()
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(KILN_TEST_CORES ${cores} CACHE STRING "The cores of the machine that will run the tests")
+
+function(add_cmocka_test name program)
+  set(shares 1)
+  if(DEFINED shares_${name} AND KILN_TEST_CORES GREATER_EQUAL 16)
+    set(shares ${shares_${name}})
+  elseif(DEFINED shares_${name} AND KILN_TEST_CORES GREATER 2)
+    math(EXPR shares "(${shares_${name}} * ${KILN_TEST_CORES} + 15) / 16")
+  endif()
+  if(shares EQUAL 1)
+    add_test(NAME ${name} COMMAND ${program})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${cmocka_environment}")
+    return()
+  endif()
+  math(EXPR last "${shares} - 1")
+  foreach(share RANGE ${last})
+    add_test(NAME ${name}/${share} COMMAND ${program})
+    # CTest starts the costliest first, and knows no times before its first run.
+    set_tests_properties(${name}/${share} PROPERTIES COST ${shares}
+                         ENVIRONMENT "${cmocka_environment};KILN_TEST_SHARE=${share}/${shares}")
+  endforeach()
+endfunction()
+
 # In the folders that mirror the library's, each <name>_test.c is one cmocka program.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS os/*_test.c runtime/*_test.c core/*_test.c gemm/*_test.c routines/*_test.c)
 foreach(source IN LISTS test_sources)
@@ -14,8 +47,7 @@ foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "_test$" "" name ${program})
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE test_support)
-  add_test(NAME ${name} COMMAND ${program})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${cmocka_environment}")
+  add_cmocka_test(${name} ${program})
 endforeach()
 
 # settings_test reads capitals in a Turkish locale, which few systems have ready.

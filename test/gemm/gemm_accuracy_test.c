@@ -227,10 +227,10 @@ static void the_split_can_be_refused(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(errors_stay_within_the_bound),
-      cmocka_unit_test(the_identity_returns_every_finite_value),
-      cmocka_unit_test(products_near_the_ends_of_the_range_are_plain),
-      cmocka_unit_test(nan_and_infinity_reach_only_their_own_sums),
+      shared_test(errors_stay_within_the_bound),
+      shared_test(the_identity_returns_every_finite_value),
+      shared_test(products_near_the_ends_of_the_range_are_plain),
+      shared_test(nan_and_infinity_reach_only_their_own_sums),
       cmocka_unit_test(a_call_repeats_its_bits),
       cmocka_unit_test(the_split_can_be_refused),
   };

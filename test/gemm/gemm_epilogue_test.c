@@ -310,15 +310,15 @@ static void bad_options_are_refused(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(a_zero_scalar_or_depth_hides_its_operands),
-      cmocka_unit_test(a_beta_of_one_makes_no_nan_of_an_infinity),
-      cmocka_unit_test(scalars_come_from_the_device_for_each_member),
-      cmocka_unit_test(a_bias_and_an_activation_are_fused),
-      cmocka_unit_test(an_addend_and_a_bias_of_its_own_type),
+      shared_test(a_zero_scalar_or_depth_hides_its_operands),
+      shared_test(a_beta_of_one_makes_no_nan_of_an_infinity),
+      shared_test(scalars_come_from_the_device_for_each_member),
+      shared_test(a_bias_and_an_activation_are_fused),
+      shared_test(an_addend_and_a_bias_of_its_own_type),
       cmocka_unit_test(activations_are_accurate_everywhere),
       cmocka_unit_test(the_first_release_s_options_still_work),
       cmocka_unit_test(batches_with_a_shared_operand_are_folded),
-      cmocka_unit_test(blocks_of_one_buffer_are_separate_operands),
+      shared_test(blocks_of_one_buffer_are_separate_operands),
       cmocka_unit_test(bad_options_are_refused),
   };
   return RUN_TESTS(tests, argc, argv);

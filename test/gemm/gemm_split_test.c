@@ -195,9 +195,9 @@ static void everyday_data_is_certified_and_the_rest_refuted(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(errors_are_near_those_of_an_fma_loop),
-      cmocka_unit_test(data_that_is_made_to_break_it_does_not),
-      cmocka_unit_test(what_plain_arithmetic_gets_exactly_stays_exact),
+      shared_test(errors_are_near_those_of_an_fma_loop),
+      shared_test(data_that_is_made_to_break_it_does_not),
+      shared_test(what_plain_arithmetic_gets_exactly_stays_exact),
       cmocka_unit_test(everyday_data_is_certified_and_the_rest_refuted),
   };
   return RUN_TESTS(tests, argc, argv);

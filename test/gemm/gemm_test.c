@@ -226,13 +226,13 @@ static void an_engine_that_fails_gives_way(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_variant_in_every_arrangement),
-      cmocka_unit_test(batches_and_split_k),
-      cmocka_unit_test(aligned_lines_of_odd_length),
+      shared_test(every_variant_in_every_arrangement),
+      shared_test(batches_and_split_k),
+      shared_test(aligned_lines_of_odd_length),
       cmocka_unit_test(sizes_around_thresholds),
       cmocka_unit_test(one_row_or_column),
       cmocka_unit_test(a_gpu_with_nothing_optional),
-      cmocka_unit_test(products_larger_than_the_scratch),
+      shared_test(products_larger_than_the_scratch),
       cmocka_unit_test(an_engine_that_fails_gives_way),
   };
   return RUN_TESTS(tests, argc, argv);

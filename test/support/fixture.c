@@ -136,6 +136,7 @@ static void run_or_skip(void **state) {
   const struct CMUnitTest *test = *state;
   void *own_state = test->initial_state;
   uint64_t launches = kiln_get_statistics().launches;
+  begin_sharing(test->initial_state);
   test->test_func(&own_state);
   if (skipped_types && kiln_get_statistics().launches == launches)
     skip();
@@ -152,9 +153,11 @@ int run_on_device(const struct CMUnitTest *tests, size_t count, int argc, char *
   if (argc > 1)
     cmocka_set_test_filter(argv[1]);
   struct CMUnitTest prepared[count];
+  size_t taken = 0;
   for (size_t i = 0; i < count; i++)
-    prepared[i] = (struct CMUnitTest){tests[i].name, run_or_skip, start_test, end_test, (void *)&tests[i]};
-  int failures = _cmocka_run_group_tests(argv[0], prepared, count, NULL, NULL);
+    if (takes_test(i, tests[i].initial_state))
+      prepared[taken++] = (struct CMUnitTest){tests[i].name, run_or_skip, start_test, end_test, (void *)&tests[i]};
+  int failures = _cmocka_run_group_tests(argv[0], prepared, taken, NULL, NULL);
   for (int i = 0; i < made_count; i++) {
     clFinish(made[i].fixture.queue);
     clReleaseCommandQueue(made[i].fixture.queue);

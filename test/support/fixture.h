@@ -13,6 +13,7 @@
 #include "runtime/device.h"
 #include "runtime/type.h"
 #include "scale.h"
+#include "shares.h"
 
 /* A context and an in-order queue on the KILN_DEVICE device. */
 typedef struct {

@@ -5,15 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool is_own_share(void) {
-  static long calls;
-  char *slash = getenv("KILN_TEST_SHARE");
-  if (!slash)
-    return true;
-  long share = strtol(slash, &slash, 10);
-  return *slash != '/' || calls++ % max64(strtol(slash + 1, NULL, 10), 1) == share;
-}
-
 const char *forced_name(void) {
   static char name[32];
   if (!forced_choice.engine)

@@ -20,14 +20,11 @@ enum {
 /* Calls `run` with each engine forced that this device has for the type, and fails unless that engine's kernel ran. A
  * CPU also runs the tile engine, disguised as a GPU. Returns how many engines and variants there are.
  *
- * KILN_TEST_SHARE=i/n makes only every n-th such call, from the i-th, so that n processes can share the compiling. */
+ * Each such call is a share of the work in a shared_test(). */
 int for_each_engine(kiln_type type, unsigned scope, void (*run)(kiln_type type, const void *data), const void *data);
 
 /* Skips the test if for_each_engine() has found nothing to run. */
 void needs_some_engine(int found);
-
-/* Whether this process takes the next share of the work. */
-bool is_own_share(void);
 
 /* The forced engine and variant, for a case's description. */
 const char *forced_name(void);

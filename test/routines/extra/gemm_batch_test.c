@@ -116,7 +116,7 @@ static void bad_items_are_named(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_type_and_engine),
+      shared_test(every_type_and_engine),
       cmocka_unit_test(every_pattern_takes_one_launch),
       cmocka_unit_test(empty_sizes),
       cmocka_unit_test(bad_items_are_named),

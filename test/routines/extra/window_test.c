@@ -185,7 +185,7 @@ static void bad_windows_are_named(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(gathers_and_scatters),
-      cmocka_unit_test(convolves_on_every_engine),
+      shared_test(convolves_on_every_engine),
       cmocka_unit_test(convolves_with_less_scratch),
       cmocka_unit_test(bad_windows_are_named),
   };

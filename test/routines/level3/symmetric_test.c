@@ -284,14 +284,10 @@ static void bad_arguments_are_named(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_routine_type_and_engine),
-      cmocka_unit_test(every_tiling_that_mirrors_and_adds_counterparts),
-      cmocka_unit_test(zero_scalars_and_empty_sizes),
-      cmocka_unit_test(inputs_of_16_bits_give_f32),
-      cmocka_unit_test(other_cores_and_less_scratch),
-      cmocka_unit_test(a_large_mirrored_matrix_times_a_few_columns),
-      cmocka_unit_test(her2k_conjugates_a_device_alpha),
-      cmocka_unit_test(bad_arguments_are_named),
+      shared_test(every_routine_type_and_engine),        shared_test(every_tiling_that_mirrors_and_adds_counterparts),
+      cmocka_unit_test(zero_scalars_and_empty_sizes),    cmocka_unit_test(inputs_of_16_bits_give_f32),
+      cmocka_unit_test(other_cores_and_less_scratch),    cmocka_unit_test(a_large_mirrored_matrix_times_a_few_columns),
+      cmocka_unit_test(her2k_conjugates_a_device_alpha), cmocka_unit_test(bad_arguments_are_named),
   };
   return RUN_TESTS(tests, argc, argv);
 }

@@ -294,14 +294,14 @@ static void empty_sizes_and_bad_arguments(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_type_and_engine),
+      shared_test(every_type_and_engine),
       cmocka_unit_test(triangles_that_need_no_product),
       cmocka_unit_test(each_threshold),
       cmocka_unit_test(a_few_columns),
       cmocka_unit_test(other_devices),
       cmocka_unit_test(residuals_are_those_of_substitution),
       cmocka_unit_test(infinities_stay_below),
-      cmocka_unit_test(unstored_zeros_meet_no_infinity_on_any_engine),
+      shared_test(unstored_zeros_meet_no_infinity_on_any_engine),
       cmocka_unit_test(a_zero_alpha_reads_nothing),
       cmocka_unit_test(empty_sizes_and_bad_arguments),
   };

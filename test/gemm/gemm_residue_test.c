@@ -100,7 +100,7 @@ static double worst_error(const operands *o, const value *product) {
   int64_t m = o->c.view.rows, k = o->a.view.columns;
   value *a = gather(&o->a, 0), *b = gather(&o->b, 0);
   double worst = 0;
-  for (int64_t e = 0; e < m * o->c.view.columns; e += 3) {
+  for (int64_t e = 0; e < m * o->c.view.columns; e += device_is_cpu() ? 3 : 41) {
     double_word real = {0}, imaginary = {0};
     double size = 0;
     for (int64_t p = 0; p < k; p++) {

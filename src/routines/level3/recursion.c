@@ -11,25 +11,25 @@ static kiln_matrix block_of(kiln_matrix a, row_range rows, row_range columns) {
   return kiln_block(a, rows.first, columns.first, rows.count, columns.count);
 }
 
-void apply_blocks(routine *r, const triangular *t, row_range rows, bool scales) {
-  kiln_matrix a = block_of(t->a, rows, rows), b = rows_of(t->b, rows), partial = rows_of(t->partial, rows);
-  a.flags = t->a.flags;
-  bool solves = t->diagonal.solves;
-  apply_diagonal(r, t->diagonal,
-                 &(diagonal_operands){&t->alpha, scales, &a, solves ? &partial : &b, solves ? &b : &partial, NULL});
+triangular within_rows(const triangular *t, row_range rows) {
+  triangular part = {t->diagonal, t->alpha, block_of(t->a, rows, rows), rows_of(t->b, rows), rows_of(t->partial, rows)};
+  part.a.flags = t->a.flags;
+  return part;
 }
 
-typedef struct {
-  row_range independent, dependent;
-} halves;
+void apply_blocks(routine *r, const triangular *t, row_range rows, bool scales) {
+  triangular part = within_rows(t, rows);
+  bool solves = t->diagonal.solves;
+  const kiln_matrix *source = solves ? &part.partial : &part.b, *target = solves ? &part.b : &part.partial;
+  apply_diagonal(r, t->diagonal, &(diagonal_operands){&t->alpha, scales, &part.a, source, target, NULL});
+}
 
-static halves halve(const triangular *t, row_range rows, int64_t count) {
+halves halve(const triangular *t, row_range rows, int64_t count) {
   row_range top = {rows.first, count}, bottom = {rows.first + count, rows.count - count};
   return t->a.flags & KILN_LOWER ? (halves){top, bottom} : (halves){bottom, top};
 }
 
-gemm_problem between_halves(const triangular *t, row_range rows, int64_t count, kiln_scalar alpha, kiln_scalar beta) {
-  halves h = halve(t, rows, count);
+gemm_problem between_halves(const triangular *t, halves h, kiln_scalar alpha, kiln_scalar beta) {
   return (gemm_problem){.alpha = alpha,
                         .beta = beta,
                         .a = block_of(t->a, h.dependent, h.independent),
@@ -43,12 +43,10 @@ void apply_recursively(routine *r, const triangular *t, row_range rows, bool sca
     apply_blocks(r, t, rows, scales);
     return;
   }
-  int64_t count = round_up(rows.count / 2, t->diagonal.order);
-  halves h = halve(t, rows, count);
+  halves h = halve(t, rows, round_up(rows.count / 2, t->diagonal.order));
   kiln_scalar one = kiln_real(1);
   bool solves = t->diagonal.solves;
-  gemm_problem between =
-      between_halves(t, rows, count, solves ? kiln_real(-1) : t->alpha, solves && scales ? t->alpha : one);
+  gemm_problem between = between_halves(t, h, solves ? kiln_real(-1) : t->alpha, solves && scales ? t->alpha : one);
   apply_recursively(r, t, solves ? h.independent : h.dependent, scales);
   multiply(r, &between);
   apply_recursively(r, t, solves ? h.dependent : h.independent, !solves);

@@ -22,9 +22,19 @@ static inline row_range all_rows(const triangular *t) { return (row_range){0, t-
  * results to B, and a product the other way. */
 void apply_blocks(routine *r, const triangular *t, row_range rows, bool scales);
 
-/* Cuts the rows after the first `count`. One half's results depend on the other half's rows of B, and this is the
- * product that adds that share to the partial results. */
-gemm_problem between_halves(const triangular *t, row_range rows, int64_t count, kiln_scalar alpha, kiln_scalar beta);
+/* The same problem for the part of the triangle within these rows. */
+triangular within_rows(const triangular *t, row_range rows);
+
+/* Two adjacent ranges of rows. The results of one depend on the other's rows of B. */
+typedef struct {
+  row_range independent, dependent;
+} halves;
+
+/* Cuts the rows after the first `count`. */
+halves halve(const triangular *t, row_range rows, int64_t count);
+
+/* The product that adds the independent half's share to the dependent half's partial results. */
+gemm_problem between_halves(const triangular *t, halves h, kiln_scalar alpha, kiln_scalar beta);
 
 /* Applies the whole triangle within these rows. `scales` says that alpha has yet to be applied to them. */
 void apply_recursively(routine *r, const triangular *t, row_range rows, bool scales);

@@ -5,6 +5,7 @@
 #include "routines/extra/omatcopy.h"
 #include "routines/level2/matrix_vector.h"
 #include "triangular.h"
+#include <math.h>
 
 static gemm_problem block_triangular(const triangular *t, triangle_blocks blocks, kiln_scalar alpha, double beta) {
   return (gemm_problem){
@@ -52,7 +53,8 @@ static bool multiply_in_two_steps(routine *r, triangular t) {
 static void multiply_level(routine *r, const triangular *t, int64_t half) {
   int64_t rows = t->b.rows;
   for (int64_t first = 0, pairs; first + half < rows; first += pairs * 2 * half) {
-    gemm_problem p = between_halves(t, (row_range){first, min64(2 * half, rows - first)}, half, t->alpha, kiln_real(1));
+    gemm_problem p =
+        between_halves(t, halve(t, (row_range){first, min64(2 * half, rows - first)}, half), t->alpha, kiln_real(1));
     pairs = t->b.batch[1].count == 1 ? max64((rows - first) / (2 * half), 1) : 1;
     if (pairs > 1) {
       p.a = kiln_batched_outer(p.a, pairs, 2 * half * (p.a.row_stride + p.a.column_stride));
@@ -95,12 +97,35 @@ static bool scratch_pays(const routine *r, const triangular *t) {
   return blocks > 1 && (type_is_16_bit(r->type) || (!r->device->is_cpu && (blocks > 4 || !fills_device)));
 }
 
+static void multiply_by_blocks(routine *r, const triangular *t);
+
+/* The quickest formats take only dense operands, and the half of the work that lies between the triangle's halves is
+ * dense. Returns false, having done nothing, unless that product takes well under half the time of the whole. */
+static bool multiply_in_halves(routine *r, const triangular *t) {
+  enum { LEAST_ORDER = 8 * TRIANGLE_BLOCK };
+  if (r->device->is_cpu || type_is_16_bit(r->type) || t->b.rows < LEAST_ORDER)
+    return false;
+  gemm_problem whole = block_triangular(t, ALL_BLOCKS, t->alpha, 0),
+               rest = block_triangular(t, OFF_DIAGONAL_BLOCKS, t->alpha, 0);
+  double at_once = plan_product(r, &whole).nanoseconds, off_diagonal = plan_product(r, &rest).nanoseconds;
+  halves h = halve(t, all_rows(t), round_up(t->b.rows / 2, TRIANGLE_BLOCK));
+  gemm_problem between = between_halves(t, h, t->alpha, kiln_real(1));
+  gemm_plan plan = plan_product(r, &between);
+  if (!(plan.nanoseconds < 0.42 * (at_once < INFINITY ? at_once : off_diagonal)))
+    return false;
+  triangular dependent = within_rows(t, h.dependent), independent = within_rows(t, h.independent);
+  multiply_by_blocks(r, &dependent);
+  emit_product(r, &between, &plan);
+  multiply_by_blocks(r, &independent);
+  return true;
+}
+
 static void multiply_by_blocks(routine *r, const triangular *t) {
   if (scalar_equals(&t->alpha, 0)) {
     apply_blocks(r, t, all_rows(t), true);
     return;
   }
-  if (multiply_at_once(r, t))
+  if (multiply_in_halves(r, t) || multiply_at_once(r, t))
     return;
   int64_t width = scratch_pays(r, t) ? columns_that_fit(r, t) : 0;
   if (width == 0)

@@ -1,4 +1,5 @@
 /* TRMM and TRSM against OpenBLAS's products, on every engine. */
+#include "support/launches.h"
 #include "support/level3.h"
 #include <inttypes.h>
 #include <math.h>
@@ -114,6 +115,16 @@ static void triangles_that_need_no_product(void **state) {
   for (size_t t = 0; t < COUNT_OF(floating_types); t++)
     FOR_CASES (i, COUNT_OF(trials))
       check_both(floating_types[t], trials[i]);
+}
+
+static void a_large_triangle_is_halved_for_the_quickest_format(void **state) {
+  (void)state;
+  needs_some_engine(here.device.features & FEATURE_WGMMA && here.device.features & FEATURE_F16_SPLIT);
+  for (int form = 0; form < 2; form++) {
+    forget_launches();
+    check_product_of(KILN_C32, &(trial){1700, 2000, 2 - I, false});
+    assert_launched("_certify");
+  }
 }
 
 /* Orders around each band, block and level of the recursion, each in several random forms. */
@@ -296,6 +307,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       shared_test(every_type_and_engine),
       cmocka_unit_test(triangles_that_need_no_product),
+      cmocka_unit_test(a_large_triangle_is_halved_for_the_quickest_format),
       cmocka_unit_test(each_threshold),
       cmocka_unit_test(a_few_columns),
       cmocka_unit_test(other_devices),

@@ -208,7 +208,9 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
 #else
   if (FORMAT == FORMAT_F16X2 && is_refuted(counters, &verdict))
     return;
-  pack_job job = JOB(get_group_id(0));
+  /* The two operands go by turns, so that hopeless data in either is soon found. */
+  uint group = get_group_id(0), index = group % 2 ? get_num_groups(0) - 1 - group / 2 : group / 2;
+  pack_job job = JOB(index);
   if (!is_left_out(job))
     split_block(job, counters, words);
 #endif

@@ -55,10 +55,12 @@ def _choose_types(a: DType, b: DType, bias: DType | None, has_addend: bool, stor
     if not _is_summed_in_float32(common):
         return _Types(result, common, common, common, common)
 
+    if not (_FLOAT32 in (a, b) and _is_summed_in_float32(a) and _is_summed_in_float32(b)):  # which Kiln can mix
+        a = b = common
     # Nothing is rounded to 16 bits but the result. An addend must have C's type, and a vector may have its own.
-    c = common if result == common and (not has_addend or bias == common) else _FLOAT32
+    c = result if result in (a, b) and (not has_addend or bias == result) else _FLOAT32
     own = bias if bias is not None and _is_summed_in_float32(bias) else _FLOAT32
-    return _Types(result, common, common, c, c if has_addend else own)
+    return _Types(result, a, b, c, c if has_addend else own)
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 from conftest import Put, assert_close, assert_equal, got, on_device, sample
-from pyopencl.array import Array
+from pyopencl.array import Array, to_device
+from pyopencl.tools import ImmediateAllocator, MemoryPool
 
 import kiln
 
@@ -74,6 +75,14 @@ def test_types_follow_numpy(put: Put, a_type: Any, b_type: Any, result_type: Any
     a, b = sample(5, 3, dtype=a_type), sample(3, 4, dtype=b_type)
     expected = (a.astype(result_type) @ b.astype(result_type)).astype(result_type)
     assert_equal(kiln.matmul(put(a), put(b)), expected)
+
+
+def test_mixed_operands_are_not_copied() -> None:
+    queue, a, b = kiln.default_queue(), sample(5, 3), sample(3, 4, dtype="f2")
+    pool = MemoryPool(ImmediateAllocator(queue))
+    x, y, out = (to_device(queue, host, pool) for host in (a, b, sample(5, 4, dtype="f2")))
+    assert_equal(kiln.matmul(x, y, out), (a @ b).astype("f2"))
+    assert (pool.active_blocks, pool.held_blocks) == (3, 0)
 
 
 def test_what_only_the_host_has() -> None:

@@ -54,6 +54,7 @@ static void launch_certificate(routine *r, const gemm_problem *packed) {
   int64_t pairs = split_blocks_down(packed->a.rows * type_parts(type)) * split_blocks_down(b.rows * type_parts(type));
   program kernel = make_program(gemm_certify_source, SHARED_KERNEL_NAME, "certify", type, type);
   kernel.relies_on = FEATURE_F16_SPLIT;
+  define(&kernel, "FORMAT", FORMAT_F16X2);
   grid size = {pairs / WARPS * gemm_members(packed), WARPS * 32};
   matrix_layout a_layout = matrix_layout_of(&packed->a), b_layout = matrix_layout_of(&b);
   ROUTINE_LAUNCH(r, &kernel, size, buffer_arg(SCRATCH), STRUCT_ARG(a_layout), STRUCT_ARG(b_layout));

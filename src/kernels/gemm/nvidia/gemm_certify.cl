@@ -13,7 +13,7 @@
  *
  * A warp takes the outputs between a block of A's rows and a block of B's. It tries slabs from all over the depth until
  * each output has a witness, which on dense data takes one or two. */
-// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DNVIDIA_SM=80
+// lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=2 -DNVIDIA_SM=80
 #include "kernels/gemm/certificate.h"
 #include "kernels/gemm/nvidia/split.h"
 

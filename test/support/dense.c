@@ -174,7 +174,6 @@ void for_factor_types(factor_case c, void (*check)(const factor_case *c)) {
     run_case("", c, check);
 }
 
-/* A case's type is the one that it takes on a CPU disguised as a GPU, where each type and shape is long to compile. */
 static const factor_case cases[] = {
     {0, 0, 0, {0}, RANDOM},
     {0, 0, 3, {.inner = 2}, RANDOM},
@@ -182,31 +181,64 @@ static const factor_case cases[] = {
     {0, 1, 1, {.inner = 3}, TINY},
     {0, 1, 9, {0}, RANDOM},
     {0, 9, 1, {.row_major = true}, ENORMOUS},
-    {KILN_C64, 7, 7, {.inner = 3, .outer = 2, .padding = 1}, RANDOM},
+    {0, 7, 7, {.inner = 3, .outer = 2, .padding = 1}, RANDOM},
     {0, 13, 30, {.step = -2, .offset = 1}, GRADED},
-    {KILN_C64, 29, 20, {.row_major = true, .inner = 2}, ENORMOUS},
+    {0, 29, 20, {.row_major = true, .inner = 2}, ENORMOUS},
     {0, 33, 33, {.padding = 3, .inner = 2}, TINY},
     {0, 64, 64, {.row_major = true}, RANK_DEFICIENT},
-    {KILN_F32, 75, 150, {.offset = 3}, RANDOM},
-    {KILN_F32, 100, 100, {.inner = 2}, GRADED},
+    {0, 75, 150, {.offset = 3}, RANDOM},
+    {0, 100, 100, {.inner = 2}, GRADED},
     {0, 128, 128, {0}, ENORMOUS},
     {0, 150, 131, {.row_major = true, .padding = 1, .inner = 2}, TINY},
     {0, 161, 161, {.step = 2}, RANK_DEFICIENT},
-    {KILN_F32, 1100, 40, {0}, RANDOM},
-    {0, 530, 530, {0}, RANDOM},
+    {0, 1100, 40, {0}, RANDOM},
+    {0, 400, 400, {0}, RANDOM},
 };
 
+/* These reach larger teams, narrower tiles and the outer blocks of a real GPU. */
+static const factor_case gpu_cases[] = {
+    {0, 700, 1030, {.row_major = true}, RANDOM},
+    {0, 600, 600, {.inner = 3, .padding = 1}, GRADED},
+    {0, 9000, 140, {0}, ENORMOUS},
+    {0, 40000, 70, {.row_major = true}, RANDOM},
+    {0, 100, 100, {.inner = 2, .outer = 3}, RANDOM},
+    {0, 200000, 9, {0}, TINY},
+};
+
+extern bool trusts_residency; /* of routines/lapack/tiles.h, which cmocka.h would clash with */
+
+static void as_small_gpu(device *d) {
+  as_gpu(d);
+  d->compute_units = (int)min64(d->compute_units, 2);
+  d->max_group_size = 64;
+  d->arch.register_budget = 64;
+}
+
+void on_small_gpu(factor_case c, void (*check)(const factor_case *c)) {
+  use_fixture(NULL);
+  trusts_residency = device_is_cpu() && !device_is_simulator() && here.device.compute_units >= 2;
+  use_fixture(as_small_gpu);
+  run_case("as a small GPU, ", c, check);
+  trusts_residency = false;
+}
+
+/* Each type and tile is long to compile on a CPU, so these share two programs for each factorisation. */
+static void for_small_gpu_cases(void (*check)(const factor_case *c)) {
+  on_small_gpu((factor_case){KILN_F32, 125, 40, {0}, TINY}, check);
+  on_small_gpu((factor_case){KILN_F32, 100, 100, {0}, RANDOM}, check);
+  on_small_gpu((factor_case){KILN_C32, 7, 8, {.row_major = true, .inner = 5}, ENORMOUS}, check);
+}
+
 void for_factor_cases(void (*check)(const factor_case *c)) {
-  static const factor_case bare_cases[] = {{KILN_C32, 45, 45, {.inner = 2}, RANDOM},
-                                           {KILN_C32, 70, 37, {.row_major = true}, ENORMOUS},
-                                           {KILN_C32, 20, 41, {0}, GRADED}};
+  static const factor_case bare_cases[] = {{KILN_F32, 45, 45, {.inner = 2}, RANDOM},
+                                           {KILN_F32, 70, 37, {.row_major = true}, ENORMOUS},
+                                           {KILN_F32, 20, 41, {0}, GRADED}};
   FOR_CASES (i, COUNT_OF(cases)) {
-    use_fixture(NULL);
     for_factor_types(cases[i], check);
-    use_fixture(as_gpu);
-    if (cases[i].type && device_is_cpu())
-      run_case("as a GPU, ", cases[i], check);
   }
+  for (size_t i = 0; i < COUNT_OF(gpu_cases) && !device_is_cpu(); i++)
+    for_factor_types(gpu_cases[i], check);
+  for_small_gpu_cases(check);
   use_fixture(as_bare_gpu);
   FOR_CASES (i, COUNT_OF(bare_cases))
     run_case("as a bare GPU, ", bare_cases[i], check);

@@ -56,6 +56,9 @@ void for_factor_cases(void (*check)(const factor_case *c));
 /* Runs a check on a case in each type. */
 void for_factor_types(factor_case c, void (*check)(const factor_case *c));
 
+/* Runs a check on a GPU with two compute units and tiles of 64 by 16 in F32, whose groups wait for each other. */
+void on_small_gpu(factor_case c, void (*check)(const factor_case *c));
+
 dense make_dense(matrix_kind kind, kiln_type type, int64_t rows, int64_t columns);
 void set_member(sample *s, int64_t member, dense a);
 

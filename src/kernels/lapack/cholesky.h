@@ -11,8 +11,13 @@ typedef struct {
   real root, reciprocal;
 } diagonal_root;
 
-/* An element that is not positive stays as it is, as in LAPACK, and its column becomes zero. */
+/* An element that is not positive stays as it is, as in LAPACK, and its column becomes zero.
+ *
+ * Each root waits for the one before it. Refining rsqrt() takes half as long as sqrt() and a division, and is exact for
+ * perfect squares too. */
 INLINE diagonal_root take_root(real square) {
-  real root = sqrt(square);
-  return square > 0 ? (diagonal_root){root, 1 / root} : (diagonal_root){square, 0};
+  real guess = rsqrt(square), root = square * guess;
+  root = fma(fma(-root, root, square), guess / 2, root);
+  real reciprocal = fma(fma(-root, guess, 1), guess, guess);
+  return square > 0 && square < INFINITY ? (diagonal_root){root, reciprocal} : (diagonal_root){square, 0};
 }

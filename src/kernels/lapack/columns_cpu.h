@@ -8,14 +8,16 @@
 
 /* Enough independent sums to hide the latency of a multiply-add. */
 #define CHAINS 4
+/* The columns read side by side. More would defeat the prefetcher, and may all fall into one set of the cache. */
+#define STREAMS 6
 
-INLINE void subtract_from_vectors(int vectors, block a, long count, block x, bool conjugates) {
+INLINE void subtract_from_vectors(int vectors, block a, long first, long end, long count, block x, bool conjugates) {
   vec rest[CHAINS];
   UNROLL
   for (int v = 0; v < vectors; v++)
     rest[v] = load_vector(at(a, 0, count) + v * VECTOR_ELEMENTS);
   PLAIN_LOOP
-  for (long k = 0; k < count; k++) {
+  for (long k = first; k < end; k++) {
     number factor = -conjugate_if(conjugates, *at(x, k, 0));
     UNROLL
     for (int v = 0; v < vectors; v++)
@@ -27,11 +29,13 @@ INLINE void subtract_from_vectors(int vectors, block a, long count, block x, boo
 }
 
 SHARED int subtract_earlier_vectors(block a, long rows, long count, block x, bool conjugates) {
-  long i = 0;
-  for (; i + CHAINS * VECTOR_ELEMENTS <= rows; i += CHAINS * VECTOR_ELEMENTS)
-    subtract_from_vectors(CHAINS, from(a, i, 0), count, x, conjugates);
-  for (; i < rows; i += VECTOR_ELEMENTS)
-    subtract_from_vectors(1, from(a, i, 0), count, x, conjugates);
+  for (long first = 0; first < count; first += STREAMS) {
+    long i = 0, end = min(first + STREAMS, count);
+    for (; i + CHAINS * VECTOR_ELEMENTS <= rows; i += CHAINS * VECTOR_ELEMENTS)
+      subtract_from_vectors(CHAINS, from(a, i, 0), first, end, count, x, conjugates);
+    for (; i < rows; i += VECTOR_ELEMENTS)
+      subtract_from_vectors(1, from(a, i, 0), first, end, count, x, conjugates);
+  }
   return 0;
 }
 

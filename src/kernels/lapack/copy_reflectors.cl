@@ -8,8 +8,7 @@ kernel void KERNEL(global void *a, matrix_layout layout, int by_rows, long membe
                    vector_layout tau_layout, global void *v, matrix_layout v_layout, global void *s,
                    matrix_layout s_layout) {
   FOR_EACH_POSITION(p, layout, by_rows, members) {
-    number own_tau =
-        vector_value(tau, tau_layout, p.member, p.column);
+    number own_tau = vector_value(tau, tau_layout, p.member, p.column);
     number one = make_number(1, 0), value = p.row == p.column ? one : 0;
     if (p.row > p.column)
       value = conjugate_if(layout.flags & LAYOUT_CONJUGATE, *at(block_of(a, layout, p.member), p.row, p.column));

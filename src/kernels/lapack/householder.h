@@ -7,7 +7,9 @@
 #include "kernels/common/division.h"
 #include "kernels/lapack/block.h"
 
-#define QR_PARAMETERS global void *a_buffer, matrix_layout layout, global void *tau, vector_layout tau_layout
+/* A is a panel that starts on the diagonal, at row and column `first` of the whole matrix. */
+#define QR_PARAMETERS                                                                                                  \
+  global void *a_buffer, matrix_layout layout, global void *tau, vector_layout tau_layout, long first
 
 /* BLIND_STEP moves a sum that was 0 or Inf towards the range without passing over it. */
 #if IS_DOUBLE

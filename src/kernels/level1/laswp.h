@@ -5,7 +5,7 @@
 #include "kernels/common/views.h"
 
 #define LASWP_PARAMETERS                                                                                               \
-  global void *a_buffer, matrix_layout layout, global const pivot_index *pivots, vector_layout pivot_layout,               \
+  global void *a_buffer, matrix_layout layout, global const pivot_index *pivots, vector_layout pivot_layout,           \
       long first_row, int backward, long step
 
 /* The rows of one exchange. */

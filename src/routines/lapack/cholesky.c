@@ -7,20 +7,33 @@ typedef struct {
 } cholesky;
 
 /* Factors a block of columns that starts on the diagonal, at column `first` of the matrix. */
-static void factor_columns(routine *r, const cholesky *f, kiln_matrix a, int64_t first) {
+static void factor_columns(routine *r, const cholesky *f, kiln_matrix a, int64_t first);
+
+/* Factors one block after another, and subtracts each from the columns on its right. */
+static void factor_in_blocks(routine *r, const cholesky *f, kiln_matrix a, int64_t first) {
   while (a.columns > f->panels.width) {
     int64_t width = block_width(r, &f->panels, a.columns), rest = a.columns - width;
     factor_columns(r, f, columns_of(a, 0, width), first);
-    kiln_matrix beside = block_of(a, width, 0, rest, width),
-                below = block_of(a, a.columns, 0, a.rows - a.columns, width);
+    kiln_matrix beside = block_of(a, width, 0, rest, width);
+    kiln_matrix below = block_of(a, a.columns, 0, a.rows - a.columns, width);
     a = block_from(a, width, width);
     first += width;
     subtract_product(r, beside, adjoint_of(beside), kiln_lower(rows_of(a, 0, rest)));
     subtract_product(r, below, adjoint_of(beside), block_from(a, rest, 0));
   }
-  kiln_matrix diagonal = rows_of(a, 0, a.columns);
-  launch_panel(r, &f->panels, diagonal, (argument[]){vector_arg(&f->info), long_arg(first)}, 2);
-  solve_on_right(r, adjoint_of(kiln_lower(diagonal)), block_from(a, a.columns, 0));
+  factor_columns(r, f, a, first);
+}
+
+static void factor_columns(routine *r, const cholesky *f, kiln_matrix a, int64_t first) {
+  if (a.rows > a.columns && !takes_rows_below(r, &f->panels, a.rows)) {
+    kiln_matrix diagonal = rows_of(a, 0, a.columns);
+    factor_columns(r, f, diagonal, first);
+    solve_on_right(r, adjoint_of(kiln_lower(diagonal)), block_from(a, a.columns, 0));
+  } else if (a.columns > f->panels.width) {
+    factor_in_blocks(r, f, a, first);
+  } else {
+    launch_panel(r, &f->panels, a, (argument[]){vector_arg(&f->info), long_arg(first)}, 2);
+  }
 }
 
 /* The transpose of an upper triangle is the lower one of conj(A), and its factor is the transpose of U. */

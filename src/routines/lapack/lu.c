@@ -10,10 +10,12 @@ typedef struct {
 /* In these functions a view has all the rows of the matrix, so that pivots index it as they are. `first` is the row in
  * which the diagonal meets the first column. */
 
-/* Applies a factored block of columns to some columns on its right. */
-static void eliminate(routine *r, const lu *f, kiln_matrix factored, kiln_matrix right, int64_t first) {
-  int64_t width = factored.columns;
-  exchange_rows(r, right, first, kiln_slice(f->pivots, first, width), KILN_FORWARD, right.columns);
+/* Applies the first `width` columns of A, which are factored, to any others. */
+static void eliminate(routine *r, const lu *f, kiln_matrix a, int64_t width, int64_t first) {
+  kiln_matrix factored = columns_of(a, 0, width), right = block_from(a, 0, width);
+  /* A team leaves the rows of its panel where they were. */
+  kiln_matrix unexchanged = f->panels.tile.has_team && width <= f->panels.width ? a : right;
+  exchange_rows(r, unexchanged, first, kiln_slice(f->pivots, first, width), KILN_FORWARD, unexchanged.columns);
   solve_on_left(r, unit_lower(rows_of(factored, first, width)), rows_of(right, first, width));
   subtract_product(r, block_from(factored, first + width, 0), rows_of(right, first, width),
                    block_from(right, first + width, 0));
@@ -32,32 +34,50 @@ static void factor_in_blocks(routine *r, const lu *f, kiln_matrix a, int64_t fir
   int64_t width = block_width(r, &f->panels, a.columns), done = 0;
   do {
     factor_columns(r, f, columns_of(a, done, width), first + done);
-    eliminate(r, f, columns_of(a, done, width), block_from(a, 0, done + width), first + done);
+    eliminate(r, f, block_from(a, 0, done), width, first + done);
     done += width;
   } while (a.columns - done > f->panels.width && width % LASWP_STEP_MULTIPLE == 0 &&
            block_width(r, &f->panels, a.columns - done) == width);
   factor_columns(r, f, block_from(a, 0, done), first + done);
+  eliminate(r, f, block_from(a, 0, done), a.columns - done, first + done);
   exchange_rows(r, columns_of(a, 0, done), first + width, kiln_slice(f->pivots, first + width, a.columns - width),
                 KILN_FORWARD, width);
 }
 
 static void factor_columns(routine *r, const lu *f, kiln_matrix block, int64_t first) {
-  kiln_matrix a = with_contiguous_columns(r, block, first);
-  (a.columns <= f->panels.width ? factor_panel : factor_in_blocks)(r, f, a, first);
-  restore_block(r, a, block, first);
+  WITH_TEMPORARY_SCRATCH (r) {
+    kiln_matrix a = with_contiguous_columns(r, block, first);
+    (a.columns <= f->panels.width ? factor_panel : factor_in_blocks)(r, f, a, first);
+    restore_block(r, a, block, first);
+  }
+}
+
+static void factor_as_stored(routine *r, kiln_matrix a, kiln_vector pivots, kiln_vector info) {
+  lu f = {plan_panels(r, LU, &a), pivots, info};
+  define(&f.panels.program, "PIVOT_TYPE", pivots.type);
+  int64_t columns = a.columns <= f.panels.width ? a.columns : diagonal_length(&a);
+  factor_columns(r, &f, columns_of(a, 0, columns), 0);
+  if (columns <= a.rows)
+    eliminate(r, &f, a, columns, 0);
+}
+
+/* Exchanging rows of a column-major matrix touches a cache line for each element. Once the matrix is far larger than a
+ * GPU's cache, that costs more than transposing it there and back, which a square one allows in place. */
+static bool is_faster_transposed(const routine *r, const kiln_matrix *a) {
+  enum { LEAST_ORDER = 5000 };
+  return !r->device->is_cpu && a->rows == a->columns && a->rows >= LEAST_ORDER && !lies_by_rows(a);
 }
 
 static void factor(routine *r, kiln_matrix a, kiln_vector pivots, kiln_vector info) {
   if (is_empty(&a)) {
     find_first_zero(r, a, info);
-    return;
+  } else if (is_faster_transposed(r, &a)) {
+    transpose_in_place(r, a);
+    factor_as_stored(r, kiln_transpose(a), pivots, info);
+    transpose_in_place(r, a);
+  } else {
+    factor_as_stored(r, a, pivots, info);
   }
-  lu f = {plan_panels(r, LU, &a), pivots, info};
-  define(&f.panels.program, "PIVOT_TYPE", pivots.type);
-  int64_t columns = a.columns <= f.panels.width ? a.columns : diagonal_length(&a);
-  factor_columns(r, &f, columns_of(a, 0, columns), 0);
-  if (columns < a.columns)
-    eliminate(r, &f, columns_of(a, 0, columns), block_from(a, 0, columns), 0);
 }
 
 static void solve(routine *r, kiln_operation operation, kiln_matrix a, kiln_vector pivots, kiln_matrix b) {

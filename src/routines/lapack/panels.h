@@ -1,8 +1,7 @@
 /* A factorisation is cut into blocks of columns, and those into panels. One launch factors a panel. */
 #pragma once
 #include "steps.h"
-
-typedef enum { LU, CHOLESKY, QR } factorisation;
+#include "tiles.h"
 
 /* How all the panels of a matrix are factored. */
 typedef struct {
@@ -10,9 +9,15 @@ typedef struct {
   int64_t width; /* the most columns in a panel */
   program program;
   int group_size;
+  tile_shape tile;  /* empty if panels stay in memory */
+  kiln_vector mail; /* for a team of LU or QR */
 } panel_plan;
 
+/* May reserve scratch and record a launch that prepares it. */
 panel_plan plan_panels(routine *r, factorisation kind, const kiln_matrix *a);
+
+/* Whether a Cholesky panel of this height should take the rows below its diagonal block too. */
+bool takes_rows_below(const routine *r, const panel_plan *plan, int64_t rows);
 
 /* Factors a panel that starts on the diagonal. The other arguments are those that its kind of kernel takes after A. */
 void launch_panel(routine *r, const panel_plan *plan, kiln_matrix panel, const argument *others, size_t count);
@@ -24,5 +29,5 @@ int64_t block_width(const routine *r, const panel_plan *plan, int64_t columns);
  * to scratch and returns the copy, of the block's height. Otherwise it returns the block. */
 kiln_matrix with_contiguous_columns(routine *r, kiln_matrix block, int64_t first);
 
-/* Copies the result of with_contiguous_columns() back, and frees its scratch. */
+/* Copies the result of with_contiguous_columns() back. */
 void restore_block(routine *r, kiln_matrix copy, kiln_matrix block, int64_t first);

@@ -2,27 +2,36 @@
 #include "panels.h"
 #include "reflectors.h"
 
-/* Factors a block of columns that starts on the diagonal. */
-static void factor_columns(routine *r, const panel_plan *panels, kiln_matrix block, kiln_vector tau) {
-  kiln_matrix copy = with_contiguous_columns(r, block, 0), a = copy;
+/* Factors a block of columns that starts on the diagonal, at column `first` of the matrix. */
+static void factor_columns(routine *r, const panel_plan *panels, kiln_matrix block, kiln_vector tau, int64_t first);
+
+static void factor_in_blocks(routine *r, const panel_plan *panels, kiln_matrix a, kiln_vector tau, int64_t first) {
   while (a.columns > panels->width && tau.length > 0) {
     int64_t width = min64(block_width(r, panels, a.columns), tau.length);
     kiln_vector own_tau = kiln_slice(tau, 0, width);
-    factor_columns(r, panels, columns_of(a, 0, width), own_tau);
+    factor_columns(r, panels, columns_of(a, 0, width), own_tau, first);
     reflect(r, reflectors_in(a, own_tau), true, block_from(a, 0, width));
     a = block_from(a, width, width);
     tau = kiln_slice(tau, width, tau.length - width);
+    first += width;
   }
   if (tau.length > 0)
-    launch_panel(r, panels, a, (argument[]){vector_arg(&tau)}, 1);
-  restore_block(r, copy, block, 0);
+    launch_panel(r, panels, a, (argument[]){vector_arg(&tau), long_arg(first)}, 2);
+}
+
+static void factor_columns(routine *r, const panel_plan *panels, kiln_matrix block, kiln_vector tau, int64_t first) {
+  WITH_TEMPORARY_SCRATCH (r) {
+    kiln_matrix a = with_contiguous_columns(r, block, 0);
+    factor_in_blocks(r, panels, a, tau, first);
+    restore_block(r, a, block, 0);
+  }
 }
 
 static void factor(routine *r, kiln_matrix a, kiln_vector tau) {
   if (is_empty(&a))
     return;
   panel_plan panels = plan_panels(r, QR, &a);
-  factor_columns(r, &panels, a, tau);
+  factor_columns(r, &panels, a, tau, 0);
 }
 
 /* A = Q R, so X = R^-1 Q^H B. A wide A is R^T Q^T, so X = conj(Q) R^-T B. The conjugate of A has conjugate factors. */

@@ -31,12 +31,10 @@ static int64_t widest_block(const routine *r, int64_t rows) {
   return width < NARROWEST_BLOCK ? 0 : INT64_C(1) << log2_floor(width);
 }
 
-bool can_reflect_in_blocks(const routine *r, int64_t rows) { return widest_block(r, rows) > 0; }
-
 /* A wider block makes the products with C deeper and fewer, but V^H V costs as much as that many more columns. */
 static int64_t reflectors_per_block(const routine *r, reflectors q, int64_t columns) {
-  enum { CPU_WIDTH = 128, GPU_WIDTH = 1024 };
-  int64_t width = r->device->is_cpu ? clamp64(columns, SCRATCH_LINE, CPU_WIDTH) : GPU_WIDTH;
+  int64_t width =
+      INT64_C(1) << log2_floor(r->device->is_cpu ? clamp64(columns, 32, 256) : clamp64(columns / 2, 128, 1024));
   return min64(width, widest_block(r, q.vectors.rows));
 }
 
@@ -76,34 +74,34 @@ static void reflect_singly(routine *r, reflectors q, bool adjoint, kiln_matrix c
 void reflect(routine *r, reflectors q, bool adjoint, kiln_matrix c) {
   if (is_empty(&c) || q.tau.length == 0)
     return;
-  int64_t width = reflectors_per_block(r, q, c.columns), scratch_used = r->scratch_used;
+  int64_t width = reflectors_per_block(r, q, c.columns);
   if (width == 0) {
     reflect_singly(r, q, adjoint, c);
     return;
   }
   for (int64_t blocks = divide_up(q.tau.length, width), b = 0; b < blocks; b++) {
     int64_t first = (adjoint ? b : blocks - 1 - b) * width;
-    apply_block(r, prepare_block(r, reflectors_from(q, first, width)), adjoint, block_from(c, first, 0));
-    r->scratch_used = scratch_used;
+    WITH_TEMPORARY_SCRATCH (r)
+      apply_block(r, prepare_block(r, reflectors_from(q, first, width)), adjoint, block_from(c, first, 0));
   }
 }
 
 /* Applies the blocks to an identity, from the last. Each needs only the columns from its own on. */
 static void generate(routine *r, kiln_matrix a, kiln_vector tau) {
   reflectors q = reflectors_in(a, tau);
-  int64_t width = reflectors_per_block(r, q, a.columns), scratch_used = r->scratch_used;
+  int64_t width = reflectors_per_block(r, q, a.columns);
   set_to_identity(r, block_from(a, 0, tau.length), tau.length);
   if (width == 0) {
     column_kernel k = make_column_kernel(r, generate_singly_source, "orgqr_singly", a.rows);
     ROUTINE_LAUNCH(r, &k.program, ((grid){r->batches, k.group_size}), matrix_arg(&a), vector_arg(&tau));
     return;
   }
-  for (int64_t first = round_up(tau.length, width) - width; first >= 0; first -= width) {
-    reflector_block h = prepare_block(r, reflectors_from(q, first, width));
-    set_to_identity(r, columns_of(a, first, h.v.columns), first);
-    apply_block(r, h, false, block_from(a, first, first));
-    r->scratch_used = scratch_used;
-  }
+  for (int64_t first = round_up(tau.length, width) - width; first >= 0; first -= width)
+    WITH_TEMPORARY_SCRATCH (r) {
+      reflector_block h = prepare_block(r, reflectors_from(q, first, width));
+      set_to_identity(r, columns_of(a, first, h.v.columns), first);
+      apply_block(r, h, false, block_from(a, first, first));
+    }
 }
 
 static void check_tau(routine *r, kiln_vector *tau, const kiln_matrix *a) {

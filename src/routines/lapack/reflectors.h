@@ -15,8 +15,5 @@ static inline reflectors reflectors_in(kiln_matrix a, kiln_vector tau) {
 /* The reflectors whose product is the conjugate of Q. */
 reflectors conjugate_reflectors(reflectors q);
 
-/* Whether scratch has room to apply reflectors of this length in blocks. If not, they are applied one at a time. */
-bool can_reflect_in_blocks(const routine *r, int64_t rows);
-
 /* C = Q C, or C = Q^H C. */
 void reflect(routine *r, reflectors q, bool adjoint, kiln_matrix c);

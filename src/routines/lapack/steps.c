@@ -64,6 +64,16 @@ void copy_block(routine *r, kiln_matrix a, kiln_matrix b) {
   r->name = own;
 }
 
+void transpose_in_place(routine *r, kiln_matrix a) {
+  int group_size = group_size_up_to(r->device, 256);
+  int side = (int)min64(type_size(r->type) > 4 ? 16 : 32, group_size);
+  int64_t tiles = divide_up(a.rows, side);
+  program p = step_program(r, transpose_in_place_source, "getrf_transpose");
+  define(&p, "SIDE", side);
+  define(&p, "GROUP_SIZE", group_size);
+  ROUTINE_LAUNCH(r, &p, ((grid){r->batches * tiles * tiles, group_size}), matrix_arg(&a));
+}
+
 static void fill(routine *r, const kiln_matrix *a, int64_t first_diagonal, int64_t ones) {
   launch_on_elements(r, fill_source, "laset", a, (argument[]){long_arg(first_diagonal), long_arg(ones)}, 2);
 }

@@ -55,6 +55,9 @@ void negate_product(routine *r, kiln_matrix a, kiln_matrix b);
 /* B = A. */
 void copy_block(routine *r, kiln_matrix a, kiln_matrix b);
 
+/* A = A^T for a square A, on a GPU. */
+void transpose_in_place(routine *r, kiln_matrix a);
+
 /* Sets A to zero, or only what lies below its diagonal. */
 void clear(routine *r, kiln_matrix a);
 void clear_below_diagonal(routine *r, kiln_matrix a);

@@ -112,9 +112,7 @@ static void reports_indefinite_members(void **state) {
   (void)state;
   for_factor_types((factor_case){0, 7, 7, {.inner = 4}, RANDOM}, check_bad_members);
   for_factor_types((factor_case){0, 300, 300, {.inner = 4}, RANDOM}, check_bad_members);
-  use_fixture(as_gpu);
-  check_bad_members(&(factor_case){KILN_F32, shrunk_order(100), 0, {.inner = 4}, RANDOM});
-  forget_dense();
+  on_small_gpu((factor_case){KILN_F32, 100, 100, {.inner = 4}, RANDOM}, check_bad_members);
 }
 
 static void refuses_what_does_not_fit(void **state) {

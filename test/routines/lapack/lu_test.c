@@ -180,9 +180,7 @@ static void breaks_ties_as_lapack_does(void **state) {
   (void)state;
   for_factor_types((factor_case){0, 7, 7, {0}, RANDOM}, check_ties);
   for_factor_types((factor_case){0, 1100, 40, {0}, RANDOM}, check_ties);
-  use_fixture(as_gpu);
-  check_ties(&(factor_case){KILN_F32, shrunk_order(100), shrunk_order(100), {0}, RANDOM});
-  forget_dense();
+  on_small_gpu((factor_case){KILN_F32, 100, 100, {0}, RANDOM}, check_ties);
 }
 
 static void refuses_what_does_not_fit(void **state) {

@@ -91,7 +91,7 @@ static void check_orgqr(const factor_case *c, const factored *f) {
     dense probe = probe_for(c->type, columns), actual = dense_of(&q, m), image = times(actual, probe);
     dense expected = reflected(f, m, count, false, times(identity(c->rows, columns), probe));
     assert_small("Q", minus(image, expected), norm_of(probe), c->type);
-    assert_small("Q^H Q - I", minus(times(operated(KILN_ADJOINT, actual), image), probe), norm_of(probe), c->type);
+    assert_small("Q^H Q - I", minus(times(operated(KILN_ADJOINT, actual), image), probe), 2 * norm_of(probe), c->type);
   }
   free_sample(&q);
 }

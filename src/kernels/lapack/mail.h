@@ -1,0 +1,138 @@
+/* Messages among the groups that share a panel. With HAS_TEAM the host launches no more groups than there are compute
+ * units, so all are resident and each may wait for the others.
+ *
+ * A word holds 32 bits of a message and a tag, and is written and read whole. A reader spins until it sees the tag of
+ * the round that it is in. So no fence is needed, and what is awaited never depends on the data. The host zeroes the
+ * mailboxes once, and tags then rise from 1 through all the panels of a call.
+ *
+ * Rounds alternate between two sets of mailboxes. That is enough, because a group posts in a round only after it has
+ * heard from every group in the round before, and so after all have finished reading the one before that. */
+#pragma once
+#include "kernels/lapack/mail_layout.h"
+#include "kernels/lapack/tile.h"
+
+#define NUMBER_WORDS ((int)sizeof(number) / 4)
+
+#if HAS_TEAM
+#define MAIL_PARAMETERS , global ulong *scratch, int groups, long mail_offset
+#define JOIN_TEAM() join_team(scratch + mail_offset, groups)
+#else
+#define MAIL_PARAMETERS
+#define JOIN_TEAM() join_team(0, 1)
+#endif
+
+/* The groups that share one batch member's panel, each with a tile of it. */
+typedef struct {
+  long member;
+  int size, rank;
+  global ulong *mail;
+} team;
+
+INLINE team join_team(global ulong *mail, int size) {
+  uint group = get_group_id(0), member = group / size;
+  return (team){member, size, group % size, mail + member * MAIL_WORDS(size, TILE_COLUMNS, (int)sizeof(number))};
+}
+
+#define MAILBOX_STRIDE (MAIL_SETS * MAILBOX_WORDS(TILE_COLUMNS, (int)sizeof(number)))
+
+/* Ranks beyond the team's give the spare mailboxes. */
+INLINE global ulong *mailbox(team t, int rank, uint tag) {
+  return t.mail + (rank * MAIL_SETS + tag % MAIL_SETS) * MAILBOX_WORDS(TILE_COLUMNS, (int)sizeof(number));
+}
+
+INLINE global ulong *number_in(team t, int rank, uint tag, int index) {
+  return mailbox(t, rank, tag) + index * NUMBER_WORDS;
+}
+
+INLINE uint tag_of(ulong word) { return word >> 32; }
+
+/* These move one word, or two from an even place, though not necessarily both at once. A load under a predicate, unlike
+ * one in a branch, lets the next load start before it has returned. */
+#if NVIDIA_SM >= 70
+INLINE void put_words(global ulong *address, const ulong *words, int count) {
+  if (count == 1)
+    __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(words[0]));
+  else
+    __asm__ volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(words[0]), "l"(words[1]));
+}
+
+INLINE void get_words_if(bool condition, global const ulong *address, ulong *words, int count) {
+  if (count == 1)
+    __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p ld.relaxed.gpu.global.u64 %0, [%1]; }"
+                     : "+l"(words[0])
+                     : "l"(address), "r"((int)condition));
+  else
+    __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %3, 0; @p ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2]; }"
+                     : "+l"(words[0]), "+l"(words[1])
+                     : "l"(address), "r"((int)condition));
+}
+#else
+INLINE void put_words(volatile global ulong *address, const ulong *words, int count) {
+  for (int w = 0; w < count; w++)
+    address[w] = words[w];
+}
+
+INLINE void get_words_if(bool condition, volatile global const ulong *address, ulong *words, int count) {
+  for (int w = 0; condition && w < count; w++)
+    words[w] = address[w];
+}
+#endif
+
+typedef union {
+  number value;
+  uint parts[NUMBER_WORDS];
+} number_bits;
+
+INLINE void post_number(global ulong *address, uint tag, number value) {
+  number_bits bits = {value};
+  ulong words[NUMBER_WORDS];
+  FOR_COUNT(w, NUMBER_WORDS) { words[w] = upsample(tag, bits.parts[w]); }
+  FOR_COUNT(pair, (NUMBER_WORDS + 1) / 2) { put_words(address + 2 * pair, words + 2 * pair, NUMBER_WORDS > 1 ? 2 : 1); }
+}
+
+/* A message of up to NUMBER_WORDS words, as far as it has arrived. */
+typedef struct {
+  ulong words[NUMBER_WORDS];
+} letter;
+
+/* A letter that is not wanted counts as one of zeros that has arrived. */
+INLINE void expect_letter(letter *l, bool is_wanted, int length, uint tag) {
+  FOR_COUNT(w, NUMBER_WORDS) { l->words[w] = upsample(is_wanted && w < length ? 0 : tag, 0U); }
+}
+
+INLINE bool has_arrived(const letter *l, uint tag) {
+  bool all = true;
+  FOR_COUNT(w, NUMBER_WORDS) { all &= tag_of(l->words[w]) == tag; }
+  return all;
+}
+
+INLINE void look_for(letter *l, global const ulong *address, int length, uint tag) {
+  bool is_missing = !has_arrived(l, tag);
+  get_words_if(is_missing, address, l->words, length > 1 ? 2 : 1);
+  if (NUMBER_WORDS > 2 && length > 2)
+    get_words_if(is_missing, address + 2, l->words + 2, 2);
+}
+
+/* Waits for the first `wanted` of `count` letters, from every `step`-th mailbox, so that their latencies overlap. The
+ * count is a constant up to 16. */
+INLINE void await_letters(letter *l, int wanted, int count, global const ulong *first, int step, int length, uint tag) {
+  FOR_CONSTANTS(i, 0, count, 16, expect_letter(l + i, i < wanted, length, tag));
+  bool all;
+  do {
+    FOR_CONSTANTS(i, 0, count, 16, look_for(l + i, first + i * step * MAILBOX_STRIDE, length, tag));
+    all = true;
+    FOR_CONSTANTS(i, 0, count, 16, all &= has_arrived(l + i, tag));
+  } while (!all);
+}
+
+INLINE number number_of(const letter *l) {
+  number_bits bits;
+  FOR_COUNT(w, NUMBER_WORDS) { bits.parts[w] = (uint)l->words[w]; }
+  return bits.value;
+}
+
+/* A CPU runs a group's work-items one after another, so all must have posted before any waits. */
+INLINE void finish_posting(void) {
+  if (!NVIDIA_SM)
+    sync_local();
+}

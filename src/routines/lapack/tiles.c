@@ -1,0 +1,134 @@
+#include "tiles.h"
+#include "kernels/lapack/mail_layout.h"
+
+/* A column is spread over at least a warp. A panel narrower than the least would cost more in launches than it saves.
+ */
+enum { LEAST_ROW_ITEMS = 32, LEAST_COLUMNS = 8, MOST_COLUMNS = 128, LEAST_SLOTS = 8, MOST_SLOTS = 16 };
+
+bool trusts_residency;
+
+typedef struct {
+  int group_size, own_numbers;
+} tile_limits;
+
+/* A tile may take half of a large register budget, and a quarter of a small one. QR hides its latencies better with
+ * twice the work-items, each with half as much. */
+static tile_limits limits_of(const routine *r, factorisation kind) {
+  enum { LARGE_BUDGET = 256, USUAL_GROUP_SIZE = 256, TILE_BYTES_PER_LOCAL_BYTE = 3 };
+  const device *d = r->device;
+  int budget = d->arch.register_budget, own_bytes = budget >= LARGE_BUDGET && kind != QR ? 2 * budget : budget;
+  int64_t items = budget >= LARGE_BUDGET && kind == QR ? 2 * USUAL_GROUP_SIZE : USUAL_GROUP_SIZE;
+  items = min64(items, TILE_BYTES_PER_LOCAL_BYTE * d->local_bytes / max64(own_bytes, LARGE_BUDGET));
+  return (tile_limits){group_size_up_to(d, (int)items), own_bytes / type_size(r->type)};
+}
+
+static int power_of_two_within(int64_t size, int least, int most) {
+  return 1 << log2_ceiling(clamp64(size, least, most));
+}
+
+/* Only NVIDIA's driver is known to give each group of a small launch a compute unit of its own. */
+static bool can_be_resident(const routine *r, int64_t team) {
+  int64_t mail_bytes = r->batches * 8 * MAIL_WORDS(team, MOST_COLUMNS, type_size(r->type));
+  return routine_can(r, FEATURE_WAITING) && (r->device->nvidia_sm >= 70 || trusts_residency) && team <= LARGEST_TEAM &&
+         team * r->batches <= r->device->compute_units && mail_bytes <= routine_scratch_room(r) / 2;
+}
+
+/* Gives a tile of this width the rows that hold a panel of A. */
+static bool fit_panel(const routine *r, tile_limits limits, const kiln_matrix *a, tile_shape *t) {
+  int own_rows = limits.own_numbers / t->slots, column_items = t->columns / t->slots;
+  int most_rows = limits.group_size / column_items * own_rows;
+  if (most_rows < t->columns)
+    return false;
+  t->rows = power_of_two_within(max64(a->rows, t->columns), LEAST_ROW_ITEMS, most_rows);
+  t->group_size = column_items * (int)max64(t->rows / own_rows, LEAST_ROW_ITEMS);
+  t->has_team = t->rows < a->rows;
+  enum { MOST_GROUPS = 32 };
+  /* Half the rows shorten a step by more than twice the groups lengthen its messages, up to a point. */
+  int64_t doubled = divide_up(a->rows, t->rows / 2);
+  if (t->has_team && own_rows > 1 && t->rows > t->columns && doubled <= MOST_GROUPS && can_be_resident(r, doubled))
+    t->rows /= 2;
+  return !t->has_team || can_be_resident(r, divide_up(a->rows, t->rows));
+}
+
+/* Gives a tile of this width the rows of a diagonal block. What lies above the diagonal takes no registers, so there is
+ * always room for some of a team's rows below it. */
+static bool fit_diagonal(const routine *r, tile_limits limits, const kiln_matrix *a, tile_shape *t) {
+  const device *d = r->device;
+  int own_rows = (int)divide_up(t->columns, LEAST_ROW_ITEMS), rows_below = 0;
+  t->has_team =
+      a->rows > t->columns && d->fence != FENCE_NONE && routine_scratch_room(r) > 0 && r->batches <= d->compute_units;
+  /* Fewer rows end sooner, as long as each group has a compute unit to itself. */
+  if (t->has_team)
+    rows_below = a->rows * r->batches > LEAST_ROW_ITEMS * d->compute_units &&
+                         (own_rows + 2) * t->slots <= limits.own_numbers * 3 / 2
+                     ? 2
+                     : 1;
+  /* Work-items beyond twice the rows would mostly wait. */
+  else if (t->columns > 4 * t->slots && t->slots < MOST_SLOTS && own_rows * MOST_SLOTS <= limits.own_numbers)
+    t->slots = MOST_SLOTS;
+  t->rows = (own_rows + rows_below) * LEAST_ROW_ITEMS;
+  t->group_size = t->columns / t->slots * LEAST_ROW_ITEMS;
+  return own_rows * t->slots <= limits.own_numbers;
+}
+
+/* Without a warp's exchanges, every row would compare itself with all the others, so there must be few. */
+static tile_shape tile_of_whole_rows(const routine *r, tile_limits limits, const kiln_matrix *a) {
+  int rows = power_of_two_within(a->rows, LEAST_COLUMNS, r->device->nvidia_sm ? limits.group_size : LEAST_ROW_ITEMS);
+  int columns = power_of_two_within(a->columns, LEAST_COLUMNS, MOST_COLUMNS);
+  /* A large batch repays the launches between narrower panels. */
+  if (r->batches > r->device->compute_units && limits.own_numbers >= MOST_COLUMNS / 2)
+    columns = (int)min64(columns, limits.own_numbers);
+  if (rows < a->rows || columns < LEAST_COLUMNS || columns > limits.own_numbers)
+    return (tile_shape){0};
+  return (tile_shape){rows, columns, columns, (int)max64(rows, LEAST_ROW_ITEMS), .has_whole_rows = true};
+}
+
+tile_shape choose_tile(const routine *r, factorisation kind, const kiln_matrix *a) {
+  tile_limits limits = limits_of(r, kind);
+  if (r->device->is_cpu || !routine_can(r, FEATURE_LARGE_TILES) || limits.group_size < LEAST_ROW_ITEMS)
+    return (tile_shape){0};
+  tile_shape whole_rows = tile_of_whole_rows(r, limits, a);
+  if (kind == LU && whole_rows.columns > 0)
+    return whole_rows;
+  for (int columns = power_of_two_within(a->columns, LEAST_COLUMNS, MOST_COLUMNS); columns >= LEAST_COLUMNS;
+       columns /= 2) {
+    tile_shape t = {.columns = columns,
+                    .slots = (int)max64(columns * LEAST_ROW_ITEMS / limits.group_size, LEAST_SLOTS)};
+    if (t.slots <= (kind == QR ? LEAST_SLOTS : MOST_SLOTS) &&
+        (kind == CHOLESKY ? fit_diagonal(r, limits, a, &t) : fit_panel(r, limits, a, &t)))
+      return t;
+  }
+  return (tile_shape){0};
+}
+
+/* A strip takes local memory, and each work-item holds a row of it in registers. */
+static int strip_columns(const routine *r, tile_shape t) {
+  enum { MOST = 8, MOST_ROW_BYTES = 64 };
+  int64_t room = r->device->local_bytes / 3 / t.rows;
+  return 1 << log2_floor(min64(min64(room, MOST_ROW_BYTES) / type_size(r->type), MOST));
+}
+
+/* A batch is faster if a compute unit holds several groups, since each spends much of its time waiting. Returns the
+ * registers that let NVIDIA's compiler make room for one more, or 0. */
+static int registers_for_batches(const routine *r, tile_shape t) {
+  int for_tile = t.rows * t.columns / t.group_size * type_size(r->type) / 4;
+  if (t.has_whole_rows)
+    return for_tile == 128 ? 168 : 0;
+  if (t.has_team || for_tile > 64)
+    return 0;
+  return type_size(r->type) > 4 || for_tile > 32 ? 128 : 64;
+}
+
+void define_tile(program *p, const routine *r, tile_shape t, const kiln_matrix *a) {
+  define(p, "TILE_ROWS", t.rows);
+  define(p, "TILE_COLUMNS", t.columns);
+  define(p, "GROUP_SIZE", t.group_size);
+  if (!t.has_whole_rows) {
+    define(p, "SLOTS", t.slots);
+    define(p, "STRIP", strip_columns(r, t));
+    define(p, "BY_ROWS", lies_by_rows(a));
+    define(p, "HAS_TEAM", t.has_team);
+  }
+  if (registers_for_batches(r, t))
+    limit_registers(p, r->device, registers_for_batches(r, t));
+}

@@ -19,6 +19,11 @@ extern const family MAP, HADAMARD, PAIR, GIVENS, MODIFIED_GIVENS, DOT, REDUCTION
 extern const family MATRIX_VECTOR, RANK_UPDATE, PRODUCT, FUSED_PRODUCT, SIDED_PRODUCT, RANK_K;
 extern const family MATRIX_COPY, GATHER, SCATTER, CONVOLUTION;
 
+/* The factorisations have no expectation for an element. check_factors() holds them to a residual, and says what it is.
+ * Pivots count from `first_index`. */
+extern const family LU, CHOLESKY, QR;
+bool check_factors(const problem *p, int first_index, char *message, size_t size);
+
 /* The problem's terms plus beta times the output, or with the SOLVES trait, the output that leaves no residual. */
 expectation expect_terms(const problem *p, position at);
 

@@ -81,21 +81,19 @@ static void push_scalar(prepared_calls *all, call *c, int which, bool is_real) {
   }
 }
 
-static char *address_of(const prepared_calls *all, const operand *o, int64_t item) {
-  size_t offset = (size_t)(all->problem->is.offset + item * o->batch_stride);
-  return (char *)all->memory->buffers[o->slot] + offset * kiln_type_size(o->view.type);
+char *address_of(const memory *m, const problem *p, operand_name name, int64_t member) {
+  const operand *o = &p->operands[name];
+  return (char *)m->buffers[o->slot] + (size_t)(p->is.offset + member * o->batch_stride) * kiln_type_size(o->view.type);
 }
 
-/* An array on the device with the address of each item. It lasts until the same operand is listed again. */
-static void *list_addresses(const prepared_calls *all, operand_name name) {
+void *list_addresses(const memory *m, const problem *p, operand_name name) {
   static void *lists[OPERAND_COUNT];
-  int64_t count = all->problem->is.batch;
-  char **addresses = allocate(count, sizeof *addresses);
-  for (int64_t item = 0; item < count; item++)
-    addresses[item] = address_of(all, &all->problem->operands[name], item);
-  all->memory->destroy(lists[name]);
-  lists[name] = all->memory->create((size_t)count * sizeof *addresses);
-  all->memory->write(lists[name], addresses, (size_t)count * sizeof *addresses);
+  char **addresses = allocate(p->is.batch, sizeof *addresses);
+  for (int64_t member = 0; member < p->is.batch; member++)
+    addresses[member] = address_of(m, p, name, member);
+  m->destroy(lists[name]);
+  lists[name] = m->create((size_t)p->is.batch * sizeof *addresses);
+  m->write(lists[name], addresses, (size_t)p->is.batch * sizeof *addresses);
   free(addresses);
   return lists[name];
 }
@@ -107,9 +105,10 @@ static void push_operand(const prepared_calls *all, call *c, operand_name name, 
     push(c, (word)all->memory->buffers[o->slot]);
     push(c, (is->offset + item * o->batch_stride) / (name == RESULT && has_real_result(is) ? 2 : 1));
   } else if (name == RESULT && all->dialect == CBLAS_DIALECT && !type_is_complex(o->view.type)) {
-    c->result = address_of(all, o, item);
+    c->result = address_of(all->memory, all->problem, name, item);
   } else {
-    push(c, (word)(all->is_listed ? list_addresses(all, name) : address_of(all, o, item)));
+    push(c, (word)(all->is_listed ? list_addresses(all->memory, all->problem, name)
+                                  : address_of(all->memory, all->problem, name, item)));
   }
   if (all->is_mixed)
     push(c, (word[]){[KILN_F16] = CUDA_R_16F, [KILN_BF16] = CUDA_R_16BF, [KILN_F32] = CUDA_R_32F}[o->view.type]);
@@ -213,6 +212,9 @@ static void *find_function(const library *self, const prepared_calls *all) {
 static bool prepare(library *self, const problem *p, dialect dialect) {
   const choice *is = &p->is;
   const char *name = is->routine->peer_name;
+  if (is_factorisation(is))
+    return prepare_lapack(self, p);
+  self->call = call_foreign;
   bool is_gemm = !strcmp(name, "gemm"), is_cublas = dialect == CUBLAS_DIALECT;
   prepared_calls form = {.problem = p, .memory = self->memory, .dialect = dialect};
   form.is_strided = is->batch > 1 && dialect != CBLAS_DIALECT && (is_gemm || (is_cublas && !strcmp(name, "gemv")));

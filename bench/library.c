@@ -31,7 +31,7 @@ static bool open_openblas(library *self) {
 
 static bool open_clblast(library *self) { return open_peer(self, OS_LIBRARY_FILE("clblast", "1")); }
 
-static void *open_cuda_library(const char *name) {
+void *open_cuda_library(const char *name) {
   static const char *const folders[] = {"", "/usr/local/cuda/lib64/"}, *const versions[] = {".13", ".12", ""};
   void *handle = NULL;
   for (int i = 0; i < LENGTH(folders) * LENGTH(versions) && !handle; i++) {

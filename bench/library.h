@@ -46,4 +46,14 @@ bool prepare_cblas(library *self, const problem *p), prepare_clblast(library *se
 bool prepare_cublas(library *self, const problem *p);
 int call_foreign(library *self);
 
+/* Where a library in host or CUDA memory finds a batch member of an operand, and an array of all those addresses in the
+ * same memory. The array lasts until the same operand is listed again. */
+char *address_of(const memory *m, const problem *p, operand_name name, int64_t member);
+void *list_addresses(const memory *m, const problem *p, operand_name name);
+
+/* foreign_lapack.c. It sets the library's `call`. */
+bool prepare_lapack(library *self, const problem *p);
+
+/* library.c */
+void *open_cuda_library(const char *name);
 extern void *cublas_handle;

@@ -83,6 +83,11 @@ static void run_round(contestant *c, const problem *p, method how) {
   bool is_gated = how.holds_queue && c->library->memory == &opencl_memory && c->result->library != CLBLAST;
   double spent = 0, most_calls = c->library->memory == &host_memory ? INFINITY : MOST_DEVICE_CALLS;
   for (int i = 0; i < SAMPLES_PER_ROUND && is_running(c) && spent < how.seconds / ROUNDS; i++) {
+    /* A factorisation uses up its input, so each call is timed alone. */
+    bool reloads = is_factorisation(&p->is);
+    if (reloads && !succeeds(c, "making the operands", restore_inputs(c->library->memory, p, c->sample_count == 0)))
+      break;
+    c->calls = reloads ? 1 : c->calls;
     duration taken = time_calls(c, c->calls, is_gated);
     c->samples[c->sample_count++] = (how.host_only ? taken.enqueued : taken.finished) / (double)c->calls;
     spent += taken.finished;
@@ -108,8 +113,11 @@ static void check(contestant *c, const problem *p, method how) {
   if (c->result->library == CUBLAS && p->is.routine->family == &SEARCH) /* its indices start at 1 */
     for (int64_t i = 0; i < p->operands[RESULT].elements; i++)
       ((int32_t *)p->operands[RESULT].after)[i]--;
-  if (!check_outputs(p, c->result->library < OPENBLAS ? how.checked_terms : 0, c->result->message,
-                     sizeof c->result->message))
+  char *message = c->result->message;
+  size_t size = sizeof c->result->message;
+  if (is_factorisation(&p->is)
+          ? !check_factors(p, c->result->library != KILN, message, size)
+          : !check_outputs(p, c->result->library < OPENBLAS ? how.checked_terms : 0, message, size))
     c->result->outcome = WRONG;
 }
 

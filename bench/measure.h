@@ -7,7 +7,7 @@ typedef enum { MEASURED, UNAVAILABLE, FAILED, WRONG } outcome;
 typedef struct {
   library_id library;
   outcome outcome;
-  char message[256]; /* why it failed, or where it is wrong */
+  char message[256]; /* why it failed, where it is wrong, or a factorisation's residual */
   double first;      /* the seconds of the first call */
   double seconds;    /* the median for a warm call */
   bool loops;        /* it took a call for each item of the batch */

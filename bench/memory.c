@@ -107,6 +107,18 @@ int load_operands(memory *m, const problem *p, operand_use uses) {
   return error ? error : m->finish();
 }
 
+int restore_inputs(memory *m, const problem *p, bool is_first_time) {
+  const operand *a = &p->operands[A];
+  operand kept = *a;
+  kept.slot = SLOT_COUNT - 1;
+  int error = is_first_time ? load_operand(m, &kept) : 0;
+  if (!error && p->operands[B].use)
+    error = load_operand(m, &p->operands[B]);
+  if (!error)
+    error = m->copy(m->buffers[a->slot], 0, m->buffers[kept.slot], bytes_of(a, a->elements));
+  return error ? error : m->finish();
+}
+
 int fetch_outputs(memory *m, const problem *p) {
   int error = 0;
   for (const operand *o = p->operands; o < p->operands + OPERAND_COUNT && !error; o++)

@@ -30,5 +30,9 @@ bool open_cuda(void *runtime);
 /* Gives the operands with any of the uses their starting data. */
 int load_operands(memory *m, const problem *p, operand_use uses);
 
+/* Gives a factorisation's inputs their starting data again. A comes from a copy in the same
+ * memory, since a long transfer from the host leaves a GPU slow to start. */
+int restore_inputs(memory *m, const problem *p, bool is_first_time);
+
 /* Reads each output into its `after` array. */
 int fetch_outputs(memory *m, const problem *p);

@@ -7,6 +7,7 @@
 static const uint32_t TRIANGLE = KILN_LOWER | KILN_UPPER;
 
 bool takes(const choice *is, char letter) { return strchr(is->routine->signature, letter); }
+bool is_factorisation(const choice *is) { return !is->routine->family->expect; }
 bool takes_stride(const choice *is) { return takes(is, 'x') && takes(is, 'n'); }
 bool takes_padding(const choice *is) { return takes(is, 'A') && !takes(is, 'W') && !has_trait(is, PACKED); }
 

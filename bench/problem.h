@@ -69,6 +69,7 @@ void problem_destroy(problem *p);
 /* Whether the routine's signature has the letter. */
 bool takes(const choice *is, char letter);
 
+bool is_factorisation(const choice *is);
 bool takes_stride(const choice *is);
 bool takes_padding(const choice *is);
 bool takes_data(const choice *is);

@@ -78,6 +78,11 @@ const routine ROUTINES[] = {
     {"im2col", "WAB", &GATHER, ALL, 0, {.im2col = kiln_im2col}, "im2col"},
     {"col2im", "WBA", &SCATTER, ALL, 0, {.col2im = kiln_col2im}, "col2im"},
     {"convgemm", "WKNABC", &CONVOLUTION, ALL, 0, {.convgemm = kiln_convgemm}, "convgemm"},
+
+    {"getrf", "tmnApr", &LU, WIDE, 0, {.getrf = kiln_getrf}, "getrf"},
+    {"gesv", "nkApBr", &LU, WIDE, 0, {.gesv = kiln_gesv}, "gesv"},
+    {"potrf", "unAr", &CHOLESKY, WIDE, HERMITIAN, {.mv = kiln_potrf}, "potrf"},
+    {"geqrf", "tmnApr", &QR, WIDE, 0, {.mv = kiln_geqrf}, "geqrf"},
 };
 
 const int ROUTINE_COUNT = LENGTH(ROUTINES);

@@ -42,6 +42,8 @@ typedef struct {
   kiln_status (*sided_smm)(kiln_side, kiln_scalar, kiln_matrix, kiln_matrix, ENQUEUE);
   kiln_status (*sided_smmsm)(kiln_side, kiln_scalar, kiln_matrix, kiln_matrix, kiln_scalar, kiln_matrix, ENQUEUE);
   /* These have one routine each. */
+  __typeof__(kiln_getrf) *getrf;
+  __typeof__(kiln_gesv) *gesv;
   __typeof__(kiln_rotmg) *rotmg;
   __typeof__(kiln_laswp) *laswp;
   __typeof__(kiln_gemm_ex) *gemm_ex;
@@ -57,7 +59,8 @@ typedef struct {
  *   m n k   sizes                             w       the width of a band
  *   a b     alpha and beta                    f g     the same where they are real
  *   A B C   matrices                          x y z   vectors
- *   r p     the result, the parameters        W       a window, with the image's sizes
+ *   r p     result or info; parameters,       W       a window, with the image's sizes
+ *           pivots or tau
  *   K N     the number of filters and of images */
 typedef struct routine {
   const char *name;

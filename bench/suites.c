@@ -116,6 +116,27 @@ static const suite_row OVERHEAD[] = {
     {0},
 };
 
+static const suite_row FACTOR[] = {
+    {"getrf,potrf,geqrf -t s,d -s 2048,4096", "openblas=1", NULL},
+    {"getrf,geqrf -t s,d -s 1024,2048,4096", NULL, "cublas=1.5"},
+    {"getrf,geqrf -t s -s 8192,16384", NULL, "cublas=2.5"},
+    {"getrf,geqrf -t d -s 8192,16384", NULL, "cublas=1.5"},
+    {"potrf -t s,d -s 1024,2048,4096,8192", NULL, "cublas=1"},
+    {"potrf -t s -s 16384", NULL, "cublas=2"},
+    {"potrf -t d -s 16384", NULL, "cublas=1.1"},
+    {"getrf,potrf -t s,d -s 8,16,32 -b 10000", NULL, "cublas=1"},
+    {"getrf,potrf -t s,d -s 64,128 -b 10000", NULL, "cublas=3"},
+    {"getrf,geqrf -s 3001,30000x300,300x30000", "", ""},
+    {"getrf,geqrf -s 3001 --trans t", "", ""},
+    {"potrf -s 3001 --triangle l,u", "", ""},
+    {0},
+};
+
+static const suite_row FIRST_SOLVE[] = {
+    {"gesv -s 1000x1 --cold all -p none", "first=5", "first=5"},
+    {0},
+};
+
 static const suite_row FIRST_CALL[] = {
     {"gemm -s 300 --cold all -p none", "first=1.2", "first=1"},
     {0},
@@ -147,8 +168,10 @@ const suite SUITES[] = {
     {"extras", "batches, the fused epilogue and transposition", EXTRAS},
     {"level2", "matrix-vector products, rank updates and solves", LEVEL_2},
     {"level1", "long vectors", LEVEL_1},
+    {"factor", "LU, Cholesky and QR", FACTOR},
     {"overhead", "the cost of a warm call above an empty launch", OVERHEAD},
     {"first-call", "the first GEMM with every cache cold; run it alone", FIRST_CALL},
+    {"first-solve", "the first GESV with every cache cold; run it alone", FIRST_SOLVE},
     {"restart", "the first GEMM with only Kiln's cache warm; run it alone, twice", RESTART},
     {"drop-ins", "the CLBlast and host BLAS libraries", DROP_INS},
 };

@@ -1,13 +1,16 @@
-/* A blocked Cholesky factorisation, A = L L^T, in place on views of one buffer.
+/* Fits a Gaussian process to noisy samples of a curve, and predicts between them with error bars.
  *
- * Nearly all the work is TRSM and SYRK on the device. Only the small blocks on the diagonal visit the host. */
+ * With K + noise I = L L^T for the samples' covariance K, the mean at new points is k^T (K + noise I)^-1 y, and the
+ * variance is 1 - |L^-1 k|^2. The host waits only once, for the results. */
 #include <kiln.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ORDER = 500, BLOCK = 96 };
+enum { SAMPLES = 500, POINTS = 9 };
+static const float NOISE = 0.1F, LENGTH_SCALE = 0.15F;
 
 static void require(bool condition, const char *complaint) {
   if (!condition) {
@@ -18,73 +21,67 @@ static void require(bool condition, const char *complaint) {
 
 static void check(kiln_status status) { require(status == KILN_SUCCESS, kiln_last_error()); }
 
-/* Factorises the lower triangle of a column-major block. Mapping it waits for the updates that came before. */
-static void factorise_on_host(kiln_matrix block, cl_command_queue queue) {
-  int64_t n = block.rows, stride = block.column_stride;
-  size_t start = sizeof(float) * (size_t)block.offset, bytes = sizeof(float) * (size_t)((n - 1) * stride + n);
-  float *a =
-      clEnqueueMapBuffer(queue, block.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, start, bytes, 0, NULL, NULL, NULL);
-  require(a != NULL, "The block could not be mapped.");
-  for (int64_t j = 0; j < n; j++) {
-    float *column = a + j * stride;
-    for (int64_t p = 0; p < j; p++)
-      for (int64_t i = j; i < n; i++)
-        column[i] -= a[i + p * stride] * a[j + p * stride];
-    require(column[j] > 0, "The matrix is not positive definite.");
-    float root = sqrtf(column[j]);
-    for (int64_t i = j; i < n; i++)
-      column[i] /= root;
-  }
-  clEnqueueUnmapMemObject(queue, block.buffer, a, 0, NULL, NULL);
-}
+static float curve(float x) { return sinf(7 * x) + x; }
+static float covariance(float x, float y) { return expf(-(x - y) * (x - y) / (2 * LENGTH_SCALE * LENGTH_SCALE)); }
+static float sample_at(int i) { return (float)i / (SAMPLES - 1); }
+static float point_at(int j) { return (float)(j + 1) / (POINTS + 1); }
 
-/* Replaces the lower triangle of A with L. The upper triangle is neither read nor written. */
-static void factorise(kiln_matrix a, cl_command_queue queue) {
-  for (int64_t done = 0; done < a.rows; done += BLOCK) {
-    int64_t size = a.rows - done < BLOCK ? a.rows - done : BLOCK, next = done + size, left = a.rows - next;
-    kiln_matrix diagonal = kiln_block(a, done, done, size, size);
-    kiln_matrix below = kiln_block(a, next, done, left, size);
-    kiln_matrix rest = kiln_block(a, next, next, left, left);
+/* Evenly spread about zero, with a standard deviation of NOISE. */
+static float noise_at(int i) { return NOISE * sqrtf(12) * (fmodf((float)(i * i) * 0.618034F, 1) - 0.5F); }
 
-    factorise_on_host(diagonal, queue);
-    check(kiln_trsm(KILN_RIGHT, kiln_real(1), kiln_transpose(kiln_lower(diagonal)), below, queue, 0, NULL, NULL));
-    check(kiln_syrk(kiln_real(-1), below, kiln_real(1), kiln_lower(rest), queue, 0, NULL, NULL));
+typedef struct {
+  float k[SAMPLES][SAMPLES], cross[POINTS][SAMPLES], y[SAMPLES]; /* by columns */
+  float mean[POINTS], explained[POINTS];
+  cl_int info;
+} model;
+
+static void describe(model *m) {
+  for (int i = 0; i < SAMPLES; i++) {
+    m->y[i] = curve(sample_at(i)) + noise_at(i);
+    for (int j = 0; j <= i; j++)
+      m->k[j][i] = covariance(sample_at(i), sample_at(j)) + (i == j ? NOISE * NOISE : 0);
+    for (int j = 0; j < POINTS; j++)
+      m->cross[j][i] = covariance(sample_at(i), point_at(j));
   }
 }
 
-/* A positive definite matrix whose elements fade with their distance from the diagonal. */
-static float element(int row, int column) { return 1 / (1 + (float)abs(row - column)); }
+/* The whole model lies in one buffer, and each of its fields is a view. */
+#define OFFSET(field) ((int64_t)(offsetof(model, field) / sizeof(float)))
+#define MATRIX(field, rows, columns) kiln_at(kiln_col_major(buffer, KILN_F32, rows, columns, rows), OFFSET(field))
 
-static double largest_error(const float *l) {
-  double largest = 0;
-  for (int j = 0; j < ORDER; j++)
-    for (int i = j; i < ORDER; i++) {
-      double error = -element(i, j);
-      for (int p = 0; p <= j; p++)
-        error += (double)l[i + p * ORDER] * l[j + p * ORDER];
-      largest = fabs(error) > largest || isnan(error) ? fabs(error) : largest;
-    }
-  return largest;
+static void fit_and_predict(cl_mem buffer, cl_command_queue queue) {
+  kiln_matrix l = kiln_lower(MATRIX(k, SAMPLES, SAMPLES)), cross = MATRIX(cross, SAMPLES, POINTS);
+  kiln_matrix y = MATRIX(y, SAMPLES, 1);
+  check(kiln_posv(l, y, kiln_element(buffer, KILN_I32, OFFSET(info)), queue, 0, NULL, NULL));
+  check(kiln_gemm(kiln_real(1), kiln_transpose(cross), y, kiln_real(0), MATRIX(mean, POINTS, 1), queue, 0, NULL, NULL));
+
+  check(kiln_trsm(KILN_LEFT, kiln_real(1), l, cross, queue, 0, NULL, NULL));
+  kiln_vector columns = kiln_vector_batched(kiln_column(cross, 0), POINTS, SAMPLES);
+  kiln_vector explained = kiln_vector_batched(kiln_element(buffer, KILN_F32, OFFSET(explained)), POINTS, 1);
+  check(kiln_dot(columns, columns, explained, queue, 0, NULL, NULL));
 }
 
 int main(void) {
-  static float a[ORDER * ORDER];
-  for (int i = 0; i < ORDER * ORDER; i++)
-    a[i] = element(i % ORDER, i / ORDER);
+  static model m;
+  describe(&m);
 
   cl_device_id device;
   check(kiln_default_device(&device));
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof a, a, NULL);
-
-  factorise(kiln_col_major(buffer, KILN_F32, ORDER, ORDER, ORDER), queue);
-  clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof a, a, 0, NULL, NULL);
-  double error = largest_error(a);
-  printf("The largest element of L L^T - A is %.1e.\n", error);
-
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof m, &m, NULL);
+  fit_and_predict(buffer, queue);
+  clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof m, &m, 0, NULL, NULL);
   clReleaseMemObject(buffer);
   clReleaseCommandQueue(queue);
   clReleaseContext(context);
-  return error < 1e-5 ? EXIT_SUCCESS : EXIT_FAILURE;
+
+  require(m.info == 0, "The covariance is not positive definite.");
+  bool fits = true;
+  for (int j = 0; j < POINTS; j++) {
+    float x = point_at(j), deviation = sqrtf(1 - m.explained[j]);
+    printf("x = %.1f: %6.3f +- %.3f, where the curve has %6.3f\n", x, m.mean[j], deviation, curve(x));
+    fits &= fabsf(m.mean[j] - curve(x)) < 4 * deviation && deviation < NOISE / 2;
+  }
+  return fits ? EXIT_SUCCESS : EXIT_FAILURE;
 }

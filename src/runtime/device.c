@@ -110,6 +110,9 @@ void complete_description(device *d, const device_class *given) {
     d->features |= FEATURE_WAITING;
   if (d->nvidia_sm) /* PoCL holds one lock while it compiles, and other drivers have not been measured */
     d->features |= FEATURE_PARALLEL_BUILDS;
+  /* The Turing chips that are neither RTX nor Tesla, such as the GTX 1660, only emulate tensor cores. */
+  if (d->nvidia_sm == 75 && (strstr(d->name, "RTX") || strstr(d->name, "Tesla")))
+    d->features |= FEATURE_MMA;
   if (d->nvidia_sm >= 80)
     d->features |= FEATURE_MMA | FEATURE_RESIDUES;
   if (d->nvidia_sm == 90)

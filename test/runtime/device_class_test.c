@@ -51,6 +51,15 @@ static void groups_wait_only_where_the_class_allows(void **state) {
   assert_true(example_device(CLASS_RDNA).features & FEATURE_WAITING);
 }
 
+static void turing_has_tensor_cores_for_f16_unless_it_is_a_gtx(void **state) {
+  (void)state;
+  device rtx = example_device(CLASS_TURING), gtx = {.name = "NVIDIA GeForce GTX 1660 Ti", .nvidia_sm = 75};
+  complete_description(&gtx, NULL);
+  assert_true(rtx.features & FEATURE_MMA && has_mma_for(&rtx, KILN_F16));
+  assert_false(has_mma_for(&rtx, KILN_BF16));
+  assert_false(gtx.features & FEATURE_MMA);
+}
+
 static void a_setting_names_a_class(void **state) {
   (void)state;
   os_set_variable("KILN_DEVICE_CLASS", " AMD-RDNA\r\n");
@@ -73,6 +82,7 @@ int main(void) {
       cmocka_unit_test(other_drivers_names_find_their_class),
       cmocka_unit_test(intels_execution_units_are_counted_by_subslice),
       cmocka_unit_test(groups_wait_only_where_the_class_allows),
+      cmocka_unit_test(turing_has_tensor_cores_for_f16_unless_it_is_a_gtx),
       cmocka_unit_test(a_setting_names_a_class),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

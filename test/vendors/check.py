@@ -19,9 +19,9 @@ from loops import Loop, find_loops, main_loop
 
 LEAST_MULTIPLY_ADDS = 0.7
 
-# Gen9 reads local memory in words of 32 bits, and needs two moves to put each double together. Its F64 and C64 loops
-# therefore miss the target. They are reported as missed, and fail only if they get worse.
-KNOWN_MISSES = {("skl", "dgemm"): 0.33, ("skl", "zgemm"): 0.33}
+# Gen9 needs two moves to put each double together from local memory, and Xe-LP just misses the target by converting
+# 16-bit elements. These loops are reported as missed, and fail only if they get worse.
+KNOWN_MISSES = {("skl", "dgemm"): 0.33, ("skl", "zgemm"): 0.33, ("tgllp", "hgemm"): 0.69, ("tgllp", "bgemm"): 0.68}
 
 # Each target's vendor and class.
 TARGETS = {

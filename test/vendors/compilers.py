@@ -64,10 +64,8 @@ def compile_for_amd(source: Path, options: list[str], target: str, folder: Path)
         (libraries / library.name).symlink_to(library)
     if not (libraries / "oclc_isa_version_1100.bc").exists():
         (libraries / "oclc_isa_version_1100.bc").symlink_to(ROCM_LIBRARIES / "oclc_isa_version_1030.bc")
-    return run(
-        *("clang-19", "-x", "cl", "-O3", "-w", "-D__OPENCL_VERSION__=200", "-target", "amdgcn-amd-amdhsa"),
-        *(f"-mcpu={target}", f"--rocm-device-lib-path={libraries}", *options, "-S", source, "-o", "-"),
-    )
+    clang = ["clang-19", "-x", "cl", "-O3", "-w", "-D__OPENCL_VERSION__=200", "-target", "amdgcn-amd-amdhsa"]
+    return run(*clang, f"-mcpu={target}", f"--rocm-device-lib-path={libraries}", *options, "-S", source, "-o", "-")
 
 
 def nvidia_tool(name: str) -> Path:

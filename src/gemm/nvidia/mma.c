@@ -1,5 +1,5 @@
-/* The mma engine, for sm_80 and later. Its tilings stay within 48 KiB of local memory, the most that OpenCL can have
- * before sm_90a. */
+/* The mma engine, for sm_80 and later, and for F16 on sm_75. Its tilings stay within 48 KiB of local memory, the most
+ * that OpenCL can have before sm_90a. */
 #include "tensor_cores.h"
 
 // clang-format off

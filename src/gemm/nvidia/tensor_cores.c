@@ -4,7 +4,8 @@
 
 bool device_takes_table(const device *d, unsigned features, const tiling_table *table, kiln_type type) {
   unsigned needed = table->tilings->relies_on | table->format->relies_on;
-  return table->types & TYPE_BIT(type) && !(needed & ~features) && (!type_is_double(type) || d->has_fast_f64_mma);
+  return table->types & TYPE_BIT(type) && !(needed & ~features) && has_mma_for(d, type) &&
+         (!type_is_double(type) || d->has_fast_f64_mma);
 }
 
 const tiling *tiling_sized(const tiling_table *table, const parameter_values *size) {

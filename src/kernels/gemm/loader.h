@@ -8,7 +8,7 @@
 #include "kernels/common/images.h"
 #include "kernels/gemm/tiles.h"
 
-/* If the kernel sets this, a chunk that no output needs is loaded from the operand's start, and not skipped. */
+/* If the kernel sets this, a chunk that no output needs is loaded from one of the tile's rows, and not skipped. */
 #ifndef LOADS_WITHOUT_BRANCHES
 #define LOADS_WITHOUT_BRANCHES 0
 #endif
@@ -60,14 +60,12 @@ INLINE int padding_of(tile t) { return -t.depth & (TILE_K - 1); }
 
 INLINE loader make_loader(global const element *buffer, operand o, tile t, bool is_b) {
   int2 place = place_of_chunk(get_local_id(0), is_b);
-  long top = is_b ? t.column : t.row, row = top + place.x, depth = t.first_depth - padding_of(t) + place.y;
-  return (loader){o,
-                  buffer,
-                  element_address(o, row, depth),
-                  element_address(o, depth, row),
-                  place,
-                  row - depth,
-                  place.y < TILE_K ? (int)min(o.rows - top, (long)STEP_ROWS(is_b)) - place.x : 0};
+  long top = is_b ? t.column : t.row;
+  int rows_left = place.y < TILE_K ? (int)min(o.rows - top, (long)STEP_ROWS(is_b)) - place.x : 0;
+  int2 first = LOADS_WITHOUT_BRANCHES && rows_left <= 0 ? (int2)0 : place;
+  long row = top + first.x, depth = t.first_depth - padding_of(t) + first.y;
+  return (loader){o,           buffer,   element_address(o, row, depth), element_address(o, depth, row), place,
+                  row - depth, rows_left};
 }
 
 /* How far within the stored triangle a chunk lies, given the `below` of its step. Only the sign is exact: the bound
@@ -98,13 +96,12 @@ INLINE void fetch(loader *l, chunk *chunks, int first_depth, bool exists, bool i
   UNROLL
   for (int c = 0; c < OWN_CHUNKS(is_b); c++) {
     int2 step = place_of_chunk(c * GROUP_SIZE, is_b);
+    bool is_inside = step.x < l->rows_left, loads_anyway = LOADS_WITHOUT_BRANCHES && first_depth == 0;
+    step = loads_anyway && !is_inside ? (int2)0 : step;
     global const element *address = moved(l->next, step.x * row_stride + step.y * depth_stride, SIDE_TYPE(is_b));
     if (HAS_MIRROR(is_b) && depth_in_triangle(l, l->below, step) < 0)
       address = l->mirror + step.y * row_stride + step.x * depth_stride;
-    bool is_wanted = exists && step.x < l->rows_left && (first_depth == 0 || l->place.y + step.y >= first_depth);
-    bool loads_anyway = LOADS_WITHOUT_BRANCHES && first_depth == 0;
-    address = loads_anyway && !is_wanted ? l->source.start : address;
-    if (is_wanted || loads_anyway)
+    if (exists && (is_inside || loads_anyway) && (first_depth == 0 || l->place.y + step.y >= first_depth))
       load_chunk_at(&chunks[c], l, address, is_b IMAGE_ARGUMENT(image));
   }
   l->next = moved(l->next, TILE_K * depth_stride, SIDE_TYPE(is_b));

@@ -190,8 +190,7 @@ INLINE void multiply_steps(number acc[ITEM_M][ITEM_N], local number *stages, til
     stage = STAGE_NUMBERS - stage;
     deposit_step(f, stages + stage);
     /* At the top of the loop, a compiler would move these loads down to their use, to save registers. */
-    if (!LOADS_WITHOUT_BRANCHES || steps > 2) /* which all work-items decide alike */
-      fetch_step(f, 0, steps > 2 BOTH_IMAGES);
+    fetch_step(f, 0, steps > 2 BOTH_IMAGES);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!UNROLLED_DEPTHS) {
       fragments next = read_fragments(a_lines + stage, b_lines + stage, 0);

@@ -1,5 +1,8 @@
 # Each example checks its own result, and is run as a test. One that the device cannot run exits with 77.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+if(APPLE) # whose OpenCL ends at 1.2
+  list(FILTER sources EXCLUDE REGEX /svm.c$)
+endif()
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(example_${name} ${source})

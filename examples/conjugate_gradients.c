@@ -1,5 +1,6 @@
 /* Solves A x = b by conjugate gradients. The step lengths are ratios of dot products, which stay on the device, so the
  * host enqueues every iteration without waiting for any. */
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS 1 /* for clCreateCommandQueue, which every system has */
 #include <kiln.h>
 #include <math.h>
 #include <stdio.h>
@@ -61,7 +62,7 @@ int main(void) {
   cl_device_id device;
   check(kiln_default_device(&device));
   context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
+  queue = clCreateCommandQueue(context, device, 0, NULL);
   kiln_matrix matrix = kiln_row_major(make_vector(N * N, a).buffer, KILN_F32, N, N, N);
   kiln_vector solution = make_vector(N, x), residual = make_vector(N, b);
   solve(matrix, solution, residual);

@@ -1,5 +1,6 @@
 /* C = A B on the default device. With CBLAS this would be:
  *   cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 2, 2, 3, 1, a, 3, b, 2, 0, c, 2); */
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS 1 /* for clCreateCommandQueue, which every system has */
 #include <kiln.h>
 #include <stdio.h>
 
@@ -12,7 +13,7 @@ int main(void) {
     return 1;
   }
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
   cl_mem a_buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof a, a, NULL);
   cl_mem b_buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof b, b, NULL);
   cl_mem c_buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof c, NULL, NULL);

@@ -29,7 +29,7 @@ target_link_libraries(kernel_names_test PRIVATE test_shim)
 
 # The program that processes_test runs, and a library for it to load and unload.
 add_executable(test_process process.c)
-target_link_libraries(test_process PRIVATE test_support ${CMAKE_DL_LIBS})
+target_link_libraries(test_process PRIVATE test_shim ${CMAKE_DL_LIBS})
 add_dependencies(processes_test test_process kiln)
 target_compile_definitions(processes_test PRIVATE PROCESS="$<TARGET_FILE:test_process>")
 target_compile_definitions(test_process PRIVATE LIBRARY="$<TARGET_FILE:kiln>")

@@ -2,6 +2,7 @@
  */
 #include "os/integer.h"
 #include "os/os.h"
+#include "shim.h"
 #include "support/workload.h"
 #include <dlfcn.h>
 #include <malloc.h>
@@ -61,18 +62,18 @@ static void exit_on_signal(int number) {
   exit(EXIT_SUCCESS); // NOLINT(bugprone-signal-handler): programs do this, and Kiln must not make it worse
 }
 
-static void *interrupt_soon(void *main_thread) {
-  os_sleep(0.02);
-  pause_up_to(0.5);
-  pthread_kill(*(pthread_t *)main_thread, SIGINT);
-  return NULL;
+static void interrupt(const char *options) {
+  (void)options;
+  raise(SIGINT);
 }
 
+/* The signal comes at a fixed point. One that interrupts the compiler within malloc() hangs exit() in any program. */
 static bool exits_in_a_handler_during_a_build(void) {
-  pthread_t self = pthread_self(), thread;
   sigaction(SIGINT, &(struct sigaction){.sa_handler = exit_on_signal}, NULL);
-  if (pthread_create(&thread, NULL, interrupt_soon, &self) == 0 && calls_twice())
-    os_sleep(60);
+  if (workload_passes(AXPY, queue, 1)) {
+    instead_of_building = interrupt;
+    workload_passes(LONG_DOT, queue, 1);
+  }
   return false;
 }
 

@@ -43,25 +43,12 @@ static void go_cold(const char *scene) {
 static void every_way_to_end_is_clean_from_cold(void **state) {
   (void)state;
   static const char *const scenes[] = {"leaves_work_in_flight", "exits_from_a_second_thread",
-                                       "loads_the_library_on_a_worker", "ignores_children_after_its_calls"};
+                                       "loads_the_library_on_a_worker", "ignores_children_after_its_calls",
+                                       "exits_in_a_handler_during_a_build"};
   for (size_t i = 0; i < COUNT_OF(scenes); i++) {
     go_cold(scenes[i]);
     play(scenes[i]);
   }
-}
-
-/* The driver's compiler is torn down while it works, so the status is the driver's affair. The process must end. */
-static void exit_in_a_handler_does_not_hang(void **state) {
-  (void)state;
-  go_cold("interrupted");
-  pid_t child = start("exits_in_a_handler_during_a_build");
-  double deadline = seconds_now() + 30;
-  while (waitpid(child, NULL, WNOHANG) != child && seconds_now() < deadline)
-    os_sleep(0.01);
-  bool hangs = waitpid(child, NULL, WNOHANG) == 0;
-  if (hangs)
-    kill(child, SIGKILL);
-  assert_false(hangs);
 }
 
 static void a_call_does_without_scratch_that_cannot_be_had(void **state) {
@@ -163,7 +150,6 @@ int main(int argc, char **argv) {
     cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(every_way_to_end_is_clean_from_cold, start_afresh),
-      cmocka_unit_test_setup(exit_in_a_handler_does_not_hang, start_afresh),
       cmocka_unit_test_setup(a_call_does_without_scratch_that_cannot_be_had, start_afresh),
       cmocka_unit_test_setup(a_process_that_ends_at_once_leaves_its_programs_to_the_next, start_afresh),
       cmocka_unit_test_setup(exit_does_not_hang, start_afresh),

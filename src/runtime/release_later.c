@@ -36,6 +36,16 @@ static void look_at_oldest(void) {
   free(p);
 }
 
+void release_what_is_due(void) {
+  os_lock(&lock);
+  int count = 0;
+  for (const pending *p = oldest; p; p = p->next)
+    count++;
+  while (count-- > 0 && oldest)
+    look_at_oldest();
+  os_unlock(&lock);
+}
+
 void release_after(cl_event event, releaser release, void *thing) {
   if (clSetEventCallback(event, CL_COMPLETE, release, thing) == CL_SUCCESS)
     return;

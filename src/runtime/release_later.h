@@ -6,3 +6,6 @@ typedef void(CL_CALLBACK *releaser)(cl_event event, cl_int status, void *thing);
 
 /* Does not wait. If host memory runs out the thing is lost, which is better than releasing it while it is in use. */
 void release_after(cl_event event, releaser release, void *thing);
+
+/* Releases whatever is due, on a driver that has no callbacks. */
+void release_what_is_due(void);

@@ -1,4 +1,5 @@
 #include "target.h"
+#include "release_later.h"
 #include "scratch.h"
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ static cl_int create_target(cl_context context, cl_device_id id, target **result
 static void destroy_targets(target *list) {
   for (target *next; list; list = next) {
     next = list->next;
+    release_what_is_due();
     scratch_forget(list->context, list->id);
     program_cache_destroy(&list->programs);
     clReleaseContext(list->context);

@@ -2,7 +2,11 @@
  *
  * The calling conventions of Linux on x86-64 and AArch64 give integers and pointers one word each, assign registers to
  * floating-point arguments apart from them, and ignore arguments past the last. So every function can be called as one
- * that takes two scalars and then a fixed number of words. */
+ * that takes two scalars and then a fixed number of words.
+ *
+ * On Windows a scalar is a word like any other, or a pointer if it is wider, but among the first four it travels in a
+ * floating-point register. A variadic call puts a double in both kinds of register, so those words are passed as such.
+ */
 #include "library.h"
 #include "routines.h"
 #include <ctype.h>
@@ -21,9 +25,22 @@ typedef intptr_t word;
 #define EACH_WORD(f) EIGHT(f, 0), EIGHT(f, 8), EIGHT(f, 16)
 #define WORD_TYPE(i) word
 #define WORD_VALUE(i) c->words[i]
-#define INVOKE(returned, scalar)                                                                                       \
+#define INVOKE_WITH_SCALARS(returned, scalar)                                                                          \
   ((returned(*)(scalar, scalar, EACH_WORD(WORD_TYPE)))all->function)(all->by_value[0].scalar, all->by_value[1].scalar, \
                                                                      EACH_WORD(WORD_VALUE))
+
+#define INVOKE_BY_POSITION(returned)                                                                                   \
+  ((returned(*)(word, ...))all->function)(c->words[0], as_double(c->words[1]), as_double(c->words[2]),                 \
+                                          as_double(c->words[3]), EIGHT(WORD_VALUE, 4), EIGHT(WORD_VALUE, 12),         \
+                                          WORD_VALUE(20), WORD_VALUE(21), WORD_VALUE(22), WORD_VALUE(23))
+#define INVOKE(returned, scalar)                                                                                       \
+  (OS_ARGUMENTS_ARE_POSITIONAL ? INVOKE_BY_POSITION(returned) : INVOKE_WITH_SCALARS(returned, scalar))
+
+static double as_double(word bits) {
+  double value = 0;
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}
 
 typedef enum { CBLAS_DIALECT, CLBLAST_DIALECT, CUBLAS_DIALECT } dialect;
 
@@ -71,10 +88,13 @@ static void push_scalar(prepared_calls *all, call *c, int which, bool is_real) {
   encode(&all->scalars[which], type, 0, which ? p->beta : p->alpha);
   if (is_real)
     type = type_real(type);
-  if (all->dialect == CUBLAS_DIALECT || (all->dialect == CBLAS_DIALECT && type_is_complex(type))) {
+  if (all->dialect == CUBLAS_DIALECT || (all->dialect == CBLAS_DIALECT && type_is_complex(type)) ||
+      (OS_ARGUMENTS_ARE_POSITIONAL && type == KILN_C64)) {
     push(c, (word)&all->scalars[which]);
   } else if (type == KILN_F16) {
     push(c, all->scalars[which].cl_half);
+  } else if (OS_ARGUMENTS_ARE_POSITIONAL) {
+    memcpy(&c->words[c->length++], &all->scalars[which], sizeof(word));
   } else {
     all->value_type = c->values ? all->value_type : type;
     all->by_value[c->values++] = all->scalars[which];

@@ -14,6 +14,13 @@
 #define OS_LIBRARY_FILE(name, version) "lib" name ".so." version
 #endif
 
+/* Whether the calling convention gives every argument one word by its position, floating-point or not. */
+#ifdef _WIN64
+enum { OS_ARGUMENTS_ARE_POSITIONAL = true };
+#else
+enum { OS_ARGUMENTS_ARE_POSITIONAL = false };
+#endif
+
 /* Whether a stream goes to a terminal that takes ANSI's escape codes. */
 bool os_is_terminal(FILE *stream);
 

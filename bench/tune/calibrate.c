@@ -58,6 +58,10 @@ static sample_list time_samples(const tiling_list *tilings, int launch) {
     double *speed = &speeds[index_of_tiling(tilings, s)], work = multiply_adds(&s->shape);
     if (!(work > *speed * LONGEST_IN_LAUNCHES * launch))
       time_sample(s);
+    if (s->state == UNUSABLE) {
+      erase_bar();
+      printf("%s failed, and is timed no further. KILN_LOG=builds says why.\n", label_text(label_of_sample(s)).text);
+    }
     if (s->state != UNTIMED)
       *speed = s->state == TIMED ? fmax(*speed, work / (s->kernel + launch)) : 0;
     if (i + 1 == all->count || s[1].shape.type != s->shape.type)
@@ -153,6 +157,21 @@ static bool new_costs_hold_up(const sample_list *samples, const calibration *wan
   return all.shapes > 0 && all.logarithms[NEW] <= all.logarithms[OLD];
 }
 
+/* A type keeps the costs that it has if the fitted ones choose worse. */
+static void fit_type(device *d, const sample_list *samples, const calibration *wanted, kiln_type type) {
+  static device devices[2];
+  devices[OLD] = devices[NEW] = *d;
+  fit_costs(&devices[NEW], samples, type);
+  verdict v = judge_type(samples, type, devices);
+  if (v.logarithms[NEW] <= v.logarithms[OLD])
+    *d = devices[NEW];
+  else
+    printf("%s keeps its costs, which choose %.1f%% better than the fitted ones.\n", type_name(type),
+           100 * expm1((v.logarithms[NEW] - v.logarithms[OLD]) / v.shapes));
+  if (type == KILN_F16 && !wanted->is_for_table)
+    infer_integer_costs(d, &devices[NEW].profile.costs);
+}
+
 bool calibrate(const device *d, const calibration *wanted, measured_costs *result) {
   /* A profile's tuned tilings would override the choice that is being judged. */
   static device devices[2];
@@ -178,7 +197,8 @@ bool calibrate(const device *d, const calibration *wanted, measured_costs *resul
   /* What a launch costs depends on the host too, so a shipped table goes with the typical figure. */
   measured_costs *costs = &devices[NEW].profile.costs;
   set_device_cost(costs, (device_cost){wanted->is_for_table ? 0 : own.launch, own.gigabytes_per_second});
-  fit_costs(&devices[NEW], &timed);
+  for (int t = 0; t < wanted->type_count; t++)
+    fit_type(&devices[NEW], &timed, wanted, wanted->types[t]);
   *result = *costs;
   if (wanted->is_for_table)
     set_device_cost(costs, (device_cost){0});

@@ -1,5 +1,6 @@
 #include "fit.h"
 #include "gemm/cost_model.h"
+#include "gemm/tiled_engine.h"
 #include "session.h"
 #include <math.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
   const tiling *tiling; /* or null for packing */
   point *points;
+  labelled_cost guess;
   int count;
 } point_list;
 
@@ -27,15 +29,25 @@ static double predict(const point_list *list, const point *p, const labelled_cos
                       : cost->packing.fixed + cost->packing.per_mib * p->mib;
 }
 
+/* Timings cannot always tell work from latency, but other classes of device scale the two differently. So a slight pull
+ * keeps each cost plausible, and most of all the step, which the best speed shows directly. */
+static double distance_from_guess(const point_list *list, const labelled_cost *cost) {
+  static const double PULLS[MOST_COST_VALUES] = {1e-2, 1e-4, 2e-4, 2e-4};
+  double sum = 0;
+  for (int v = 0; list->tiling && v < MOST_COST_VALUES; v++)
+    sum += PULLS[v] * pow(log((cost->values[v] + 1.0) / (list->guess.values[v] + 1.0)), 2);
+  return sum;
+}
+
 /* Errors count in proportion to a call's time, which includes a launch. They are squared while small, and beyond that
  * grow linearly, so that one disturbed timing or one shape that the model misses does not drag the rest. */
 static double misfit(const point_list *list, const labelled_cost *cost) {
   const double SMALL_ERROR = 0.05;
-  double sum = 0;
+  double sum = 0, pull = distance_from_guess(list, cost);
   for (const point *p = list->points; p < list->points + list->count; p++) {
     double launch = p->shape.launch_nanoseconds;
     double error = log((predict(list, p, cost) + launch) / (p->nanoseconds + launch));
-    sum += p->weight * sqrt(error * error + SMALL_ERROR * SMALL_ERROR);
+    sum += p->weight * (sqrt(error * error + SMALL_ERROR * SMALL_ERROR) + pull);
   }
   return sum;
 }
@@ -80,7 +92,7 @@ static labelled_cost first_guess(const point_list *list) {
     least = fmin(least, (p->nanoseconds + p->shape.launch_nanoseconds) / steps);
   }
   int step = (int)fmin(fmax(least, 1), LARGEST_COST / 4.0), shares = t->resident > 1;
-  cost.tiling = (tiling_cost){step, 2 * step, shares * 2 * step, shares * 4 * step};
+  cost.tiling = (tiling_cost){step, 2 * step, shares * (step + 200), shares * (2 * step + 1000)};
   return cost;
 }
 
@@ -129,10 +141,11 @@ static void gather(point_list *list, const device *d, const sample_list *samples
 }
 
 static void fit_one(device *d, const sample_list *samples, const cost_sample *like, const tiling *t) {
-  point_list list = {t, resized(NULL, (size_t)samples->count, sizeof(point)), 0};
+  point_list list = {t, .points = resized(NULL, (size_t)samples->count, sizeof(point))};
   gather(&list, d, samples, like);
   if (list.count >= FEWEST_POINTS) {
-    labelled_cost cost = first_guess(&list);
+    list.guess = first_guess(&list);
+    labelled_cost cost = list.guess;
     cost.label = label_of(like->plan.engine->name, like->plan.gpu.table, t);
     descend(&list, &cost, t && t->resident > 1 ? 4 : 2);
     set_cost(&d->profile.costs, &cost);
@@ -140,22 +153,49 @@ static void fit_one(device *d, const sample_list *samples, const cost_sample *li
   free(list.points);
 }
 
-static bool is_first_of(const sample_list *samples, const cost_sample *s,
-                        bool (*same)(const cost_sample *, const cost_sample *)) {
+static const cost_sample *first_like(const sample_list *samples, const cost_sample *s,
+                                     bool (*same)(const cost_sample *, const cost_sample *)) {
   const cost_sample *first = samples->at;
   while (!same(first, s))
     first++;
-  return first == s;
+  return first;
 }
 
-/* A table that serves several types has one set of costs, which comes from the type that is listed first. */
-void fit_costs(device *d, const sample_list *samples) {
-  for (int i = samples->count - 1; i >= 0; i--) {
-    const cost_sample *s = &samples->at[i];
-    if (!s->plan.engine->tables || !is_first_of(samples, s, same_tiling))
+static bool shares_table(const cost_sample *a, const cost_sample *b) {
+  return a->plan.engine == b->plan.engine && a->plan.gpu.table == b->plan.gpu.table;
+}
+
+void fit_costs(device *d, const sample_list *samples, kiln_type type) {
+  for (const cost_sample *s = samples->at; s < samples->at + samples->count; s++) {
+    if (s->shape.type != type || !s->plan.engine->tables || first_like(samples, s, same_tiling) != s)
       continue;
-    fit_one(d, samples, s, &s->plan.gpu.tiling);
-    if (is_first_of(samples, s, same_table))
+    const cost_sample *first_of_table = first_like(samples, s, shares_table);
+    if (first_of_table->shape.type == type)
+      fit_one(d, samples, s, &s->plan.gpu.tiling);
+    if (first_of_table == s)
       fit_one(d, samples, s, NULL);
+  }
+}
+
+static int in_proportion(int cost, int now, int before) {
+  return (int)fmin(fmax((double)cost * now / before, 1), LARGEST_COST);
+}
+
+void infer_integer_costs(device *d, const measured_costs *fitted) {
+  device h100 = {.arch = device_classes[CLASS_HOPPER]};
+  for (const gemm_engine *const *e = gemm_engines; *e; e++) {
+    const tiling_table *of_16_bits = (*e)->tables ? table_for(*e, KILN_F16) : NULL;
+    const tiling_table *of_integers = (*e)->tables ? table_for(*e, KILN_I8) : NULL;
+    if (!of_16_bits || !of_integers)
+      continue;
+    cost_label model = label_of((*e)->name, of_16_bits, of_16_bits->tilings);
+    const labelled_cost *here = find_cost(fitted->entries, fitted->count, &model);
+    tiling_cost there = cost_of(&h100, (*e)->name, of_16_bits, of_16_bits->tilings);
+    for (const tiling *t = of_integers->tilings; here && t < of_integers->tilings + of_integers->count; t++) {
+      labelled_cost cost = {label_of((*e)->name, of_integers, t), .tiling = cost_of(&h100, (*e)->name, of_integers, t)};
+      for (int v = 0; v < MOST_COST_VALUES; v++)
+        cost.values[v] = in_proportion(cost.values[v], here->tiling.step, there.step);
+      set_cost(&d->profile.costs, &cost);
+    }
   }
 }

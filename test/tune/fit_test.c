@@ -1,5 +1,6 @@
 /* The fit, on timings that the model itself makes from known costs. Nothing here runs on a device. */
 #include "gemm/cost_model.h"
+#include "gemm/nvidia/tensor_cores.h"
 #include "support/classes.h"
 #include "support/fixture.h"
 #include "support/number.h"
@@ -41,7 +42,7 @@ static void known_costs_are_found_from_a_wrong_class(void **state) {
   add_samples(&samples, &fitted, KILN_F64);
   for (int i = 0; i < samples.count; i++)
     simulate(&samples.at[i]);
-  fit_costs(&fitted, &samples);
+  fit_costs(&fitted, &samples, KILN_F64);
 
   double errors = 0, launch = launch_nanoseconds(&truth);
   int judged = 0;
@@ -59,6 +60,20 @@ static void known_costs_are_found_from_a_wrong_class(void **state) {
   assert_in_range(packing->packing.fixed, 8500, 9500);
   assert_in_range(packing->packing.per_mib, 750, 850);
   free(samples.at);
+}
+
+static void integer_costs_follow_those_of_16_bits(void **state) {
+  (void)state;
+  truth = fitted = example_device(CLASS_HOPPER);
+  fitted.arch = device_classes[CLASS_TURING];
+  const tiling_table *halves = table_for(&wgmma_engine, KILN_F16), *integers = table_for(&wgmma_engine, KILN_I8);
+  labelled_cost slower = {label_of("wgmma", halves, halves->tilings),
+                          .tiling = cost_of(&truth, "wgmma", halves, halves->tilings)};
+  slower.tiling.step *= 3;
+  set_cost(&fitted.profile.costs, &slower);
+  infer_integer_costs(&fitted, &fitted.profile.costs);
+  assert_int_equal(cost_of(&fitted, "wgmma", integers, integers->tilings).step,
+                   3 * cost_of(&truth, "wgmma", integers, integers->tilings).step);
 }
 
 /* The judgement rests on this. */
@@ -81,6 +96,7 @@ static void the_chosen_plan_is_always_a_sample(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(known_costs_are_found_from_a_wrong_class),
+                                     cmocka_unit_test(integer_costs_follow_those_of_16_bits),
                                      cmocka_unit_test(the_chosen_plan_is_always_a_sample)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

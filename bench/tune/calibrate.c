@@ -158,18 +158,18 @@ static bool new_costs_hold_up(const sample_list *samples, const calibration *wan
 }
 
 /* A type keeps the costs that it has if the fitted ones choose worse. */
-static void fit_type(device *d, const sample_list *samples, const calibration *wanted, kiln_type type) {
+static void fit_type(device *d, const sample_list *samples, kiln_type type) {
   static device devices[2];
   devices[OLD] = devices[NEW] = *d;
   fit_costs(&devices[NEW], samples, type);
+  if (type_is_double(type))
+    fit_integer_costs(&devices[NEW], samples);
   verdict v = judge_type(samples, type, devices);
   if (v.logarithms[NEW] <= v.logarithms[OLD])
     *d = devices[NEW];
   else
     printf("%s keeps its costs, which choose %.1f%% better than the fitted ones.\n", type_name(type),
            100 * expm1((v.logarithms[NEW] - v.logarithms[OLD]) / v.shapes));
-  if (type == KILN_F16 && !wanted->is_for_table)
-    infer_integer_costs(d, &devices[NEW].profile.costs);
 }
 
 bool calibrate(const device *d, const calibration *wanted, measured_costs *result) {
@@ -198,7 +198,7 @@ bool calibrate(const device *d, const calibration *wanted, measured_costs *resul
   measured_costs *costs = &devices[NEW].profile.costs;
   set_device_cost(costs, (device_cost){wanted->is_for_table ? 0 : own.launch, own.gigabytes_per_second});
   for (int t = 0; t < wanted->type_count; t++)
-    fit_type(&devices[NEW], &timed, wanted, wanted->types[t]);
+    fit_type(&devices[NEW], &timed, wanted->types[t]);
   *result = *costs;
   if (wanted->is_for_table)
     set_device_cost(costs, (device_cost){0});

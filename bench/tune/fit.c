@@ -1,6 +1,5 @@
 #include "fit.h"
 #include "gemm/cost_model.h"
-#include "gemm/tiled_engine.h"
 #include "session.h"
 #include <math.h>
 #include <stdlib.h>
@@ -174,28 +173,5 @@ void fit_costs(device *d, const sample_list *samples, kiln_type type) {
       fit_one(d, samples, s, &s->plan.gpu.tiling);
     if (first_of_table == s)
       fit_one(d, samples, s, NULL);
-  }
-}
-
-static int in_proportion(int cost, int now, int before) {
-  return (int)fmin(fmax((double)cost * now / before, 1), LARGEST_COST);
-}
-
-void infer_integer_costs(device *d, const measured_costs *fitted) {
-  device h100 = {.arch = device_classes[CLASS_HOPPER]};
-  for (const gemm_engine *const *e = gemm_engines; *e; e++) {
-    const tiling_table *of_16_bits = (*e)->tables ? table_for(*e, KILN_F16) : NULL;
-    const tiling_table *of_integers = (*e)->tables ? table_for(*e, KILN_I8) : NULL;
-    if (!of_16_bits || !of_integers)
-      continue;
-    cost_label model = label_of((*e)->name, of_16_bits, of_16_bits->tilings);
-    const labelled_cost *here = find_cost(fitted->entries, fitted->count, &model);
-    tiling_cost there = cost_of(&h100, (*e)->name, of_16_bits, of_16_bits->tilings);
-    for (const tiling *t = of_integers->tilings; here && t < of_integers->tilings + of_integers->count; t++) {
-      labelled_cost cost = {label_of((*e)->name, of_integers, t), .tiling = cost_of(&h100, (*e)->name, of_integers, t)};
-      for (int v = 0; v < MOST_COST_VALUES; v++)
-        cost.values[v] = in_proportion(cost.values[v], here->tiling.step, there.step);
-      set_cost(&d->profile.costs, &cost);
-    }
   }
 }

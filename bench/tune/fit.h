@@ -7,6 +7,6 @@
  * device's profile, where those of the device itself should be already. */
 void fit_costs(device *d, const sample_list *samples, kiln_type type);
 
-/* INT8 products arise only inside the residue engine, and so are not timed. Their kernel is that of 16-bit products, so
- * they get the H100's costs in the proportion that the largest 16-bit tiling's fitted step has to its step there. */
-void infer_integer_costs(device *d, const measured_costs *fitted);
+/* INT8 products arise only inside the residue engine. This scales the costs of the INT8 tilings that it uses, until the
+ * model's times for that engine's samples agree with their timings. */
+void fit_integer_costs(device *d, const sample_list *samples);

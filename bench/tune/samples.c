@@ -60,11 +60,23 @@ gemm_problem problem_of(const product_shape *s, const cl_mem buffers[3]) {
 
 static const cl_mem NO_BUFFERS[3];
 
+/* What routine_scratch_room() gives at the start of a call. */
+static int64_t scratch_room(const device *d) {
+  int64_t room = min64(d->scratch_limit, d->max_allocation) - SCRATCH_HEADER_BYTES;
+  return max64(room, 0) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
+}
+
+double estimate_by_engine(const device *d, const cost_sample *s) {
+  gemm_problem p = problem_of(&s->shape, NO_BUFFERS);
+  gemm_plan plan = {.engine = s->plan.engine, .nanoseconds = INFINITY};
+  plan.engine->plan(d, &(gemm_limits){d->features, scratch_room(d), ANY_VARIANT, 0}, &p, &plan);
+  return plan.nanoseconds;
+}
+
 static cost_sample plan_sample(const device *d, const product_shape *shape, engine_choice choice) {
   gemm_problem p = problem_of(shape, NO_BUFFERS);
-  int64_t scratch = min64(d->scratch_limit, d->max_allocation) - SCRATCH_HEADER_BYTES;
   forced_choice = choice;
-  gemm_plan plan = choose_plan(d, d->features, max64(scratch, 0) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT, &p);
+  gemm_plan plan = choose_plan(d, d->features, scratch_room(d), &p);
   forced_choice = (engine_choice){0};
   return (cost_sample){.shape = *shape, .choice = choice, .plan = plan};
 }

@@ -43,6 +43,9 @@ sample_list of_same_shape(const sample_list *list, cost_sample *first);
 /* Of one shape's samples, the one whose plan the device's costs choose, or null if it is none of them. */
 cost_sample *chosen_sample(const sample_list *samples, const device *d);
 
+/* The model's time for the best plan that the sample's engine has for its shape, or infinity if it has none. */
+double estimate_by_engine(const device *d, const cost_sample *s);
+
 /* The shape's problem, with the buffers of A, B and C. */
 gemm_problem problem_of(const product_shape *s, const cl_mem buffers[3]);
 

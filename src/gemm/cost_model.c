@@ -83,7 +83,7 @@ double kernel_nanoseconds(const gemm_shape *s, const tiling *t, const tiling_cos
  * output. Costs come from short bursts, which do not show that. On an H100 in F64, a tile of 128 by 64 ties with one of
  * 128 by 128 in a burst, and loses 6% in the long run. */
 static double power_penalty(const gemm_shape *s, const tiling *t) {
-  bool is_large = min64(s->rows, s->columns) >= 1024 && outputs_of(s) * (double)s->depth > 2.5e8 * s->compute_units;
+  bool is_large = min64(s->rows, s->columns) >= 1024 && outputs_of(s) * (double)s->depth > 1.5e8 * s->compute_units;
   return is_large ? 1 + 4 * (1.0 / t->rows + 1.0 / t->columns - 2.0 / 128) : 1;
 }
 

@@ -22,8 +22,11 @@ static const panel_cost TRUE_PACKING = {.fixed = 9000, .per_mib = 800};
 
 /* With 3% of noise, and one timing in thirty disturbed. Held-out timings are absurd, and so must not count. */
 static void simulate(cost_sample *s) {
-  if (!s->plan.engine->tables)
+  if (!s->plan.engine->tables) {
+    s->state = TIMED;
+    s->kernel = estimate_by_engine(&truth, s);
     return;
+  }
   double noise = (1 + 0.03 * random_uniform()) * (random_between(1, 30) == 1 ? 3 : 1) * (s->shape.is_held_out ? 50 : 1);
   double mib = (double)s->plan.gpu.packing.bytes / (1 << 20);
   s->state = TIMED;
@@ -43,11 +46,12 @@ static void known_costs_are_found_from_a_wrong_class(void **state) {
   for (int i = 0; i < samples.count; i++)
     simulate(&samples.at[i]);
   fit_costs(&fitted, &samples, KILN_F64);
+  fit_integer_costs(&fitted, &samples);
 
   double errors = 0, launch = launch_nanoseconds(&truth);
   int judged = 0;
   for (const cost_sample *s = samples.at; s < samples.at + samples.count; s++)
-    if (s->state == TIMED && s->shape.is_held_out) {
+    if (s->plan.engine->tables && s->shape.is_held_out) {
       errors += fabs(log((true_kernel(&fitted, s) + launch) / (true_kernel(&truth, s) + launch)));
       judged++;
     }
@@ -59,21 +63,10 @@ static void known_costs_are_found_from_a_wrong_class(void **state) {
   assert_non_null(packing);
   assert_in_range(packing->packing.fixed, 8500, 9500);
   assert_in_range(packing->packing.per_mib, 750, 850);
+  const tiling_table *integers = table_for(&wgmma_engine, KILN_I8);
+  int step = cost_of(&truth, "wgmma", integers, integers->tilings).step;
+  assert_in_range(cost_of(&fitted, "wgmma", integers, integers->tilings).step, step * 9 / 10, step * 11 / 10);
   free(samples.at);
-}
-
-static void integer_costs_follow_those_of_16_bits(void **state) {
-  (void)state;
-  truth = fitted = example_device(CLASS_HOPPER);
-  fitted.arch = device_classes[CLASS_TURING];
-  const tiling_table *halves = table_for(&wgmma_engine, KILN_F16), *integers = table_for(&wgmma_engine, KILN_I8);
-  labelled_cost slower = {label_of("wgmma", halves, halves->tilings),
-                          .tiling = cost_of(&truth, "wgmma", halves, halves->tilings)};
-  slower.tiling.step *= 3;
-  set_cost(&fitted.profile.costs, &slower);
-  infer_integer_costs(&fitted, &fitted.profile.costs);
-  assert_int_equal(cost_of(&fitted, "wgmma", integers, integers->tilings).step,
-                   3 * cost_of(&truth, "wgmma", integers, integers->tilings).step);
 }
 
 /* The judgement rests on this. */
@@ -96,7 +89,7 @@ static void the_chosen_plan_is_always_a_sample(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(known_costs_are_found_from_a_wrong_class),
-                                     cmocka_unit_test(integer_costs_follow_those_of_16_bits),
+
                                      cmocka_unit_test(the_chosen_plan_is_always_a_sample)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

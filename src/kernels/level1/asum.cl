@@ -4,5 +4,7 @@
 #define SUMS 1
 #include "kernels/level1/sums.h"
 
-INLINE accumulator add(accumulator t, vec x, vec y, int position) { return (accumulator){{t.sums[0] + fabs(x)}}; }
+INLINE vec_accumulator add(vec_accumulator t, vec x, vec y, int position) {
+  return (vec_accumulator){{t.sums[0] + fabs(x)}};
+}
 INLINE outcome result_of(const sum *sums, number alpha) { return (outcome){sums[0], 0}; }

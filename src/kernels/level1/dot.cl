@@ -6,7 +6,7 @@
 #define SUMS PARTS
 #include "kernels/level1/sums.h"
 
-INLINE accumulator add(accumulator t, vec x, vec y, int position) {
+INLINE vec_accumulator add(vec_accumulator t, vec x, vec y, int position) {
 #if IS_COMPLEX
   t.sums[0] = fma(x * alternate(1, -1), y, t.sums[0]);
   t.sums[1] = fma(x, swap_parts(y), t.sums[1]);

@@ -24,7 +24,7 @@
 
 enum { PLAIN, SCALED_UP, SCALED_DOWN };
 
-INLINE accumulator add(accumulator t, vec x, vec y, int position) {
+INLINE vec_accumulator add(vec_accumulator t, vec x, vec y, int position) {
   t.sums[PLAIN] = fma(x, x, t.sums[PLAIN]);
 #if SUMS > 1
   vec up = x * UP, down = fma(x, (vec)DOWN, (vec)FLOOR);

@@ -9,12 +9,12 @@
  *
  * sums.h and search.cl define, before they include this file:
  *
- *   INPUTS        how many vectors are read
- *   CHAINS        how many independent accumulators a CPU keeps
- *   BLOCK_STEPS   the most additions to one accumulator
- *   PADDING       an element that changes no result when it comes last
- *   accumulator   with new_accumulator() and add(), whose `position` counts elements from the start of the block
- *   partial       with no_partial(), partial_of(), merge() and store_result() */
+ *   INPUTS           how many vectors are read
+ *   CHAINS           how many independent accumulators a CPU keeps
+ *   BLOCK_STEPS      the most additions to one accumulator
+ *   PADDING          an element that changes no result when it comes last
+ *   vec_accumulator  with new_accumulator() and add(), whose `position` counts elements from the start of the block
+ *   partial          with no_partial(), partial_of(), merge() and store_result() */
 #pragma once
 #include "kernels/common/fence.h"
 #include "kernels/gemm/nvidia/ptx/warp.h"
@@ -22,7 +22,7 @@
 
 #define MOST_IN_FLIGHT 8
 
-INLINE accumulator add_read(accumulator t, cursor x, cursor y, vec of_x, vec of_y, int position) {
+INLINE vec_accumulator add_read(vec_accumulator t, cursor x, cursor y, vec of_x, vec of_y, int position) {
   return add(t, conjugate_vector_if(x.conjugate, of_x), conjugate_vector_if(y.conjugate, of_y), position);
 }
 
@@ -30,7 +30,7 @@ INLINE accumulator add_read(accumulator t, cursor x, cursor y, vec of_x, vec of_
 INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long end, bool as_vector) {
   int step = as_vector ? VECTOR_ELEMENTS : 1;
   int length = (int)min(end - first, (long)CHAINS * BLOCK_STEPS * step) / (CHAINS * step) * (CHAINS * step);
-  accumulator chains[CHAINS];
+  vec_accumulator chains[CHAINS];
   UNROLL
   for (int c = 0; c < CHAINS; c++)
     chains[c] = new_accumulator();
@@ -54,7 +54,7 @@ INLINE long scan_in_chains(partial *total, cursor x, cursor y, long first, long 
 INLINE long scan_block(partial *total, cursor x, cursor y, long first, long end, int step, bool as_vector) {
   int count = as_vector ? VECTORS_IN_FLIGHT : ELEMENTS_IN_FLIGHT;
   int length = min(end - first, (long)(IS_SHORT ? count : BLOCK_STEPS) * step);
-  accumulator t = new_accumulator();
+  vec_accumulator t = new_accumulator();
   NO_UNROLL
   for (int base = 0; base < length; base += count * step) {
     vec of_x[ELEMENTS_IN_FLIGHT], of_y[ELEMENTS_IN_FLIGHT];
@@ -95,7 +95,7 @@ INLINE partial scan_chunk(cursor x, cursor y, partition d, assignment p) {
   NO_UNROLL
   for (int n = p.rank; n < edge_count(b); n += p.team) {
     long i = edge_element(b, n);
-    accumulator t =
+    vec_accumulator t =
         add_read(new_accumulator(), x, y, read_input(x, i, false), INPUTS > 1 ? read_input(y, i, false) : 0, 0);
     total = merge(total, partial_of(t, i, false));
   }

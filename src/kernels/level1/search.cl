@@ -17,13 +17,13 @@ typedef JOIN(KEY, VECTOR_WIDTH) key_vec;
 /* The best so far in each component. For complex numbers only the even components count. */
 typedef struct {
   key_vec keys, positions;
-} accumulator;
+} vec_accumulator;
 
 typedef struct {
   long index, best;
 } partial;
 
-INLINE accumulator new_accumulator(void) { return (accumulator){(key_vec)(-GREATEST_KEY), (key_vec)0}; }
+INLINE vec_accumulator new_accumulator(void) { return (vec_accumulator){(key_vec)(-GREATEST_KEY), (key_vec)0}; }
 INLINE partial no_partial(void) { return (partial){0, -GREATEST_KEY}; }
 
 INLINE key_vec keys_of(vec x) {
@@ -34,9 +34,9 @@ INLINE key_vec keys_of(vec x) {
   return isnan(size) | isnan(other) ? (key_vec)GREATEST_KEY : SIGN * keys;
 }
 
-INLINE accumulator add(accumulator t, vec x, vec y, int position) {
+INLINE vec_accumulator add(vec_accumulator t, vec x, vec y, int position) {
   key_vec keys = keys_of(x), wins = keys > t.keys;
-  return (accumulator){wins ? keys : t.keys, wins ? (key_vec)position : t.positions};
+  return (vec_accumulator){wins ? keys : t.keys, wins ? (key_vec)position : t.positions};
 }
 
 /* Bitwise operators, since a GPU's compiler would branch on each logical one. */
@@ -45,7 +45,7 @@ INLINE partial merge(partial a, partial b) {
   return (partial){b_wins ? b.index : a.index, b_wins ? b.best : a.best};
 }
 
-INLINE partial partial_of(accumulator t, long first, bool as_vector) {
+INLINE partial partial_of(vec_accumulator t, long first, bool as_vector) {
   union {
     key_vec whole;
     key parts[VECTOR_WIDTH];

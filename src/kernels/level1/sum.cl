@@ -4,7 +4,7 @@
 #define SUMS (OUTPUT_TYPE == TYPE ? PARTS : 1)
 #include "kernels/level1/sums.h"
 
-INLINE accumulator add(accumulator t, vec x, vec y, int position) {
+INLINE vec_accumulator add(vec_accumulator t, vec x, vec y, int position) {
 #if SUMS == 2
   t.sums[0].even += x.even;
   t.sums[1].odd += x.odd;

@@ -21,7 +21,7 @@ typedef JOIN(SUM, VECTOR_WIDTH) sum_vec;
 
 typedef struct {
   sum_vec sums[SUMS];
-} accumulator;
+} vec_accumulator;
 
 typedef struct {
   sum sums[SUMS], errors[SUMS];
@@ -32,12 +32,12 @@ typedef struct {
   sum re, im;
 } outcome;
 
-INLINE accumulator add(accumulator t, vec x, vec y, int position);
+INLINE vec_accumulator add(vec_accumulator t, vec x, vec y, int position);
 INLINE outcome result_of(const sum *sums, number alpha);
 
 /* A loop, because an initializer of zeros crashes Mesa's compiler. */
-INLINE accumulator new_accumulator(void) {
-  accumulator t;
+INLINE vec_accumulator new_accumulator(void) {
+  vec_accumulator t;
   UNROLL
   for (int s = 0; s < SUMS; s++)
     t.sums[s] = 0;
@@ -46,7 +46,7 @@ INLINE accumulator new_accumulator(void) {
 
 INLINE partial no_partial(void) { return (partial){{0}, {0}}; }
 
-INLINE partial partial_of(accumulator t, long first, bool as_vector) {
+INLINE partial partial_of(vec_accumulator t, long first, bool as_vector) {
   partial p = no_partial();
   UNROLL
   for (int s = 0; s < SUMS; s++) {

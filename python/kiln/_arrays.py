@@ -153,9 +153,13 @@ class Place:
 
     def empty(self, shape: Shape, dtype: DType) -> Array:
         try:
-            return _array(self, dtype, shape, _c_strides(shape, dtype.itemsize))
+            array = _array(self, dtype, shape, _c_strides(shape, dtype.itemsize))
         except cl.Error as error:
             raise self._no_room(shape, dtype) from error
+        # NVIDIA's driver makes a buffer of any size, and fails when it is first used. Small arrays skip the query.
+        if array.nbytes > 1 << 27 and array.nbytes > self.queue.device.global_mem_size:
+            raise self._no_room(shape, dtype)
+        return array
 
     def _no_room(self, shape: Shape, dtype: DType) -> OutOfMemoryError:
         size, device = prod(shape) * dtype.itemsize, self.queue.device

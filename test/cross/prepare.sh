@@ -56,7 +56,7 @@ make_arm64_root() {
   private_apt "${arm64[@]}" update
   private_apt "${arm64[@]}" install -y --download-only --no-install-recommends pocl-opencl-icd ocl-icd-opencl-dev >/dev/null
   for package in archives/*.deb; do dpkg-deb --extract "$package" .; done
-  rm -r archives lists ./*.bin
+  rm -r archives lists
 }
 
 pkg_config_file() {

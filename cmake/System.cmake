@@ -4,6 +4,10 @@
 #   kiln_shared_link_options             for a shared library: no undefined names, and never unloaded, since a driver
 #                                        may have a callback into it pending
 #   kiln_origin                          how a run-time path names the folder of its own file
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  add_compile_options(-Wno-psabi) # on how vectors and atomics are passed, which no public function does
+endif()
+
 if(WIN32)
   set(kiln_os_sources os/common.c os/windows.c os/windows_files.c)
   set(kiln_tool_sources os/windows_tools.c)

@@ -144,9 +144,11 @@ static void record_launch(routine *r, const program *p, grid size, const argumen
                           bool has_factors) {
   if (size.groups == 0)
     return;
-  if (size.groups > INT32_MAX) { /* kernels number their groups in 32 bits, as GPUs do */
+  /* Kernels number their groups in 32 bits, as GPUs do. A 32-bit host also counts the work-items so. */
+  int64_t most_groups = sizeof(size_t) < sizeof(int64_t) ? INT32_MAX / size.group_size : INT32_MAX;
+  if (size.groups > most_groups) {
     routine_fail(r, KILN_SIZE_OVERFLOW, KILN_OPERAND_NONE,
-                 "the work needs %" PRId64 " work-groups, and a launch has at most %d", size.groups, INT32_MAX);
+                 "the work needs %" PRId64 " work-groups, and a launch has at most %" PRId64, size.groups, most_groups);
     return;
   }
   build_result failed;

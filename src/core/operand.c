@@ -104,10 +104,11 @@ static void check_buffer(routine *r, operand *o) {
   cl_mem_flags access = 0;
   cl_mem_object_type kind;
   size_t bytes = 0, origin = 0;
+  int64_t imagined_bytes = 0;
   if (!buffer)
     routine_fail(r, KILN_INVALID_HANDLE, o->name, "has a null buffer");
   else if (buffer == kiln_placeholder() && r->compiles_only)
-    bytes = INT64_MAX / 4; /* leaves room for sums of offsets */
+    imagined_bytes = INT64_MAX / 4; /* leaves room for sums of offsets */
   else if (buffer == kiln_placeholder())
     routine_fail(r, KILN_INVALID_HANDLE, o->name, "is in kiln_placeholder(), but the output is in a real buffer");
   else if (clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof kind, &kind, NULL) || kind != CL_MEM_OBJECT_BUFFER ||
@@ -123,7 +124,7 @@ static void check_buffer(routine *r, operand *o) {
     routine_fail(r, KILN_ACCESS_DENIED, o->name, "is an output in a read-only buffer");
   r->is_misaligned |= is_misaligned(r->device, buffer, access);
   o->write_only = access & CL_MEM_WRITE_ONLY;
-  o->capacity = (int64_t)bytes / type_size(o->view.type);
+  o->capacity = max64(imagined_bytes, (int64_t)bytes) / type_size(o->view.type);
   o->allocation = parent ? parent : buffer;
   o->origin = (int64_t)origin;
 }

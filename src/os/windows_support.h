@@ -24,7 +24,8 @@ static inline int path_from_wide(const wchar_t *wide, char path[OS_PATH_SIZE]) {
     return ENAMETOOLONG;
   }
   for (char *letter = path; *letter; letter++)
-    *letter = *letter == '\\' ? '/' : *letter;
+    if (*letter == '\\')
+      *letter = '/';
   return 0;
 }
 

@@ -100,7 +100,7 @@ static int64_t generous_size(int64_t bytes) {
 }
 
 static scratch_block *add_block(const queue_facts *q, const device *d, int64_t bytes) {
-  int64_t room = min64(make_room(q, d, bytes), d->max_allocation);
+  int64_t room = min64(make_room(q, d, bytes), min64(d->max_allocation, PTRDIFF_MAX));
   scratch_block *block = room >= bytes ? calloc(1, sizeof *block) : NULL;
   if (!block)
     return NULL;

@@ -28,7 +28,7 @@ static kiln_matrix random_view(const sample *pool, int64_t rows, int64_t columns
   v.column_stride = one_in(8) ? random_between(-3, 3)
                               : (rows * max64(abs64(v.row_stride), 1) + random_between(0, 1)) * (one_in(4) ? -1 : 1);
   for (int d = 0; d < 2; d++)
-    v.batch[d] = (kiln_batch){is_input && one_in(4) ? 1 : batch[d].count, random_between(-90, 90)};
+    v = (d ? kiln_batched_outer : kiln_batched)(v, is_input && one_in(4) ? 1 : batch[d].count, random_between(-90, 90));
   return is_input && one_in(3) ? kiln_conjugate(v) : v;
 }
 

@@ -60,6 +60,9 @@ static void plan_routines(kiln_type type, int64_t n, int64_t depth) {
 static void names_are_short_and_name_their_routine(void **state) {
   (void)state;
   static const int64_t shapes[][2] = {{1, 1}, {16, 16}, {64, 65536}, {300, 300}, {4096, 16}, {4096, 4096}};
+  stand_in_program =
+      clCreateProgramWithSource(here.context, 1, &(const char *){"kernel void stand_in(void) {}"}, NULL, NULL);
+  assert_int_equal(clBuildProgram(stand_in_program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
   instead_of_building = check_name;
   for (int disguised = 0; disguised < 2; disguised++) {
     use_fixture(disguised ? as_gpu : NULL);
@@ -67,6 +70,7 @@ static void names_are_short_and_name_their_routine(void **state) {
       for (size_t s = 0; s < COUNT_OF(shapes) && device_has(floating_types[t]); s++)
         plan_routines(floating_types[t], shapes[s][0], shapes[s][1]);
   }
+  clReleaseProgram(stand_in_program);
   assert_true(names_seen > 100);
 }
 

@@ -1,11 +1,11 @@
 #include "shim.h"
-#include "kiln.h"
 #include <stdatomic.h>
 
 static _Thread_local int calls_to_go;
 static _Thread_local const char *failed_function;
 static atomic_int objects, allocations, waits;
 void (*instead_of_building)(const char *options);
+cl_program stand_in_program;
 
 void fail_call(int n) {
   calls_to_go = n;
@@ -78,7 +78,8 @@ WRAP(cl_program, clCreateProgramWithBinary,
      CREATE(clCreateProgramWithBinary, c, n, ids, sizes, binaries, statuses))
 WRAP(cl_command_queue, clCreateCommandQueue, (cl_context c, cl_device_id id, cl_command_queue_properties kind, cl_int *error),
      CREATE(clCreateCommandQueue, c, id, kind))
-WRAP(cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *error), CREATE(clCreateKernel, p, name))
+WRAP(cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *error),
+     instead_of_building && stand_in_program ? made(real_clCreateKernel(stand_in_program, "stand_in", error), &objects) : CREATE(clCreateKernel, p, name))
 WRAP(cl_int, clBuildProgram,
      (cl_program p, cl_uint n, const cl_device_id *ids, const char *options, void (*notify)(cl_program, void *), void *data),
      instead_of_building ? (instead_of_building(options), CL_SUCCESS) : CALL(clBuildProgram, p, n, ids, options, notify, data))

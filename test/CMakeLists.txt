@@ -50,6 +50,8 @@ foreach(source IN LISTS test_sources)
   add_cmocka_test(${name} ${program})
 endforeach()
 
+target_compile_definitions(planning_test PRIVATE RECORDED_PLANS="${CMAKE_CURRENT_SOURCE_DIR}/gemm/plans.txt")
+
 # settings_test reads capitals in a Turkish locale, which few systems have ready.
 if(EXISTS /usr/share/i18n/locales/tr_TR AND NOT CMAKE_CROSSCOMPILING)
   add_custom_command(TARGET settings_test POST_BUILD COMMAND test -d tr_TR.UTF-8 || localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8)

@@ -78,6 +78,7 @@ library libraries[LIBRARY_COUNT] = {
     [CUBLAS] = {"cublas", &cuda_memory, open_cublas, prepare_cublas, .call = call_foreign},
     [CLBLAST] = {"clblast", &opencl_memory, open_clblast, prepare_clblast, .call = call_foreign},
     [PLAIN_GEMM] = {"gemm", &opencl_memory, open_kiln, prepare_kiln, .call = call_plain_gemm},
+    [ONE_COLUMN] = {"column", &opencl_memory, open_kiln, prepare_one_column, .call = call_one_column},
     [DEVICE_COPY] = {"copy", &opencl_memory, open_yardstick, prepare_copy, .call = call_copy},
     [EMPTY_LAUNCH] = {"launch", &opencl_memory, open_yardstick, prepare_launch, .call = call_launch},
 };

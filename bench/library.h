@@ -11,6 +11,7 @@ typedef enum {
   CUBLAS,
   CLBLAST,
   PLAIN_GEMM, /* from here on, yardsticks: they do other work than the problem's, and are not checked */
+  ONE_COLUMN,
   DEVICE_COPY,
   EMPTY_LAUNCH,
   LIBRARY_COUNT
@@ -34,7 +35,8 @@ extern library libraries[LIBRARY_COUNT];
 
 /* native.c */
 bool open_kiln(library *self), prepare_kiln(library *self, const problem *p);
-int call_kiln(library *self), call_plain_gemm(library *self);
+bool prepare_one_column(library *self, const problem *p);
+int call_kiln(library *self), call_plain_gemm(library *self), call_one_column(library *self);
 
 /* yardsticks.c */
 bool open_yardstick(library *self), prepare_copy(library *self, const problem *p);

@@ -52,7 +52,7 @@ static void describe_product(problem *p) {
 
 const family PRODUCT = {describe_product, expect_terms, LEVEL_3_SIZE};
 
-/* x is a bias for each row, and the activation is ReLU or GELU. */
+/* x is a bias for each row, and the activation is ReLU, GELU or none. */
 static void describe_fused_product(problem *p) {
   describe_product(p);
   add_vector(p, X, READ, p->is.output_type, p->is.m);
@@ -61,6 +61,8 @@ static void describe_fused_product(problem *p) {
 static expectation expect_fused_product(const problem *p, position at) {
   expectation sum = expect_terms(p, at);
   add_term(&sum, element_before(p, (position){X, at.batch, at.row, 0}));
+  if (has_trait(&p->is, LINEAR))
+    return sum;
   double x = creal(sum.exact);
   sum.exact = has_trait(&p->is, SMOOTH) ? x * (1 + erf(x / M_SQRT2)) / 2 : fmax(x, 0);
   return sum;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ROUNDS = 4, SAMPLES_PER_ROUND = 256, MOST_DEVICE_CALLS = 100 };
 static const double BURST_SECONDS = 1e-3;
@@ -12,6 +13,7 @@ static const double HOST_THREADS_SPIN_SECONDS = 0.015; /* outlasts OPENBLAS_THRE
 typedef struct {
   measurement *result;
   library *library;
+  const problem *problem;
   int64_t calls;
   double spent, samples[ROUNDS * SAMPLES_PER_ROUND];
   int sample_count;
@@ -63,7 +65,8 @@ static void let_threads_rest(const contestant *c) {
     os_sleep(HOST_THREADS_SPIN_SECONDS);
 }
 
-static void start(contestant *c, const problem *p) {
+static void start(contestant *c) {
+  const problem *p = c->problem;
   if (!succeeds(c, "making the operands", load_operands(c->library->memory, p, UPDATED)))
     return;
   if (c->library->prepare(c->library, p))
@@ -73,7 +76,8 @@ static void start(contestant *c, const problem *p) {
   let_threads_rest(c);
 }
 
-static void run_round(contestant *c, const problem *p, method how) {
+static void run_round(contestant *c, method how) {
+  const problem *p = c->problem;
   bool is_slow = c->spent > how.seconds * (c->sample_count < 3 ? 2 * ROUNDS : 2);
   if (!is_running(c) || is_slow)
     return;
@@ -121,33 +125,56 @@ static void check(contestant *c, const problem *p, method how) {
     c->result->outcome = WRONG;
 }
 
-static void conclude(contestant *c, const problem *p, method how) {
+static void conclude(contestant *c, method how) {
   qsort(c->samples, (size_t)c->sample_count, sizeof *c->samples, compare_seconds);
   if (c->sample_count)
     c->result->seconds = (c->samples[(c->sample_count - 1) / 2] + c->samples[c->sample_count / 2]) / 2;
   if (is_running(c) && c->result->library < PLAIN_GEMM)
-    check(c, p, how);
+    check(c, c->problem, how);
   c->result->loops = c->library->loops;
   free(c->library->prepared);
   c->library->prepared = NULL;
 }
 
+static bool only_kiln_has(const choice *is) { return is->a_type || has_trait(is, LINEAR); }
+
+/* No other library has a bias or mixed operands. Those with buffers of their own get the same product with neither. */
+static bool make_stand_in(problem *stand_in, choice is) {
+  if (!only_kiln_has(&is))
+    return false;
+  const routine *plain = ROUTINES;
+  while (plain < ROUTINES + ROUTINE_COUNT && strcmp(plain->name, is.routine->peer_name) != 0)
+    plain++;
+  if (plain == ROUTINES + ROUTINE_COUNT)
+    return false;
+  is.routine = plain;
+  is.a_type = 0;
+  problem_create(stand_in, is);
+  return true;
+}
+
 void measure(const problem *p, method how, measurement *measurements, int count) {
   contestant *all = allocate(count, sizeof *all);
+  problem stand_in = {0};
+  bool has_stand_in = count > 1 && make_stand_in(&stand_in, p->is);
   for (int i = 0; i < count; i++) {
+    library_id id = measurements[i].library;
+    all[i].problem = has_stand_in && (id == OPENBLAS || id == CUBLAS) ? &stand_in : p;
     all[i].result = &measurements[i];
     all[i].library = &libraries[measurements[i].library];
     all[i].calls = max64(how.calls, 1);
-    if (measurements[0].outcome == UNAVAILABLE) /* which leaves nothing to compare */
+    bool lacks_it = id != KILN && id < PLAIN_GEMM && only_kiln_has(&all[i].problem->is);
+    if (lacks_it || measurements[0].outcome == UNAVAILABLE) /* the latter leaves nothing to compare */
       measurements[i].outcome = UNAVAILABLE;
     else
-      start(&all[i], p);
+      start(&all[i]);
   }
   /* A device runs fastest just after a rest, so the order is reversed from round to round. */
   for (int round = 0; round < ROUNDS; round++)
     for (int i = 0; i < count; i++)
-      run_round(&all[round % 2 ? count - 1 - i : i], p, how);
+      run_round(&all[round % 2 ? count - 1 - i : i], how);
   for (int i = 0; i < count; i++)
-    conclude(&all[i], p, how);
+    conclude(&all[i], how);
+  problem_destroy(&stand_in);
   free(all);
 }

@@ -55,9 +55,11 @@ bool prepare_kiln(library *self, const problem *p) {
       if (*letter == OPERAND_LETTERS[name])
         *vector++ = kiln_column(views[name], 0);
   if (f->gemm_ex)
-    args->options =
-        (kiln_gemm_options){sizeof args->options, KILN_BIAS_PER_ROW, has_trait(&p->is, SMOOTH) ? KILN_GELU : KILN_RELU,
-                            .bias = kiln_column(views[X], 0)};
+    args->options = (kiln_gemm_options){sizeof args->options, KILN_BIAS_PER_ROW,
+                                        has_trait(&p->is, LINEAR)   ? KILN_IDENTITY
+                                        : has_trait(&p->is, SMOOTH) ? KILN_GELU
+                                                                    : KILN_RELU,
+                                        .bias = kiln_column(views[X], 0)};
   if (has_items)
     list_items(args, p);
   return true;
@@ -109,4 +111,15 @@ int call_plain_gemm(library *self) {
   const arguments *args = self->prepared;
   const kiln_matrix *m = args->matrices;
   return kiln_gemm(args->alpha, m[A], m[B], args->beta, m[C], opencl_queue, 0, NULL, NULL);
+}
+
+bool prepare_one_column(library *self, const problem *p) {
+  return takes(&p->is, 'T') && takes(&p->is, 'm') && prepare_kiln(self, p);
+}
+
+int call_one_column(library *self) {
+  const arguments *args = self->prepared;
+  const kiln_matrix *m = args->matrices;
+  return kiln_gemm(args->alpha, m[A], kiln_block(m[B], 0, 0, m[B].rows, 1), args->beta,
+                   kiln_block(m[C], 0, 0, m[C].rows, 1), opencl_queue, 0, NULL, NULL);
 }

@@ -14,7 +14,8 @@ static const char USAGE[] =
     "\n"
     "  -r, --routine LIST   as in gemm,gemv; or all\n"
     "      --suite LIST     named shapes with their targets; --routine and --type then select rows\n"
-    "  -t, --type LIST      h b s d c z, or f16 bf16 f32 f64 c32 c64; hs and bs for F32 output; or all\n"
+    "  -t, --type LIST      h b s d c z, or f16 bf16 f32 f64 c32 c64; hs and bs for F32 output;\n"
+    "                       hss and bss for a 16-bit A with F32 data; or all\n"
     "  -s, --size LIST      N, MxN or MxNxK, in BLAS's order; a number may be written as 2^24\n"
     "      --trans LIST     n, t or c for A, then for B, as in nn,nt\n"
     "      --side LIST      left, right\n"
@@ -27,7 +28,7 @@ static const char USAGE[] =
     "      --data LIST      the kinds of matrix in a product, from those below; or all\n"
     "      --band N         the diagonals on each side of a band (64)\n"
     "      --beta X         (0 for matrices, -1 for vectors)\n"
-    "  -p, --peers LIST     openblas, cublas, clblast, kiln; the yardsticks copy, launch, gemm; or none\n"
+    "  -p, --peers LIST     openblas, cublas, clblast, kiln; the yardsticks copy, launch, gemm, column; or none\n"
     "      --api LIST       what to time: kiln, or the drop-in kiln-clblast or kiln-blas\n"
     "      --time SECONDS   for each library in each row (0.2 on a CPU, else 0.05)\n"
     "      --calls N        calls between waits; 1 gives latency (enough for a millisecond)\n"
@@ -50,16 +51,23 @@ static const char USAGE[] =
 
 static const struct {
   const char *letters, *label;
-  kiln_type type, output_type;
+  kiln_type type, output_type, a_type;
 } TYPES[] = {
-    {"h", "f16", KILN_F16, KILN_F16},      {"b", "bf16", KILN_BF16, KILN_BF16},     {"s", "f32", KILN_F32, KILN_F32},
-    {"d", "f64", KILN_F64, KILN_F64},      {"c", "c32", KILN_C32, KILN_C32},        {"z", "c64", KILN_C64, KILN_C64},
-    {"hs", "f16>f32", KILN_F16, KILN_F32}, {"bs", "bf16>f32", KILN_BF16, KILN_F32},
+    {"h", "f16", KILN_F16, KILN_F16, 0},
+    {"b", "bf16", KILN_BF16, KILN_BF16, 0},
+    {"s", "f32", KILN_F32, KILN_F32, 0},
+    {"d", "f64", KILN_F64, KILN_F64, 0},
+    {"c", "c32", KILN_C32, KILN_C32, 0},
+    {"z", "c64", KILN_C64, KILN_C64, 0},
+    {"hs", "f16>f32", KILN_F16, KILN_F32, 0},
+    {"bs", "bf16>f32", KILN_BF16, KILN_F32, 0},
+    {"hss", "f16*f32", KILN_F32, KILN_F32, KILN_F16},
+    {"bss", "bf16*f32", KILN_F32, KILN_F32, KILN_BF16},
 };
 
-const char *type_label(kiln_type type, kiln_type output_type) {
+const char *type_label(const choice *is) {
   int i = 0;
-  while (TYPES[i].type != type || TYPES[i].output_type != output_type)
+  while (TYPES[i].type != is->type || TYPES[i].output_type != is->output_type || TYPES[i].a_type != is->a_type)
     i++;
   return TYPES[i].label;
 }
@@ -144,7 +152,7 @@ static void add_type(request *r, const char *text) {
   int before = r->axes[TYPE].count;
   for (int i = 0; i < LENGTH(TYPES); i++)
     if (!strcmp(text, TYPES[i].letters) || !strcmp(text, TYPES[i].label) || !strcmp(text, "all"))
-      append(&r->axes[TYPE], (item){{TYPES[i].type, TYPES[i].output_type}});
+      append(&r->axes[TYPE], (item){{TYPES[i].type, TYPES[i].output_type, TYPES[i].a_type}});
   if (r->axes[TYPE].count == before)
     refuse(text, "a type");
 }

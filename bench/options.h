@@ -22,7 +22,7 @@ typedef enum {
   AXIS_COUNT
 } axis;
 
-/* Up to three numbers, the rest 0: a size's dimensions, a transposition's letters, an input and an output type. */
+/* Up to three numbers, the rest 0: a size's dimensions, a transposition's letters, the types of a choice. */
 typedef struct {
   int64_t part[3];
 } item;
@@ -59,5 +59,5 @@ typedef struct {
 request parse_arguments(int count, char **arguments);
 request parse_line(const char *line);
 
-/* "f32", or "f16>f32" where the output's type differs. */
-const char *type_label(kiln_type type, kiln_type output_type);
+/* "f32", or "f16>f32" where the output's type differs, or "f16*f32" where A's does. */
+const char *type_label(const choice *is);

@@ -43,6 +43,7 @@ static bool choose(choice *is, const request *r, const item items[AXIS_COUNT]) {
   if (items[TYPE].part[0]) {
     is->type = (kiln_type)items[TYPE].part[0];
     is->output_type = (kiln_type)items[TYPE].part[1];
+    is->a_type = (kiln_type)items[TYPE].part[2];
   }
   is->batch = max64(items[BATCH].part[0], 1);
   is->offset = items[OFFSET].part[0];
@@ -55,14 +56,16 @@ static bool choose(choice *is, const request *r, const item items[AXIS_COUNT]) {
   is->triangle = letter_of(is, 'u', items[TRIANGLE].part[0], 'l');
   is->diagonal = letter_of(is, 'd', items[DIAGONAL].part[0], 'n');
   set_sizes(is, items[SIZE]);
-  return chosen->types & 1U << is->type && (is->type == is->output_type || has_trait(is, WIDENS));
+  return chosen->types & 1U << is->type && (is->type == is->output_type || has_trait(is, WIDENS)) &&
+         (!is->a_type || has_trait(is, MIXES));
 }
 
 static bool is_same(const choice *a, const choice *b) {
-  return a->routine == b->routine && a->type == b->type && a->output_type == b->output_type && a->m == b->m &&
-         a->n == b->n && a->k == b->k && a->batch == b->batch && a->offset == b->offset && a->stride == b->stride &&
-         a->padding == b->padding && a->data == b->data && a->side == b->side && a->triangle == b->triangle &&
-         a->diagonal == b->diagonal && !memcmp(a->transposition, b->transposition, sizeof a->transposition);
+  return a->routine == b->routine && a->type == b->type && a->output_type == b->output_type && a->a_type == b->a_type &&
+         a->m == b->m && a->n == b->n && a->k == b->k && a->batch == b->batch && a->offset == b->offset &&
+         a->stride == b->stride && a->padding == b->padding && a->data == b->data && a->side == b->side &&
+         a->triangle == b->triangle && a->diagonal == b->diagonal &&
+         !memcmp(a->transposition, b->transposition, sizeof a->transposition);
 }
 
 /* An empty list allows everything. */
@@ -88,7 +91,7 @@ static void add_rows(plan *p, row next, const request *r, const request *user) {
       rest /= length;
     }
     bool is_wanted = choose(&next.choice, r, items) && allows(&user->axes[ROUTINE], items[ROUTINE]) &&
-                     allows(&user->axes[TYPE], (item){{next.choice.type, next.choice.output_type}});
+                     allows(&user->axes[TYPE], (item){{next.choice.type, next.choice.output_type, next.choice.a_type}});
     for (int i = first; i < p->count && is_wanted; i++)
       is_wanted = !is_same(&p->rows[i].choice, &next.choice);
     if (is_wanted)

@@ -114,7 +114,7 @@ void add_vector(problem *p, operand_name name, operand_use use, kiln_type type, 
 static void add_stored(problem *p, operand_name name, operand_use use, int64_t rows, int64_t columns,
                        char transposition, unsigned traits) {
   const choice *is = &p->is;
-  kiln_type type = use & WRITTEN ? is->output_type : is->type;
+  kiln_type type = name == A && is->a_type ? is->a_type : use & WRITTEN ? is->output_type : is->type;
   int64_t m = transposition == 'n' ? rows : columns, n = transposition == 'n' ? columns : rows;
   uint32_t triangle = 0;
   if (traits & (SYMMETRIC | HERMITIAN | TRIANGULAR))

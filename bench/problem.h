@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
   const struct routine *routine;
   kiln_type type, output_type;
+  kiln_type a_type; /* in a mixed product, else 0 */
   int64_t m, n, k, band, batch, offset;
   int64_t stride, padding; /* between a vector's elements, and after a matrix's columns */
   char transposition[2], side, triangle, diagonal;

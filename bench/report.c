@@ -115,9 +115,9 @@ static void print_record(const row *r, const measurement *subject, const measure
   const choice *is = &r->choice;
   bool met = false, is_yardstick = m->library >= PLAIN_GEMM && m->outcome == MEASURED;
   print_csv_text(device_name);
-  printf(",%s,%s,%s,%s,%lld,%lld,%s,%s,", is->routine->name, type_label(is->type, is->output_type),
-         size_label(*is).text, form_label(r, is).text, (long long)is->batch, (long long)is->offset,
-         libraries[m->library].name, is_yardstick ? "" : OUTCOMES[m->outcome]);
+  printf(",%s,%s,%s,%s,%lld,%lld,%s,%s,", is->routine->name, type_label(is), size_label(*is).text,
+         form_label(r, is).text, (long long)is->batch, (long long)is->offset, libraries[m->library].name,
+         is_yardstick ? "" : OUTCOMES[m->outcome]);
   if (m->outcome == MEASURED)
     printf("%.6g,%.6g,%.6g,%s,", m->seconds, m->first, rate_of(r, m), rate_unit(r));
   else
@@ -135,8 +135,7 @@ static void print_subject(const row *r, const measurement *m) {
     EXTEND(size, " *%lld", (long long)is->batch);
   if (is->offset)
     EXTEND(size, " +%lld", (long long)is->offset);
-  fprintf(report_notes(), "%-10s %-8s %-17s %-9s ", is->routine->name, type_label(is->type, is->output_type), size.text,
-          form.text);
+  fprintf(report_notes(), "%-10s %-8s %-17s %-9s ", is->routine->name, type_label(is), size.text, form.text);
   if (m->outcome == MEASURED)
     fprintf(report_notes(), "%9s %6.*f %-7s %10s", time_label(m->seconds).text, rate_of(r, m) < 100, rate_of(r, m),
             rate_unit(r), time_label(m->first).text);
@@ -177,8 +176,7 @@ void report_line(const row *r) {
 void report_progress(const row *r, int number, int count) {
   const choice *is = &r->choice;
   if (os_is_terminal(stderr))
-    fprintf(stderr, "row %d of %d: %s %s %s\r", number, count, is->routine->name, type_label(is->type, is->output_type),
-            size_label(*is).text);
+    fprintf(stderr, "row %d of %d: %s %s %s\r", number, count, is->routine->name, type_label(is), size_label(*is).text);
 }
 
 void report_row(const row *r) {

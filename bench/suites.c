@@ -57,6 +57,22 @@ static const suite_row INFERENCE[] = {
     {0},
 };
 
+static const suite_row THIN[] = {
+    {"gemm,gemm_bias -t h,s --trans tn,nn -s 14336x1x4096,14336x2x4096,14336x4x4096 -p cublas", NULL, "cublas=0.95"},
+    {"gemm,gemm_bias -t h,s --trans tn,nn -s 14336x8x4096,14336x16x4096 -p cublas", NULL, "cublas=0.95"},
+    {"gemm_bias -t h,s --trans tn,nn -s 14336x1x4096 -p column", "column=0.77", NULL},
+    {"gemm -t h,s --trans tn,nn -s 14336x2x4096,14336x3x4096,14336x4x4096 -p column", "column=0.77", NULL},
+    {0},
+};
+
+static const suite_row MIXED[] = {
+    {"gemm -t bss -s 4096 -p cublas", NULL, "cublas=4"},
+    {"gemm -t hss -s 4096 -p cublas", NULL, ""},
+    {"gemm -t hss,bss -s 1024 -p openblas", "", NULL},
+    {"gemv -t hss,bss -s 8192 --trans n,t -p openblas,cublas", "", ""},
+    {0},
+};
+
 static const suite_row PORTABLE[] = {
     {"gemm -s 4096,8192", NULL, "rate=43000,clblast=2"},
     {"gemm -s 4097", NULL, "rate=38000,clblast=2"},
@@ -162,6 +178,8 @@ const suite SUITES[] = {
     {"data", "SGEMM on the kinds of matrix that applications hold", DATA_KINDS},
     {"shapes", "skinny, deep and small GEMM", SHAPES},
     {"inference", "the F16 products of a language model", INFERENCE},
+    {"thin", "products of up to 16 columns, with and without a bias", THIN},
+    {"mixed", "F16 or BF16 times F32, beside the peers' F32", MIXED},
     {"portable", "GEMM on a GPU; run it with KILN_DISABLE=wgmma,mma", PORTABLE},
     {"mma", "GEMM on an NVIDIA GPU; run it with KILN_DISABLE=wgmma", MMA},
     {"level3", "the rest of level 3", LEVEL_3},

@@ -60,7 +60,7 @@ void draw_shape(choice *is, device_kind kind) {
     draw_sizes(is, scale * is->routine->family->default_size);
   while (elements_of(is) * (double)is->batch > (double)(scale * MOST_ELEMENTS));
   is->band = log_uniform(1, min64(min64(is->m, is->n), 256)) - 1;
-  is->data = takes_data(is) && one_in(2) ? draw_data(is->type) : NULL;
+  is->data = takes_data(is) && one_in(2) ? draw_data(is->a_type ? is->a_type : is->type) : NULL;
 }
 
 /* The subject's speed over a peer's, or NaN unless both have a figure. */

@@ -39,7 +39,8 @@ static bool has_type(kiln_type type) {
 
 static void check(device_kind kind, const char *routine_name, kiln_type type, const char *shape) {
   char options[128];
-  snprintf(options, sizeof options, "%s -t %s %s", routine_name, type_label(type, type), shape);
+  snprintf(options, sizeof options, "%s -t %s %s", routine_name,
+           type_label(&(choice){.type = type, .output_type = type}), shape);
   printf("%s\t", options);
   fflush(stdout);
   request r = parse_line(options);

@@ -30,6 +30,7 @@ KILN_DEVICE='no such device' expect 1 'no such device' bench axpy
 
 expect 0 '^gemm +f32 +9x8x7 \*2 \+1 +tn padding 3 beta 2 .*GFLOP/s.* openblas loop .*x \[1e-09x met\]' bench \
   ' GEMM ' -t ' F32, s' -s $'9X8x7\r' --trans T -b 2 --offset 1 --padding 3 --beta 2 -p OpenBLAS --target openblas=1e-9
+expect 0 '^gemm_bias +bf16\*f32 +70x3x70 .* openblas .*x +column .*x' bench gemm_bias -t bss -s 70x3x70 -p openblas,column
 expect 0 'launch .*\[1e\+09x MISSED\]' bench axpy -s 8 -p none --target launch=1e9
 expect 0 '^axpy +f32 +16 +host .* launch .*\[within 2 us' bench overhead -r axpy -p none
 expect 0 '^"[^"]+",axpy,f32,256,,1,0,openblas,ok,([-+.e0-9]+,){3}GB/s,[-+.e0-9]+,,$' bench axpy -s 2^8 -p openblas --csv

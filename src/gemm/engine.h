@@ -4,6 +4,7 @@
  * plan, keeps the one that should end soonest, and has that engine emit exactly that plan. */
 #pragma once
 #include "kernels/gemm/cpu/plan.h"
+#include "kernels/gemm/thin/plan.h"
 #include "packing.h"
 #include "tiling.h"
 
@@ -35,6 +36,7 @@ typedef struct gemm_plan {
       int tile_vectors; /* 0 if there is no scratch for blocks */
       cpu_blocks blocks;
     } cpu;
+    thin_blocks thin; /* on a CPU */
   };
 } gemm_plan;
 

@@ -3,11 +3,14 @@
 #include "gemm/nvidia/tensor_cores.h"
 #include "gemm/portable/tile.h"
 #include "gemm/residues/residues.h"
+#include "gemm/thin/thin.h"
 #include "level3/gemv_engine.h"
 
 /* Of two plans that take equally long, the earlier engine's is kept. */
-const gemm_engine *const gemm_engines[] = {&gemv_engine, &cpu_engine,   &tile_engine,    &gather_engine,
-                                           &mma_engine,  &wgmma_engine, &residue_engine, NULL};
+const gemm_engine *const gemm_engines[] = {
+    &gemv_engine, &thin_cpu_engine, &cpu_engine, &thin_mma_engine, &thin_gpu_engine,
+    &tile_engine, &gather_engine,   &mma_engine, &wgmma_engine,    &residue_engine,
+    NULL};
 
 extern const tunable_family reduce_family, map_family, gemv_across_family, gemv_along_family, gemv_cpu_family;
 

@@ -24,6 +24,7 @@ static const choice switches[] = {
     {"split-mixed", FEATURE_MIXED_SPLIT},
     {"residues", FEATURE_RESIDUES},
     {"split", EMULATED_PRECISIONS},
+    {"thin", FEATURE_THIN},
     {"wgmma", FEATURE_WGMMA},
     {"mma", FEATURE_MMA},
     {"waiting", FEATURE_WAITING},

@@ -15,6 +15,7 @@ typedef enum {
   FEATURE_WAITING = 1 << 6,          /* a work-group may spin until one that has already started gets further */
   FEATURE_F16_SPLIT = 1 << 7,        /* two F16 terms, where the data has a certificate for them */
   FEATURE_MIXED_SPLIT = 1 << 10,     /* three products for BF16 times F32 */
+  FEATURE_THIN = 1 << 11,            /* the engines for products of few rows or columns */
   FEATURE_PARALLEL_BUILDS = 1 << 12, /* a call builds its missing programs side by side */
   FEATURE_RESIDUES = 1 << 13,        /* F64 from INT8 products */
 } feature;

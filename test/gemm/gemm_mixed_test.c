@@ -7,13 +7,13 @@ static const product_types mixes[] = {{KILN_BF16, KILN_F32, KILN_F32, 0},
                                       {KILN_F32, KILN_BF16, KILN_BF16, KILN_F32},
                                       {KILN_F16, KILN_F32, KILN_F32, KILN_F16}};
 
-/* Each mix is a program of its own, so a CPU takes only two. Only those with BF16 have every variant of F32. */
+/* Each mix is a program of its own, so a CPU takes only two. Only those with BF16 have every variant that packs F32. */
 static void for_each_mix(void (*run)(kiln_type type, const void *mix)) {
-  for (size_t i = 0; i < (device_is_cpu() ? 2 : COUNT_OF(mixes)); i++)
-    for_each_engine(KILN_F32,
-                    device_is_cpu() || (mixes[i].a != KILN_BF16 && mixes[i].b != KILN_BF16) ? FIRST_VARIANT
-                                                                                            : EVERY_VARIANT,
-                    run, &mixes[i]);
+  for (size_t i = 0; i < (device_is_cpu() ? 2 : COUNT_OF(mixes)); i++) {
+    bool has_bf16 = mixes[i].a == KILN_BF16 || mixes[i].b == KILN_BF16;
+    for_each_engine(KILN_F32, ONLY_IN_PLACE, run, &mixes[i]);
+    for_each_engine(KILN_F32, ONLY_PACKING | (has_bf16 ? EVERY_VARIANT : FIRST_VARIANT), run, &mixes[i]);
+  }
 }
 
 /* Where a CPU stands in for a GPU, each layout is a program too, so each mix takes only one. */
@@ -161,9 +161,9 @@ static void other_mixes_are_refused(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_engine_in_every_layout),
-      cmocka_unit_test(the_f32_operand_keeps_all_its_bits),
-      cmocka_unit_test(infinities_and_nan_are_as_in_plain_arithmetic),
+      shared_test(every_engine_in_every_layout),
+      shared_test(the_f32_operand_keeps_all_its_bits),
+      shared_test(infinities_and_nan_are_as_in_plain_arithmetic),
       cmocka_unit_test(gemv_takes_them_too),
       cmocka_unit_test(other_mixes_are_refused),
   };

@@ -49,13 +49,21 @@ bool plan_tensor_cores(const device *d, const gemm_limits *limits, const gemm_pr
   return found;
 }
 
+/* A tiling has room for two terms of each operand. Three on its longer side leave room for fewer stages. */
+static int stages_for(const gemm_problem *p, const tiling *t) {
+  if (p->format != &bf16x1x3_format)
+    return t->stages;
+  int term_rows = p->a.type == KILN_BF16 ? t->rows + 3 * t->columns : 3 * t->rows + t->columns;
+  return t->stages * 2 * (t->rows + t->columns) / term_rows;
+}
+
 program tensor_core_program(const routine *r, const gemm_problem *p, const gemm_plan *plan, const char *source) {
   const tiling *t = &plan->gpu.tiling;
   program kernel = tile_program(r, p, plan, source);
   define(&kernel, "FORMAT", p->format->code);
   define(&kernel, "WARP_M", t->part_rows);
   define(&kernel, "WARP_N", t->part_columns);
-  define(&kernel, "STAGES", t->stages);
+  define(&kernel, "STAGES", stages_for(p, t));
   /* A gathering kernel conjugates as it loads. */
   if (type_is_complex(gemm_type(p)) && p->format != &in_place_format)
     define(&kernel, "CONJUGATES", (int)((p->a.flags & KILN_CONJUGATE) + 2 * (p->b.flags & KILN_CONJUGATE)));

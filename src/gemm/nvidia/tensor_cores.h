@@ -2,7 +2,7 @@
 #pragma once
 #include "gemm/tiled_engine.h"
 
-extern const gemm_engine gather_engine, mma_engine, wgmma_engine;
+extern const gemm_engine gather_engine, mma_engine, wgmma_engine, thin_mma_engine;
 
 /* A profile picks one of an engine's tilings by its rows and columns. */
 extern const tunable_family gemm_mma_family, gemm_wgmma_family;

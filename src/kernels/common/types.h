@@ -45,6 +45,14 @@
 #define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
 #endif
 
+/* GROUP_OF for kernels that keep many loads in flight. If NVIDIA's assembler knows the size of a group, it ignores the
+ * host's limit on registers, and saves some by waiting for each load before it issues the next. */
+#if NVIDIA_SM
+#define STREAMING_GROUP_OF(size)
+#else
+#define STREAMING_GROUP_OF(size) GROUP_OF(size)
+#endif
+
 /* The core cuts a long launch into parts with global offsets, which OpenCL leaves out of a group's number. */
 #ifdef IN_PARTS
 #undef get_group_id
@@ -148,6 +156,15 @@ INLINE uint to_output_pair(number first, number second) { return to_output(first
 INLINE number from_output(output_element e) { return e; }
 INLINE output_element to_output(number n) { return n; }
 #endif
+
+/* Hides how an address was found from NVIDIA's compiler, which would otherwise keep a pointer of its own for each load
+ * of a loop. */
+INLINE global const element *opaque(global const element *address) {
+#if NVIDIA_SM
+  __asm__("" : "+l"(address));
+#endif
+  return address;
+}
 
 INLINE number load(global const element *address) { return from_element(*address); }
 INLINE void store(global element *address, number n) { *address = to_element(n); }

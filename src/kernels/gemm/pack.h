@@ -28,6 +28,11 @@ INLINE pack_job make_job(int type, global const element *buffer, pack_window w, 
   ((index) < a.blocks ? make_job(A_TYPE, a_buffer, a, scratch, index)                                                  \
                       : make_job(B_TYPE, b_buffer, b, scratch, (index)-a.blocks))
 
+INLINE pack_job with_type(pack_job job, int type) {
+  job.source.type = job.target.type = type;
+  return job;
+}
+
 /* Whether the block lies outside a block-triangular operand, whose window is always all of it. */
 INLINE bool is_left_out(pack_job job) {
   long2 depths = depths_of_row(job.source.flags, job.row, job.source.depth);

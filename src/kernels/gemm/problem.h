@@ -59,6 +59,7 @@
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
 /* Sizes that the preprocessor can test. */
+#define HAS_16_BITS(type) ((type) == F16 || (type) == BF16)
 #define NUMBER_BYTES (PARTS * (IS_DOUBLE ? 8 : 4))
 #define WIDEST (16 / NUMBER_BYTES) /* the numbers in the widest access to memory */
 #define ELEMENT_BYTES (TYPE == I8 ? 1 : IS_16_BIT ? 2 : NUMBER_BYTES)
@@ -227,7 +228,7 @@ INLINE addend_view make_addend(global const output_element *buffer, matrix_layou
   return (addend_view){buffer + matrix_start(addend, member), addend.row_stride, addend.column_stride, addend.flags};
 }
 
-#define BIAS_IS_16_BIT (BIAS_TYPE == F16 || BIAS_TYPE == BF16)
+#define BIAS_IS_16_BIT HAS_16_BITS(BIAS_TYPE)
 #if BIAS_IS_16_BIT
 typedef ushort bias_element;
 INLINE number from_bias(bias_element e) { return from_16_bits(e, BIAS_TYPE); }

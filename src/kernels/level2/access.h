@@ -42,11 +42,4 @@ INLINE access load_access_if(bool wanted, global const element *buffer,
 
 INLINE element load_element_if(bool wanted, global const element *address) { return wanted ? *address : (element)0; }
 
-/* Hides the step from NVIDIA's compiler, which would otherwise keep a pointer of its own for each load of a loop. */
-INLINE global const element *advanced(global const element *address, long pace) {
-  address += pace;
-#if NVIDIA_SM
-  __asm__("" : "+l"(address));
-#endif
-  return address;
-}
+INLINE global const element *advanced(global const element *address, long pace) { return opaque(address + pace); }

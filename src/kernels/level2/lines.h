@@ -21,14 +21,6 @@
 #endif
 #define MIRRORED (ACROSS && ALONG)
 
-/* GROUP_OF for kernels that keep many loads in flight. If NVIDIA's assembler knows the size of a group, it ignores the
- * host's limit on registers, and saves some by waiting for each load before it issues the next. */
-#if NVIDIA_SM
-#define STREAMING_GROUP_OF(size)
-#else
-#define STREAMING_GROUP_OF(size) GROUP_OF(size)
-#endif
-
 /* The places that any of these lines store, and the lines that store any of these places. */
 INLINE span places_in(lines_layout a, span lines) {
   span all = make_span(0, a.length);

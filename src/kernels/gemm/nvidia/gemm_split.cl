@@ -211,7 +211,10 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
   /* The two operands go by turns, so that hopeless data in either is soon found. */
   uint group = get_group_id(0), index = group % 2 ? get_num_groups(0) - 1 - group / 2 : group / 2;
   pack_job job = JOB(index);
-  if (!is_left_out(job))
-    split_block(job, counters, words);
+  /* Each type gets code of its own, in which no load waits for a test of the type. */
+  if (IS_MIXED && job.source.type != TYPE)
+    split_block(with_type(job, OTHER_TYPE), counters, words);
+  else if (!is_left_out(job))
+    split_block(with_type(job, TYPE), counters, words);
 #endif
 }

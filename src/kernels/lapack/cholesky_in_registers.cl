@@ -67,15 +67,19 @@ INLINE int finish_row(int row, int left, local workspace *w) {
   return failure;
 }
 
+/* The diagonal is often far larger than what it loses. There the products are summed first, which spares it most of its
+ * roundings. */
 INLINE void update_band(tile a, const number beside[OWN_ROWS][DEPTH], int part, int band, local const workspace *w) {
   FOR_COUNT(i, BAND_SLOTS) {
     int c = band * BAND_SLOTS + i;
-    FOR_COUNT(k, DEPTH) {
-      number above = conjugate_if(true, w->finished[part][column_of(c)][k]);
-      FOR_OWN_ROWS(r) {
-        if (!is_unused(r, c))
-          a[r][c] = multiply_add(-beside[r][k], above, a[r][c]);
-      }
+    number above[DEPTH];
+    FOR_COUNT(k, DEPTH) { above[k] = conjugate_if(true, w->finished[part][column_of(c)][k]); }
+    FOR_OWN_ROWS(r) {
+      bool holds_diagonal = r == c * COLUMN_ITEMS / ROW_ITEMS;
+      number rest = holds_diagonal ? 0 : a[r][c];
+      FOR_COUNT(k, DEPTH) { rest = multiply_add(-beside[r][k], above[k], rest); }
+      if (!is_unused(r, c))
+        a[r][c] = holds_diagonal ? a[r][c] + rest : rest;
     }
   }
 }

@@ -15,6 +15,6 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(global void *a_buffer, matrix_layout lay
       atomic_min(&first, (int)j + 1);
   }
   sync();
-  if (OWN_ID == 0)
+  if (OWN_ID == 0) // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): this work-item set it
     info[vector_start(info_layout, member)] = first == INT_MAX ? 0 : first;
 }

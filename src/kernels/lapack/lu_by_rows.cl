@@ -47,7 +47,7 @@ INLINE int find_pivot(merit own, local workspace *w) {
 #define FOR_LIVE_COLUMNS(q, first, live)                                                                               \
   FOR_COUNT(strip, STRIPS)                                                                                             \
   if (strip == 0 || strip < (live))                                                                                    \
-    UNROLL                                                                                                             \
+    UNROLL /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */                                             \
   for (int q = strip * STRIP; (q) < (strip + 1) * STRIP; (q)++)                                                        \
     if ((q) >= (first))
 

@@ -20,6 +20,7 @@
   FOR_CONSTANTS(i, (left) / COLUMN_ITEMS / STRIP_SLOTS, (left) / COLUMN_ITEMS / STRIP_SLOTS + 1, SLOTS / STRIP_SLOTS,  \
                 call)
 
+/* The first SEARCHERS work-items hold the copy of the strip. */
 #define SEARCHERS (TILE_ROWS < GROUP_SIZE ? TILE_ROWS : GROUP_SIZE)
 #define SEARCHED_ROWS (TILE_ROWS / SEARCHERS)
 /* The work-item that keeps a record of the pivots. If it can, it spares the searchers that. */
@@ -52,7 +53,8 @@ typedef struct {
 
 INLINE bool shares_panel(team t) { return HAS_TEAM && (!NVIDIA_SM || t.size > 1); }
 
-/* Vector stores would want a column in adjacent registers, where the rows are wanted more. */
+/* Copies the strip to local memory. The stores are volatile to keep them scalar: vectors would need a column in
+ * adjacent registers, and share_pivot_rows() gains more from having a row there. */
 INLINE void share_strip(const tile a, int left, int slot, local workspace *w) {
   FOR_SLOTS_FROM(c, slot) {
     uint k = column_of(c) - left;
@@ -133,11 +135,11 @@ INLINE void factor_strip(searched *x, int left, int count, team t, uint tag, loc
 }
 
 INLINE void share_pivot_rows(const tile a, int left, local workspace *w) {
-  uint ks[OWN_ROWS];
-  FOR_OWN_ROWS(r) { ks[r] = w->positions[place_of_own_row(r)] - left; }
+  uint turns[OWN_ROWS]; /* in which each row became a pivot row of this strip, if it did */
+  FOR_OWN_ROWS(r) { turns[r] = w->positions[place_of_own_row(r)] - left; }
   FOR_OWN_ROWS(r) {
-    if (ks[r] < STRIP)
-      FOR_SLOTS_FROM(c, 0) { w->pivot_rows[ks[r]][place_of_slot(c)] = a[r][c]; }
+    if (turns[r] < STRIP)
+      FOR_SLOTS_FROM(c, 0) { w->pivot_rows[turns[r]][place_of_slot(c)] = a[r][c]; }
   }
 }
 

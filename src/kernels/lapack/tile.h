@@ -35,12 +35,13 @@ INLINE int column_of(int slot) { return slot * COLUMN_ITEMS + column_item(); }
 
 INLINE void sync_local(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
-/* A tile's row in local memory keeps each work-item's slots together, so that it can take them in vectors. */
+/* A place is an index into a row or column of the tile that has been copied to local memory. A row there keeps each
+ * work-item's slots together, so that it can take them in vectors. */
 INLINE int place_of_column(int column) { return (uint)column % COLUMN_ITEMS * SLOTS + (uint)column / COLUMN_ITEMS; }
 INLINE int column_at_place(int place) { return (uint)place % SLOTS * COLUMN_ITEMS + (uint)place / SLOTS; }
 INLINE int place_of_slot(int slot) { return column_item() * SLOTS + slot; }
 
-/* A tile's column in local memory keeps a work-item's rows together too, but only a vector of them at a time. Then a
+/* A column there keeps a work-item's rows together too, but only a vector of them at a time. Then a
  * warp's vectors are adjacent, and so in different banks. */
 #define VECTOR_ROWS (OWN_ROWS * sizeof(number) < 16 ? OWN_ROWS : 16 / (int)sizeof(number))
 INLINE int place_of_own_row(int r) {
@@ -125,7 +126,7 @@ INLINE void store_tile(tile a, block target, int columns, local transfer *t) {
   }
 }
 
-/* Shares the indices below a constant among the group. */
+/* Shares the indices below a constant among the group. `turn` counts those that a work-item has had. */
 #define FOR_SHARE(i, count)                                                                                            \
   UNROLL                                                                                                               \
   for (int turn = 0, i = own_id(); turn < ((count) + GROUP_SIZE - 1) / GROUP_SIZE; turn++, (i) += GROUP_SIZE)          \

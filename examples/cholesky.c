@@ -2,6 +2,7 @@
  *
  * With K + noise I = L L^T for the samples' covariance K, the mean at new points is k^T (K + noise I)^-1 y, and the
  * variance is 1 - |L^-1 k|^2. The host waits only once, for the results. */
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS 1 /* for clCreateCommandQueue, which every system has */
 #include <kiln.h>
 #include <math.h>
 #include <stdbool.h>
@@ -68,7 +69,7 @@ int main(void) {
   cl_device_id device;
   check(kiln_default_device(&device));
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
   cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof m, &m, NULL);
   fit_and_predict(buffer, queue);
   clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof m, &m, 0, NULL, NULL);

@@ -222,6 +222,13 @@ void on_small_gpu(factor_case c, void (*check)(const factor_case *c)) {
   trusts_residency = false;
 }
 
+static void as_cramped(device *d) { d->scratch_limit = 128 << 10; }
+
+static void with_little_scratch(factor_case c, void (*check)(const factor_case *c)) {
+  use_fixture(as_cramped);
+  run_case("with little scratch, ", c, check);
+}
+
 /* Each type and tile is long to compile on a CPU, so these share two programs for each factorisation. */
 static void for_small_gpu_cases(void (*check)(const factor_case *c)) {
   on_small_gpu((factor_case){KILN_F32, 125, 40, {0}, TINY}, check);
@@ -239,6 +246,7 @@ void for_factor_cases(void (*check)(const factor_case *c)) {
   for (size_t i = 0; i < COUNT_OF(gpu_cases) && !device_is_cpu(); i++)
     for_factor_types(gpu_cases[i], check);
   for_small_gpu_cases(check);
+  with_little_scratch((factor_case){KILN_F32, 300, 300, {.row_major = true, .inner = 2}, RANDOM}, check);
   use_fixture(as_bare_gpu);
   FOR_CASES (i, COUNT_OF(bare_cases))
     run_case("as a bare GPU, ", bare_cases[i], check);

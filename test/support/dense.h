@@ -43,7 +43,7 @@ typedef enum {
   MATRIX_KINDS
 } matrix_kind;
 
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): in the order of the tables of cases
   kiln_type type;
   int64_t rows, columns;
   placement where;

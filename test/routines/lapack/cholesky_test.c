@@ -61,7 +61,7 @@ static void check_solution(const factor_case *c, bool is_lower, bool in_one_call
   int64_t order = min64(c->rows, c->columns);
   system_of_equations s = make_system(c, order, is_lower);
   sample b = make_case_matrix(c, c->kind, order, 5);
-  dense sides[MOST_MEMBERS];
+  dense sides[MOST_MEMBERS] = {0};
   for (int64_t m = 0; m < members_of(&b); m++)
     sides[m] = dense_of(&b, m);
   if (in_one_call) {

@@ -2,19 +2,19 @@
 #include "support/vectors.h"
 #include <math.h>
 
+enum { MOST_MEMBERS = 8 };
+
 typedef struct {
   sample a, pivots, info;
-  dense *originals;
+  dense originals[MOST_MEMBERS];
 } system_of_equations;
-
-static dense originals[8];
 
 static system_of_equations make_system(const factor_case *c, int64_t columns) {
   system_of_equations s = {make_case_matrix(c, c->kind, c->rows, columns),
                            make_case_output(c, c->type == KILN_F64 ? KILN_I64 : KILN_I32, min64(c->rows, columns)),
-                           make_case_output(c, KILN_I32, 1), originals};
+                           make_case_output(c, KILN_I32, 1), .originals = {{0}}};
   for (int64_t m = 0; m < members_of(&s.a); m++)
-    originals[m] = dense_of(&s.a, m);
+    s.originals[m] = dense_of(&s.a, m);
   return s;
 }
 
@@ -88,7 +88,7 @@ static void check_case(const factor_case *c) {
     check_factors(&s, m);
   if (c->rows == c->columns && c->kind != RANK_DEFICIENT) {
     for (kiln_operation operation = KILN_NO_TRANSPOSE; operation <= KILN_ADJOINT; operation++) {
-      dense sides[COUNT_OF(originals)];
+      dense sides[MOST_MEMBERS] = {0};
       sample b = make_sides(c, 3 + 8 * operation, sides);
       assert_succeeds(kiln_getrs(operation, s.a.view, vector_of(&s.pivots), b.view, ON_QUEUE));
       check_solution(&s, operation, &b, sides);
@@ -105,7 +105,7 @@ static void factors_solves_and_inverts(void **state) {
 
 static void check_gesv(const factor_case *c) {
   system_of_equations s = make_system(c, c->rows);
-  dense sides[COUNT_OF(originals)];
+  dense sides[MOST_MEMBERS] = {0};
   sample b = make_sides(c, c->columns, sides);
   assert_succeeds(kiln_gesv(s.a.view, vector_of(&s.pivots), b.view, vector_of(&s.info), ON_QUEUE));
   check_solution(&s, KILN_NO_TRANSPOSE, &b, sides);
@@ -198,6 +198,11 @@ static void refuses_what_does_not_fit(void **state) {
   assert_refused(kiln_getrs(3, a, pivots, a, ON_QUEUE), KILN_INVALID_VALUE, KILN_OPERAND_OPERATION, "is 3");
   assert_refused(kiln_gesv(tall, pivots, a, info, ON_QUEUE), KILN_SIZE_MISMATCH, KILN_OPERAND_A, "4 by 3");
   assert_refused(kiln_getri(tall, pivots, info, ON_QUEUE), KILN_SIZE_MISMATCH, KILN_OPERAND_A, "4 by 3");
+  use_fixture(as_bare_gpu);
+  if (here.device.longest_side > 1025)
+    assert_refused(kiln_getri(kiln_col_major(nowhere, KILN_F32, 1025, 1025, 1025),
+                              kiln_contiguous(nowhere, KILN_I32, 1025), info, ON_QUEUE),
+                   KILN_OUT_OF_MEMORY, KILN_OPERAND_A, "bytes of scratch");
 }
 
 int main(int argc, char **argv) {

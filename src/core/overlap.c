@@ -20,7 +20,6 @@ typedef struct {
   int64_t reach[MOST_AXES + 1],
       divisor[MOST_AXES + 1]; /* of the axes from each on: their sum, and their strides' gcd */
   int64_t slack;              /* a walk may fall short by this much, within two elements */
-  int *steps_left;
 } walk;
 
 static void add_axis(walk *w, int64_t count, int64_t stride) {
@@ -37,7 +36,7 @@ static void add_axis(walk *w, int64_t count, int64_t stride) {
 }
 
 /* Where the strides nest, as in blocks of one matrix, an axis has at most two numbers of steps to try. */
-static bool can_walk(const walk *w, int axis, int64_t distance) {
+static bool can_walk(const walk *w, int axis, int64_t distance, int *steps_left) {
   if (distance < 0 || distance > w->reach[axis] + w->slack)
     return false;
   if (axis == w->count)
@@ -46,8 +45,8 @@ static bool can_walk(const walk *w, int axis, int64_t distance) {
     return false;
   int64_t stride = w->axes[axis].stride;
   for (int64_t steps = min64(w->axes[axis].count - 1, distance / stride);
-       steps >= 0 && distance - steps * stride <= w->reach[axis + 1] + w->slack && --*w->steps_left > 0; steps--)
-    if (can_walk(w, axis + 1, distance - steps * stride))
+       steps >= 0 && distance - steps * stride <= w->reach[axis + 1] + w->slack && --*steps_left > 0; steps--)
+    if (can_walk(w, axis + 1, distance - steps * stride, steps_left))
       return true;
   return false;
 }
@@ -79,7 +78,7 @@ static bool add_region(walk *w, const region *r, extent *bytes) {
 }
 
 static bool rectangles_meet(const region *a, const region *b, int *steps_left) {
-  walk w = {.steps_left = steps_left};
+  walk w = {0};
   extent of_a, of_b;
   if (!add_region(&w, a, &of_a) || !add_region(&w, b, &of_b) || of_a.last < of_b.first || of_b.last < of_a.first)
     return false;
@@ -87,7 +86,7 @@ static bool rectangles_meet(const region *a, const region *b, int *steps_left) {
     w.reach[i] = w.reach[i + 1] + (w.axes[i].count - 1) * w.axes[i].stride;
     w.divisor[i] = greatest_common_divisor(w.axes[i].stride, w.divisor[i + 1]);
   }
-  return can_walk(&w, 0, of_b.last - of_a.first);
+  return can_walk(&w, 0, of_b.last - of_a.first, steps_left);
 }
 
 static int64_t lowest_diagonal(const region *r) { return r->column - (r->row + r->rows - 1); }

@@ -23,14 +23,14 @@ opencl_functions() {
   cc -E -P -DCL_TARGET_OPENCL_VERSION="$1" /usr/include/CL/cl.h | grep -oE '\bcl[A-Z][A-Za-z0-9]+ *\(' | tr -d ' (' | sort -u
 }
 
-# A library with the names of an OpenCL version, to link against: make_opencl COMPILER VERSION FILE
+# A library with the names of an OpenCL version, to link against: make_opencl COMPILER VERSION FILE [options]
 make_opencl() {
   mkdir include
   opencl_functions "$2" | sed 's/.*/void &(void) {}/' >opencl.c
-  "$1" -shared -fPIC opencl.c -o "$3"
+  "$1" -shared -fPIC opencl.c -o "${@:3}"
 }
 
-make_linux_opencl() { make_opencl "$1" 300 libOpenCL.so && ln -s /usr/include/CL include/CL; }
+make_linux_opencl() { make_opencl "$1" 300 libOpenCL.so -Wl,-soname,libOpenCL.so.1 && ln -s /usr/include/CL include/CL; }
 
 # Zig's Clang carries macOS's C library. CMake wants each tool as one word.
 # Apple's OpenCL headers lie in another folder than Khronos's, and end at version 1.2.

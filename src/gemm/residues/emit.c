@@ -17,7 +17,8 @@ kiln_matrix residue_planes(kiln_type type, int64_t rows, int64_t columns, bool a
 
 gemm_problem plane_product(const gemm_problem *panel, kiln_matrix a, kiln_matrix b, kiln_matrix c) {
   c.flags = panel->c.flags & VIEW_TRIANGLE;
-  return (gemm_problem){.alpha = kiln_real(1), .a = a, .b = kiln_transpose(b), .c = c, .condition = {IF_CERTIFIED}};
+  return (gemm_problem){
+      .alpha = kiln_real(1), .a = a, .b = kiln_transpose(b), .c = c, .condition = {.kind = IF_CERTIFIED}};
 }
 
 typedef struct {

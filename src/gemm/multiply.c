@@ -43,8 +43,11 @@ gemm_plan plan_product(const routine *r, gemm_problem *p) {
 }
 
 void emit_product(routine *r, const gemm_problem *p, const gemm_plan *plan) {
-  WITH_TEMPORARY_SCRATCH (r)
-    plan->engine->emit(r, p, plan);
+  if (plan->engine)
+    WITH_TEMPORARY_SCRATCH (r)
+      plan->engine->emit(r, p, plan);
+  else
+    routine_fail(r, KILN_TYPE_UNSUPPORTED, KILN_OPERAND_NONE, "no engine can compute a product that this call needs");
 }
 
 void multiply(routine *r, const gemm_problem *p) {

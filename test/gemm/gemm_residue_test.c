@@ -8,7 +8,6 @@
 #include "support/products.h"
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define TEXT(...) #__VA_ARGS__
 #define EXPANDED_TEXT(...) TEXT(__VA_ARGS__)
@@ -129,7 +128,7 @@ static void check_kind(kiln_type type, const data_kind *kind, verdict expected) 
   operands o = make_operands_of_kind(type, kind, s, !device_is_cpu());
   value *native = product_of(&o, true), *own = product_of(&o, false);
   double native_error = worst_error(&o, native), error = worst_error(&o, own);
-  bool is_same = memcmp(native, own, (size_t)(s.m * s.n) * sizeof(value)) == 0;
+  bool is_same = have_same_bits(native, own, s.m * s.n);
   print_message("%s: %.2f u, and natively %.2f u%s\n", current_case(), error, native_error, is_same ? ", alike" : "");
   assert_true(error <= 2 * native_error + 8);
   assert_true(expected == ANY_VERDICT || (expected == EXACT ? error == 0 : is_same == (expected == REFUTED)));

@@ -4,7 +4,6 @@
 #include "support/products.h"
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The variants of the wgmma engine with the largest tile. If F16 terms are refuted, the two give the same bits. */
 enum { F16_TERMS = 0, BF16_TERMS = 2 };
@@ -98,7 +97,7 @@ static double worst_rounding(data_place at) {
 }
 
 static double cancelling(data_place at) {
-  return (1 + sin((double)(at.row * 1000 + at.depth / 2)) / 2) * (at.is_b || at.depth % 2 ? 1 : -1 + 0x1p-20);
+  return (1 + sin((double)(at.row * 1000 + at.depth - at.depth % 2)) / 2) * (at.is_b || at.depth % 2 ? 1 : -1 + 0x1p-20);
 }
 
 static double one_huge_in_each(data_place at) { return long_value() * (at.depth == 77 ? 1000 : 1); }
@@ -171,7 +170,7 @@ static void check_verdict(kiln_type type, const data_kind *kind, bool is_certifi
   describe_case("%s, %s", type_name(type), kind->name);
   operands o = make_operands_of_kind(type, kind, (shape){300, 200, 1100}, true);
   value *quick = product_by(&o, &wgmma_engine, F16_TERMS), *safe = product_by(&o, &wgmma_engine, BF16_TERMS);
-  if ((memcmp(quick, safe, 300 * 200 * sizeof(value)) != 0) != is_certified)
+  if (have_same_bits(quick, safe, 300 * 200) == is_certified)
     fail_msg("%s is %s", current_case(), is_certified ? "refuted" : "certified");
   free(quick), free(safe);
   free_operands(&o);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *forced_name(void) {
   static char name[32];
@@ -80,8 +81,12 @@ int for_each_engine(kiln_type type, unsigned scope, void (*run)(kiln_type type, 
   return found;
 }
 
-void needs_some_engine(int found) {
-  if (found > 0)
+bool have_same_bits(const value *a, const value *b, int64_t count) {
+  return memcmp((const void *)a, (const void *)b, (size_t)count * sizeof *a) == 0;
+}
+
+void needs_some_engine(bool is_found) {
+  if (is_found)
     return;
   print_message("Skipping: this device has none of the engines that the test is about.\n");
   skip();

@@ -24,7 +24,10 @@ enum {
 int for_each_engine(kiln_type type, unsigned scope, void (*run)(kiln_type type, const void *data), const void *data);
 
 /* Skips the test if for_each_engine() has found nothing to run. */
-void needs_some_engine(int found);
+void needs_some_engine(bool is_found);
+
+/* Whether two arrays have the very same bits. */
+bool have_same_bits(const value *a, const value *b, int64_t count);
 
 /* The forced engine and variant, for a case's description. */
 const char *forced_name(void);

@@ -115,19 +115,19 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(GEMM_PARAMETERS, tile_grid grid) {
 
   NO_UNROLL
   for (int depth = 0, stage = 0; depth < depths; depth += TILE_K) {
-    step_weight weight = UNWEIGHTED;
 #if IS_SPLIT
     uint first_depth = t.first_depth + depth;
     block_scale a_scale = read_scale(of_a + first_depth / PACK_BLOCK),
                 b_scale = read_scale(of_b + first_depth / PACK_BLOCK);
     bool meets_zeros = meets_unstored_zeros(OPERAND_A(t.member), t.row, t.column, first_depth);
-    weight =
-        (step_weight){a_scale.factor * b_scale.factor, warp_agrees(are_safe_together(a_scale, b_scale, meets_zeros))};
+    step_weight weight = {a_scale.factor * b_scale.factor, warp_agrees(are_safe_together(a_scale, b_scale, meets_zeros))};
     if (!weight.is_added)
       multiply_unsplit(acc, stages + stage, TILE_K, first_depth, t, place, OPERAND_A(t.member), OPERAND_B(t.member),
                        a_scale, b_scale, b_scale);
     /* There are no registers for two steps' terms of A, so these are read only now. */
     read_fragments(&next, stages + stage, place, 0);
+#else
+    step_weight weight = UNWEIGHTED;
 #endif
     fragments now = multiply_all_but_last_round(acc, &next, stages + stage, place, weight);
 

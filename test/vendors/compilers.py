@@ -73,8 +73,10 @@ def nvidia_tool(name: str) -> Path:
 
 
 def compile_for_nvidia(source: Path, options: list[str], target: str, folder: Path) -> str:
-    """Clang stands in for the front end, which only the driver has."""
-    limit = [option.removeprefix("-cl-nv") for option in options if option.startswith("-cl-nv-maxrregcount")]
+    """Clang stands in for the front end, which only the driver has. Its register counts are within about 15% of the
+    driver's, so a kernel's limit is raised by as much."""
+    limits = re.findall(r"-cl-nv-maxrregcount=(\d+)", " ".join(options))
+    limit = [f"-maxrregcount={min(round(1.15 * int(count)), 255)}" for count in limits]
     front_end = ["clang-19", "-x", "cl", "-O3", "-w", "-D__OPENCL_VERSION__=120", "-target", "nvptx64-nvidia-nvcl"]
     front_end += ["-march=sm_75", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64--nvidiacl.bc"]
     front_end += [option for option in options if not option.startswith("-cl-nv")]

@@ -48,32 +48,9 @@ INLINE local const number *own_column(local const workspace *w, uint first, int 
   return &w->panel[first % COLUMNS + p][first];
 }
 
-/* divide_quickly()'s test for underflow, for real numbers and in fewer instructions, since the whole group waits for
- * it. A band without zeros takes one for each dividend: a double's high word, read as a float, is in the same order as
- * the double. */
-INLINE bool any_is_tiny(const number *dividends) {
-#if IS_DOUBLE
-#define ROUGH_SIZE(x) fabs(as_float((uint)(as_ulong(x) >> 32)))
-#else
-#define ROUGH_SIZE(x) fabs(x)
-#endif
-  float least = INFINITY;
-  UNROLL
-  for (int i = 0; i < BAND; i++)
-    least = fmin(least, ROUGH_SIZE(real_part(dividends[i])));
-  bool is_tiny = false;
-  if (RARELY(least < ROUGH_SIZE(LEAST_MODERATE))) {
-    UNROLL
-    for (int i = 0; i < BAND; i++)
-      is_tiny |= (magnitude(dividends[i]) < LEAST_MODERATE) & !is_zero(dividends[i]);
-  }
-  return is_tiny;
-}
-
 /* Substitutes from the right-hand sides in x to the unknowns in b. Returns whether they are right. */
 INLINE bool solve_quickly(const number *x, number *b, local const workspace *w, uint first) {
   bool underflows = false;
-  number rests[BAND];
   UNROLL
   for (int i = 0; i < BAND; i++) {
     number rest = x[i];
@@ -81,10 +58,9 @@ INLINE bool solve_quickly(const number *x, number *b, local const workspace *w, 
     for (int p = 0; p < BAND; p++)
       if (p < i)
         rest = add_term(own_column(w, first, p)[i], b[p], rest);
-    rests[i] = rest;
     b[i] = divide_quickly(rest, w->divisors[first + i], &underflows);
   }
-  return !(IS_COMPLEX ? underflows : any_is_tiny(rests)) & is_finite(b[BAND - 1]);
+  return !underflows & is_finite(b[BAND - 1]);
 }
 
 /* The same for any numbers. It works in local memory, so that its loops need not be unrolled. */

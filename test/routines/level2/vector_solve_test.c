@@ -1,3 +1,4 @@
+#include "runtime/settings.h"
 #include "support/structures.h"
 #include <cblas.h>
 #include <math.h>
@@ -99,14 +100,14 @@ static void solves_bands_of_each_narrow_width(void **state) {
     }
 }
 
-static void takes_one_launch_with_a_fence(void **state) {
+static void takes_one_launch_where_groups_may_wait(void **state) {
   (void)state;
   for (int variant = 0; variant < 4; variant++) {
     use_fixture_for(variant / 2 ? as_gpu : NULL, KILN_F32);
     int64_t order = shrunk_order(variant == 0 ? 2100 : 1000);
     uint64_t launches = check_exact_solve(
         KILN_F32, (structure){.kind = TRIANGULAR, .rows = order, .columns = order, .upper = variant % 2});
-    assert_true(launches == 1 || here.device.fence == FENCE_NONE);
+    assert_true(launches == 1 || !(here.device.features & FEATURE_WAITING));
   }
 }
 
@@ -190,9 +191,12 @@ static void refuses_bad_arguments(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(solves_every_structure),        cmocka_unit_test(solves_bands_of_each_narrow_width),
-      cmocka_unit_test(takes_one_launch_with_a_fence), cmocka_unit_test(leaves_the_residual_of_substitution),
-      cmocka_unit_test(divides_with_correct_rounding), cmocka_unit_test(refuses_bad_arguments),
+      cmocka_unit_test(solves_every_structure),
+      cmocka_unit_test(solves_bands_of_each_narrow_width),
+      cmocka_unit_test(takes_one_launch_where_groups_may_wait),
+      cmocka_unit_test(leaves_the_residual_of_substitution),
+      cmocka_unit_test(divides_with_correct_rounding),
+      cmocka_unit_test(refuses_bad_arguments),
   };
   return RUN_TESTS(tests, argc, argv);
 }

@@ -34,7 +34,7 @@ static void reads_lists(void **state) {
   (void)state;
   assert_int_equal(read_with("KILN_DISABLE", "").disabled, 0);
   assert_int_equal(read_with("KILN_DISABLE", "mma").disabled, FEATURE_MMA);
-  assert_int_equal(read_with("KILN_DISABLE", " WGMMA, Split ,\r\n").disabled, FEATURE_WGMMA | FEATURE_SPLIT);
+  assert_int_equal(read_with("KILN_DISABLE", " WGMMA, Split ,\r\n").disabled, FEATURE_WGMMA | EMULATED_PRECISIONS);
   assert_true(read_with("KILN_DISABLE", "all").disabled & FEATURE_DISK_CACHE);
   assert_int_equal(read_with("KILN_LOG", "").log, LOG_NOTHING);
   assert_int_equal(read_with("KILN_LOG", "Builds\n").log, LOG_BUILDS);

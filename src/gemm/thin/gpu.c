@@ -24,18 +24,22 @@ typedef struct {
   int size, teams;
 } group_shape;
 
-/* A work-item loads four accesses at a step, or eight down A's columns if its accumulators and B leave room for them.
+/* A work-item loads four accesses at a step down A's columns, and two along its rows. It loads twice as many if its
+ * accumulators and B leave registers for them.
  */
 static tiling tiling_with_group(const device *d, const gemm_problem *p, group_shape group) {
   int columns = tile_columns(p), length = access_length(d, p), registers = registers_for(d), rows, depths;
   if (is_k_major(&p->a)) {
     rows = (int)min64(2, most_item_rows(d, p));
-    depths = length > 1 ? 2 * length : 8;
+    depths = (length > 1 ? length : 4) * (registers == 128 || columns <= 2 ? 2 : 1);
     registers = columns == 1 && length > 1 ? (int)min64(registers, 72) : registers;
   } else {
     rows = length > 1 ? length : (int)min64(2, most_item_rows(d, p));
     group.teams /= length > 1 ? 1 : 4; /* so that neighbours still read whole sectors */
-    depths = registers == 128 && rows * columns * type_size(p->accumulator) <= (group.teams > 16 ? 64 : 128) ? 8 : 4;
+    depths = registers == 128 && rows * columns * type_size(p->accumulator) <=
+                                     (group.teams > 16 || type_is_16_bit(p->a.type) ? 64 : 128)
+                 ? 8
+                 : 4;
   }
   int resident = (int)max64(d->arch.registers_per_unit / registers / group.size, 1);
   return (tiling){group.size / group.teams * rows,

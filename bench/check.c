@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_SAMPLES = 256, FEWEST_SAMPLES = 12, SAMPLED_TERMS = 1 << 18 };
+enum { MOST_SAMPLES = 256, FEWEST_SAMPLES = 12, SAMPLED_TERMS = 1 << 18, MORE_FOR_DATA = 8 };
 
 void add_term(expectation *sum, value v) {
   sum->exact += v;
@@ -71,7 +71,7 @@ static position sample(const problem *p, operand_name name, int number) {
   return is_stored(view, at[0], at[1]) ? (position){name, at[2], at[0], at[1]} : (position){name, at[2], at[1], at[0]};
 }
 
-static bool check_element(const problem *p, position at, char *message, size_t size) {
+static bool check_element(const problem *p, position at, double *error, char *message, size_t size) {
   kiln_type type = p->operands[at.name].view.type;
   expectation e = p->is.routine->family->expect(p, at);
   value got = element_after(p, at);
@@ -79,6 +79,8 @@ static bool check_element(const problem *p, position at, char *message, size_t s
   bool are_both_special = type_is_complex(type) ? !isfinite(magnitude(e.exact)) && !isfinite(magnitude(got))
                                                 : isnan(creal(e.exact)) && isnan(creal(got));
   bool is_close = isfinite(e.size) && cabs(got - e.exact) <= tolerance(p, type, e);
+  if (is_close && e.size > 0)
+    *error = fmax(*error, cabs(got - e.exact) / (e.size * unit_roundoff(type)));
   if (is_close || got == rounded(type, e.exact) || (p->is.data && are_both_special))
     return true;
   snprintf(message, size, "%c(%lld, %lld) of batch %lld is %.9g%+.9gi, not %.9g%+.9gi", OPERAND_LETTERS[at.name],
@@ -87,25 +89,27 @@ static bool check_element(const problem *p, position at, char *message, size_t s
   return false;
 }
 
-static bool check_output(const problem *p, operand_name name, int64_t most_terms, char *message, size_t size) {
+static bool check_output(const problem *p, operand_name name, int64_t most_terms, double *error, char *message,
+                         size_t size) {
   const kiln_matrix *view = &p->operands[name].view;
   int64_t area = view->rows * view->columns, count = area * p->is.batch;
   int64_t terms = clamp64(p->is.routine->family->expect(p, sample(p, name, 0)).depth, 1, PERIOD);
   bool is_whole = count <= max64(most_terms / terms, FEWEST_SAMPLES);
   if (!is_whole)
-    count = clamp64(SAMPLED_TERMS / terms, FEWEST_SAMPLES, MOST_SAMPLES);
+    count = clamp64(SAMPLED_TERMS / terms, FEWEST_SAMPLES, MOST_SAMPLES) * (p->is.data ? MORE_FOR_DATA : 1);
   for (int64_t i = 0; i < count; i++) {
     position at =
         is_whole ? (position){name, i / area, i % view->rows, i % area / view->rows} : sample(p, name, (int)i);
-    if (is_stored(view, at.row, at.column) && !check_element(p, at, message, size))
+    if (is_stored(view, at.row, at.column) && !check_element(p, at, error, message, size))
       return false;
   }
   return true;
 }
 
-bool check_outputs(const problem *p, int64_t most_terms, char *message, size_t size) {
+bool check_outputs(const problem *p, int64_t most_terms, double *error, char *message, size_t size) {
+  seed_random(2); /* so that every library is checked at the same places */
   for (operand_name name = A; name < OPERAND_COUNT; name++)
-    if (p->operands[name].use & WRITTEN && !check_output(p, name, most_terms, message, size))
+    if (p->operands[name].use & WRITTEN && !check_output(p, name, most_terms, error, message, size))
       return false;
   return true;
 }

@@ -42,5 +42,6 @@ static inline double repeats(int64_t i, int64_t length) {
 static inline operand_use output_use(const problem *p) { return p->beta == 0 ? WRITTEN : UPDATED; }
 
 /* Whether every output is within the error bound, and if not, where. One that takes more than `most_terms` to compute
- * is checked only at its corners and a random sample. */
-bool check_outputs(const problem *p, int64_t most_terms, char *message, size_t size);
+ * is checked only at its corners and a random sample. `error` grows to the worst one, in units of u times the sum of
+ * the terms' magnitudes. */
+bool check_outputs(const problem *p, int64_t most_terms, double *error, char *message, size_t size);

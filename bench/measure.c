@@ -121,7 +121,7 @@ static void check(contestant *c, const problem *p, method how) {
   size_t size = sizeof c->result->message;
   if (is_factorisation(&p->is)
           ? !check_factors(p, c->result->library != KILN, message, size)
-          : !check_outputs(p, c->result->library < OPENBLAS ? how.checked_terms : 0, message, size))
+          : !check_outputs(p, c->result->library < OPENBLAS ? how.checked_terms : 0, &c->result->error, message, size))
     c->result->outcome = WRONG;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
   char message[256]; /* why it failed, where it is wrong, or a factorisation's residual */
   double first;      /* the seconds of the first call */
   double seconds;    /* the median for a warm call */
+  double error;      /* the worst that check_outputs() saw */
   bool loops;        /* it took a call for each item of the batch */
 } measurement;
 

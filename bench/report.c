@@ -159,6 +159,11 @@ static void print_peer(const row *r, const measurement *subject, const measureme
             time_label(subject->seconds - m->seconds).text);
 }
 
+/* The reference is computed in F64, so it can tell the errors only of other types. */
+static bool has_error(const row *r, const measurement *m) {
+  return r->choice.data && m->outcome == MEASURED && m->library < PLAIN_GEMM && !type_is_double(r->choice.type);
+}
+
 void report_line(const row *r) {
   for (const measurement *m = r->results; m < r->results + r->result_count; m++) {
     bool met = false;
@@ -166,6 +171,8 @@ void report_line(const row *r) {
       print_subject(r, m);
     else
       print_peer(r, r->results, m);
+    if (has_error(r, m))
+      fprintf(report_notes(), " (%.2f u)", m->error);
     label target = target_label(r, r->results, m, &met);
     if (*target.text)
       fprintf(report_notes(), " [%s %s]", target.text, met ? "met" : "MISSED");

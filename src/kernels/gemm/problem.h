@@ -93,11 +93,13 @@
 /* A kernel with a condition ends at once unless IS_DUE. */
 #ifdef CONDITION
 #define VERDICT_PARAMETERS global const int *verdicts, long verdict_offset,
-#define IS_DUE ((verdicts[verdict_offset] != 0) == (CONDITION == IF_REFUTED))
+#define VERDICT verdicts[verdict_offset]
 #else
 #define VERDICT_PARAMETERS
-#define IS_DUE true
+#define VERDICT 0
+#define CONDITION UNCONDITIONAL
 #endif
+#define IS_DUE ((VERDICT != 0) == (CONDITION == IF_REFUTED))
 
 #define GEMM_PARAMETERS                                                                                                \
   global const void *restrict a_buffer, global const void *restrict b_buffer, global void *c_buffer,                   \

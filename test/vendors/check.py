@@ -20,8 +20,8 @@ from loops import Loop, find_loops, main_loop
 LEAST_MULTIPLY_ADDS = 0.7
 
 # Gen9 needs two moves to put each double together from local memory, and Xe-LP just misses the target by converting
-# 16-bit elements. These loops are reported as missed, and fail only if they get worse.
-KNOWN_MISSES = {("skl", "dgemm"): 0.33, ("skl", "zgemm"): 0.33, ("tgllp", "hgemm"): 0.69, ("tgllp", "bgemm"): 0.68}
+# F16 elements. These loops are reported as missed, and fail only if they get worse.
+KNOWN_MISSES = {("skl", "dgemm"): 0.33, ("skl", "zgemm"): 0.33, ("tgllp", "hgemm"): 0.69}
 
 # The factorisations' panels are sized to fill the registers, and some compilers spill a few. That is reported too.
 KNOWN_SPILLS = r"_in_registers "

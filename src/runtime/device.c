@@ -105,7 +105,7 @@ void complete_description(device *d, const device_class *given) {
   d->arch = given && !d->is_cpu ? *given : *found;
   d->arch.may_drive_display = found->may_drive_display;
   d->arch.reports_spills = found->reports_spills;
-  d->features |= FEATURE_DISK_CACHE | FEATURE_LARGE_TILES | FEATURE_THIN;
+  d->features |= FEATURE_DISK_CACHE | FEATURE_LARGE_TILES | FEATURE_REGISTER_PANELS | FEATURE_THIN;
   if (d->arch.groups_may_wait && d->fence != FENCE_NONE)
     d->features |= FEATURE_WAITING;
   if (d->nvidia_sm) /* PoCL holds one lock while it compiles, and other drivers have not been measured */

@@ -28,6 +28,7 @@ static const choice switches[] = {
     {"wgmma", FEATURE_WGMMA},
     {"mma", FEATURE_MMA},
     {"waiting", FEATURE_WAITING},
+    {"register-panels", FEATURE_REGISTER_PANELS},
     {"parallel-builds", FEATURE_PARALLEL_BUILDS},
     {"all", ~(unsigned)FEATURE_LARGE_TILES},
     {NULL, 0},

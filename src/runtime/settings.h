@@ -18,6 +18,7 @@ typedef enum {
   FEATURE_THIN = 1 << 11,            /* the engines for products of few rows or columns */
   FEATURE_PARALLEL_BUILDS = 1 << 12, /* a call builds its missing programs side by side */
   FEATURE_RESIDUES = 1 << 13,        /* F64 from INT8 products */
+  FEATURE_REGISTER_PANELS = 1 << 14, /* a factorisation's panels stay in registers */
 } feature;
 
 enum { EMULATED_PRECISIONS = FEATURE_SPLIT | FEATURE_F16_SPLIT | FEATURE_MIXED_SPLIT | FEATURE_RESIDUES };

@@ -35,7 +35,7 @@ panel_plan plan_panels(routine *r, factorisation kind, const kiln_matrix *a) {
   panel_plan plan = {.kind = kind, .width = t.columns, .group_size = t.group_size, .tile = t};
   plan.program = t.has_whole_rows ? step_program(r, lu_by_rows_source, "getrf_by_rows")
                                   : step_program(r, in_registers[kind].source, in_registers[kind].name);
-  plan.program.relies_on = FEATURE_LARGE_TILES;
+  plan.program.relies_on = FEATURE_REGISTER_PANELS;
   define_tile(&plan.program, r, t, a);
   if (t.has_team && kind == CHOLESKY)
     use_fence(&plan.program, r->device);

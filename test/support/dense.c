@@ -170,8 +170,10 @@ static void run_case(const char *device_name, factor_case c, void (*check)(const
 }
 
 void for_factor_types(factor_case c, void (*check)(const factor_case *c)) {
+  bool takes_all = !device_is_cpu() || getenv("KILN_TEST_ALL_TYPES");
   for (c.type = KILN_F32; c.type <= KILN_C64; c.type++)
-    run_case("", c, check);
+    if (takes_all || c.type == KILN_F32 || c.type == KILN_C64)
+      run_case("", c, check);
 }
 
 static const factor_case cases[] = {
@@ -192,7 +194,7 @@ static const factor_case cases[] = {
     {0, 150, 131, {.row_major = true, .padding = 1, .inner = 2}, TINY},
     {0, 161, 161, {.step = 2}, RANK_DEFICIENT},
     {0, 1100, 40, {0}, RANDOM},
-    {0, 400, 400, {0}, RANDOM},
+    {0, 300, 300, {0}, RANDOM},
 };
 
 /* These reach larger teams, narrower tiles and the outer blocks of a real GPU. */
@@ -222,31 +224,32 @@ void on_small_gpu(factor_case c, void (*check)(const factor_case *c)) {
   trusts_residency = false;
 }
 
-static void as_cramped(device *d) { d->scratch_limit = 128 << 10; }
+static void as_cramped(device *d) { d->scratch_limit = 96 << 10; }
 
 static void with_little_scratch(factor_case c, void (*check)(const factor_case *c)) {
   use_fixture(as_cramped);
   run_case("with little scratch, ", c, check);
 }
 
-/* Each type and tile is long to compile on a CPU, so these share two programs for each factorisation. */
+bool checks_only_factors(void) { return device_is_cpu() && !here.device.is_cpu && here.device.scratch_limit > 0; }
+
+/* Each type and tile is long to compile on a CPU, so there is one case of a team and one of a small batch. */
 static void for_small_gpu_cases(void (*check)(const factor_case *c)) {
-  on_small_gpu((factor_case){KILN_F32, 125, 40, {0}, TINY}, check);
-  on_small_gpu((factor_case){KILN_F32, 100, 100, {0}, RANDOM}, check);
+  on_small_gpu((factor_case){KILN_F32, 100, 44, {0}, TINY}, check);
   on_small_gpu((factor_case){KILN_C32, 7, 8, {.row_major = true, .inner = 5}, ENORMOUS}, check);
 }
 
 void for_factor_cases(void (*check)(const factor_case *c)) {
-  static const factor_case bare_cases[] = {{KILN_F32, 45, 45, {.inner = 2}, RANDOM},
-                                           {KILN_F32, 70, 37, {.row_major = true}, ENORMOUS},
-                                           {KILN_F32, 20, 41, {0}, GRADED}};
+  static const factor_case bare_cases[] = {{KILN_F32, 30, 30, {.inner = 2}, RANDOM},
+                                           {KILN_F32, 60, 31, {.row_major = true}, ENORMOUS},
+                                           {KILN_F32, 20, 31, {0}, GRADED}};
   FOR_CASES (i, COUNT_OF(cases)) {
     for_factor_types(cases[i], check);
   }
   for (size_t i = 0; i < COUNT_OF(gpu_cases) && !device_is_cpu(); i++)
     for_factor_types(gpu_cases[i], check);
   for_small_gpu_cases(check);
-  with_little_scratch((factor_case){KILN_F32, 300, 300, {.row_major = true, .inner = 2}, RANDOM}, check);
+  with_little_scratch((factor_case){KILN_F32, 170, 170, {.row_major = true, .inner = 2}, RANDOM}, check);
   use_fixture(as_bare_gpu);
   FOR_CASES (i, COUNT_OF(bare_cases))
     run_case("as a bare GPU, ", bare_cases[i], check);

@@ -53,11 +53,15 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): in the ord
 /* Runs a check on the shapes, layouts and kinds of matrix that reach each path, on the device and as other GPUs. */
 void for_factor_cases(void (*check)(const factor_case *c));
 
-/* Runs a check on a case in each type. */
+/* Runs a check on a case in each type. A CPU takes only F32 and C64, unless KILN_TEST_ALL_TYPES is set. */
 void for_factor_types(factor_case c, void (*check)(const factor_case *c));
 
 /* Runs a check on a GPU with two compute units and tiles of 64 by 16 in F32, whose groups wait for each other. */
 void on_small_gpu(factor_case c, void (*check)(const factor_case *c));
+
+/* True on that GPU if it is a CPU in disguise. The solves would only compile more of GEMM and TRSM, which have their
+ * own tests. */
+bool checks_only_factors(void);
 
 dense make_dense(matrix_kind kind, kiln_type type, int64_t rows, int64_t columns);
 void set_member(sample *s, int64_t member, dense a);

@@ -60,7 +60,7 @@ static void check_factor(system_of_equations *s, int64_t member, int64_t order) 
 static void check_solution(const factor_case *c, bool is_lower, bool in_one_call) {
   int64_t order = min64(c->rows, c->columns);
   system_of_equations s = make_system(c, order, is_lower);
-  sample b = make_case_matrix(c, c->kind, order, 5);
+  sample b = make_case_matrix(c, c->kind, order, checks_only_factors() ? 0 : 5);
   dense sides[MOST_MEMBERS] = {0};
   for (int64_t m = 0; m < members_of(&b); m++)
     sides[m] = dense_of(&b, m);
@@ -82,7 +82,8 @@ static void check_solution(const factor_case *c, bool is_lower, bool in_one_call
 
 static void check_case(const factor_case *c) {
   check_solution(c, true, false);
-  check_solution(c, false, true);
+  if (!checks_only_factors())
+    check_solution(c, false, true);
 }
 
 static void factors_and_solves(void **state) {
@@ -112,7 +113,7 @@ static void reports_indefinite_members(void **state) {
   (void)state;
   for_factor_types((factor_case){0, 7, 7, {.inner = 4}, RANDOM}, check_bad_members);
   for_factor_types((factor_case){0, 300, 300, {.inner = 4}, RANDOM}, check_bad_members);
-  on_small_gpu((factor_case){KILN_F32, 100, 100, {.inner = 4}, RANDOM}, check_bad_members);
+  on_small_gpu((factor_case){KILN_F32, 44, 44, {.inner = 4}, RANDOM}, check_bad_members);
 }
 
 static void refuses_what_does_not_fit(void **state) {

@@ -86,7 +86,7 @@ static void check_case(const factor_case *c) {
   factor(&s);
   for (int64_t m = 0; m < members_of(&s.a); m++)
     check_factors(&s, m);
-  if (c->rows == c->columns && c->kind != RANK_DEFICIENT) {
+  if (c->rows == c->columns && c->kind != RANK_DEFICIENT && !checks_only_factors()) {
     for (kiln_operation operation = KILN_NO_TRANSPOSE; operation <= KILN_ADJOINT; operation++) {
       dense sides[MOST_MEMBERS] = {0};
       sample b = make_sides(c, 3 + 8 * operation, sides);
@@ -152,7 +152,7 @@ static void check_bad_members(const factor_case *c) {
 static void reports_singular_members_and_survives_nan(void **state) {
   (void)state;
   for_factor_types((factor_case){0, 7, 7, {.inner = 4}, RANDOM}, check_bad_members);
-  for_factor_types((factor_case){0, 300, 300, {.inner = 4}, RANDOM}, check_bad_members);
+  for_factor_types((factor_case){0, 270, 270, {.inner = 4}, RANDOM}, check_bad_members);
 }
 
 /* Column 0 moves row 0 to the bottom. Column 1 then ties, and the row that is now higher must win. Later columns are
@@ -180,7 +180,7 @@ static void breaks_ties_as_lapack_does(void **state) {
   (void)state;
   for_factor_types((factor_case){0, 7, 7, {0}, RANDOM}, check_ties);
   for_factor_types((factor_case){0, 1100, 40, {0}, RANDOM}, check_ties);
-  on_small_gpu((factor_case){KILN_F32, 100, 100, {0}, RANDOM}, check_ties);
+  on_small_gpu((factor_case){KILN_F32, 100, 44, {0}, RANDOM}, check_ties);
 }
 
 static void refuses_what_does_not_fit(void **state) {

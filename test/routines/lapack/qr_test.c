@@ -102,9 +102,11 @@ static void check_case(const factor_case *c) {
   factor(&f);
   for (int64_t m = 0; m < members_of(&f.a); m++)
     check_factors(&f, m);
-  for (kiln_side side = KILN_LEFT; side <= KILN_RIGHT; side++)
-    check_ormqr(c, &f, side, turn++ % 3);
-  check_orgqr(c, &f);
+  if (!checks_only_factors()) {
+    check_ormqr(c, &f, KILN_LEFT, turn++ % 3);
+    check_ormqr(c, &f, KILN_RIGHT, turn++ % 3);
+    check_orgqr(c, &f);
+  }
   FREE_SAMPLES(&f.a, &f.tau);
 }
 

@@ -71,7 +71,7 @@ typedef struct {
 enum { COLUMN_MAJOR = 102, CROSS_CORRELATION = 151 };
 enum { CUDA_R_32F = 0, CUDA_R_16F = 2, CUDA_R_16BF = 14, CUBLAS_COMPUTE_32F = 68, CUBLAS_GEMM_DEFAULT = -1 };
 
-static void push(call *c, word w) { c->words[c->length++] = w; }
+static void push(call *c, int64_t value) { c->words[c->length++] = (word)value; }
 
 /* cuBLAS numbers the choices from 0, and the others from a base. */
 static void push_choice(const prepared_calls *all, call *c, char chosen, const char *cublas_order, const char *order,
@@ -140,7 +140,7 @@ static void push_operand(const prepared_calls *all, call *c, operand_name name, 
 
 static void push_window(call *c, const problem *p) {
   const kiln_window_axis *axis = &p->window.width;
-  const word both_axes[] = {axis->size, axis->window, axis->padding, axis->stride, axis->dilation};
+  const int64_t both_axes[] = {axis->size, axis->window, axis->padding, axis->stride, axis->dilation};
   push(c, CROSS_CORRELATION);
   push(c, p->is.k);
   for (int i = 0; i < 2 * LENGTH(both_axes); i++)

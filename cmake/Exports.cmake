@@ -39,7 +39,8 @@ function(kiln_merge_objects objects output)
   if(APPLE)
     set(localise ${CMAKE_COMMAND} -E copy)
   else()
-    set(localise ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=kiln_* --keep-global-symbol=_kiln_*)
+    # On 32-bit x86, Windows puts an underscore before each name, and Linux has helpers that the linker merges by name.
+    set(localise ${CMAKE_OBJCOPY} --wildcard -G kiln_* -G _kiln_* -G __x86.get_pc_thunk.*)
   endif()
   add_custom_command(OUTPUT ${output} COMMAND ${localise} ${merged} ${output} DEPENDS ${merged}
                      COMMENT "Hiding the static library's own names" VERBATIM)

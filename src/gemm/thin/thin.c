@@ -44,8 +44,8 @@ bool try_thin_tiling(const device *d, const gemm_limits *limits, const gemm_prob
                       .tile_latency = TILE_LATENCY};
   gemm_shape shape = shape_of(d, p);
   shape.input_size = type_size(p->a.type);
-  shape.bytes_per_nanosecond +=
-      shape.bytes_per_nanosecond / 10; /* what long lines and many loads in flight gain over the other engines' tiles */
+  /* Long lines and many loads in flight get a tenth more from the memory than the other engines' tiles do. */
+  shape.bytes_per_nanosecond += shape.bytes_per_nanosecond / 10;
   int64_t most_parts = most_split_k_parts(p, limits->scratch_bytes);
   split_k_choices split_k = limits->split_k ? (split_k_choices){1, {min64(limits->split_k, most_parts)}}
                                             : split_k_choices_for(&shape, t, most_parts);

@@ -48,6 +48,7 @@ INLINE void store_scaled_vector(destination d, long row, long column, vec sum) {
   store_result_vector(d, row, column, is_zero(d.beta) ? scaled : add_old_vector(d, row, column, scaled));
 }
 
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage): callers set the accumulators in loops that it cannot follow
 /* The tests on the scalars fold away in the first two loops. */
 INLINE void store_elements(destination d, long row, int rows, long column, const number *acc) {
   bool is_scaled = !is_zero(d.alpha) && !BIASED && !HAS_ADDEND && !ACTIVATION;
@@ -66,6 +67,7 @@ INLINE void store_elements(destination d, long row, int rows, long column, const
       store_element(d, row + i, column, acc[i]);
   }
 }
+// NOLINTEND(clang-analyzer-core.CallAndMessage)
 
 /* Stores adjacent elements of a column, none of them on a triangle's diagonal. They go as vectors while they last. */
 INLINE void store_column(destination d, long row, int rows, long column, const private number *acc) {

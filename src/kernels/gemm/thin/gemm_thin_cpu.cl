@@ -15,7 +15,7 @@
 
 #define EACH(index, count)                                                                                             \
   UNROLL                                                                                                               \
-  for (int index = 0; (index) < (count); (index)++)
+  for (int(index) = 0; (index) < (count); (index)++)
 
 /* Columns past B's last repeat it, and are not stored. */
 INLINE number element_of_b(operand b, long column, long depth) {

@@ -6,12 +6,14 @@
 #include "kernels/lapack/columns.h"
 
 kernel GROUP_OF(GROUP_SIZE) void KERNEL(CHOLESKY_PARAMETERS) {
+  local reduction shared;
   long member = get_group_id(0), failure = 0;
   block a = block_of(a_buffer, layout, member);
   for (long j = 0; j < layout.columns; j++) {
-    subtract_earlier_columns(from(a, j, 0), layout.rows - j, j, transposed(from(a, j, 0)), true);
-    sync();
-    real square = real_part(*at(a, j, j));
+    block row = transposed(from(a, j, 0));
+    subtract_earlier_columns(from(a, j + 1, 0), layout.rows - j - 1, j, row, true);
+    /* The diagonal is often far larger than what it loses, so that is summed first. */
+    real square = real_part(*at(a, j, j)) - real_part(dot_columns(row, true, row, j, 1, &shared));
     failure = failure || square > 0 ? failure : j + 1;
     diagonal_root diagonal = take_root(square);
     scale_column(from(a, j + 1, j), layout.rows - j - 1, 1, make_number(diagonal.reciprocal, 0));

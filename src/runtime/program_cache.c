@@ -69,15 +69,22 @@ static cached_program *find_or_add(cached_program **bucket, const program *p) {
   return entry;
 }
 
-/* Called, and returns, with the lock held. A failed build is remembered, so that a fallback does not pay for it on
- * every call. Drivers give all sorts of codes for one, so only a lack of host memory is tried again. */
+/* A failed build is remembered, so that a fallback does not pay for it on every call. Drivers give all sorts of codes
+ * for one. A lack of host memory may pass, and so may a lack of resources, which is worth another try if there is no
+ * fallback.
+ */
+static bool is_worth_retrying(cl_int error, const program *p) {
+  return error == CL_OUT_OF_HOST_MEMORY || (error == CL_OUT_OF_RESOURCES && p->relies_on == FEATURE_NONE);
+}
+
+/* Called, and returns, with the lock held. */
 static void build_entry(program_cache *cache, cached_program *entry, const launch_shape *shape) {
   entry->state = BUILDING;
   entry->cache = cache;
   os_unlock(&cache->lock);
   build_result result = build_program(cache->context, cache->id, cache->device, &entry->description, shape);
   cache->program_count += result.handle != NULL;
-  bool settled = result.error != CL_OUT_OF_HOST_MEMORY;
+  bool settled = !is_worth_retrying(result.error, &entry->description);
   if (!settled) {
     free(result.log);
     result.log = NULL;

@@ -10,7 +10,7 @@
  * pivots at the end. A lone group stores the rows at their positions. A team leaves that to LASWP, since the first
  * group would have to scatter half of its tile. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DPIVOT_TYPE=7 -DTILE_ROWS=256 -DTILE_COLUMNS=128 -DSLOTS=16 -DSTRIP=8 -DGROUP_SIZE=256 -DBY_ROWS=0 -DHAS_TEAM=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DPIVOT_TYPE=8 -DTILE_ROWS=64 -DTILE_COLUMNS=32 -DSLOTS=4 -DSTRIP=4 -DGROUP_SIZE=256 -DBY_ROWS=1 -DHAS_TEAM=0
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DPIVOT_TYPE=8 -DTILE_ROWS=64 -DTILE_COLUMNS=32 -DSLOTS=4 -DSTRIP=4 -DGROUP_SIZE=256 -DBY_ROWS=1 -DHAS_TEAM=0 -DNVIDIA_SM=0
 #include "kernels/lapack/pivot_search.h"
 #include "kernels/lapack/pivoting.h"
 

@@ -5,7 +5,7 @@
  * row j. From those and row j follow the reflector and all that it subtracts. The Householder vectors are scaled at
  * the end. Every group adds the same partial sums in the same order, so all get the same bits. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_ROWS=256 -DTILE_COLUMNS=128 -DSLOTS=8 -DGROUP_SIZE=512 -DBY_ROWS=0 -DHAS_TEAM=1 -DNVIDIA_SM=80
-// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_ROWS=64 -DTILE_COLUMNS=32 -DSLOTS=4 -DGROUP_SIZE=256 -DBY_ROWS=1 -DHAS_TEAM=0
+// lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_ROWS=64 -DTILE_COLUMNS=32 -DSLOTS=4 -DGROUP_SIZE=256 -DBY_ROWS=1 -DHAS_TEAM=0 -DNVIDIA_SM=0
 #include "kernels/lapack/householder.h"
 #include "kernels/lapack/mail.h"
 #include "kernels/lapack/warp.h"

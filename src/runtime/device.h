@@ -44,7 +44,7 @@ void complete_description(device *d, const device_class *given);
 
 static inline bool device_takes(const device *d, kiln_type type) { return d->has_f64 || !type_is_double(type); }
 /* Turing's tensor cores serve only F16. */
-static inline bool has_mma_for(const device *d, kiln_type type) { return d->nvidia_sm >= 80 || type == KILN_F16; }
+static inline bool has_mma_for(const device *d, kiln_type type) { return d->nvidia_sm != 75 || type == KILN_F16; }
 
 static inline bool is_cpu_that_takes(const device *d, kiln_type type) { return d->is_cpu && device_takes(d, type); }
 static inline bool is_gpu_that_takes(const device *d, kiln_type type) { return !d->is_cpu && device_takes(d, type); }

@@ -99,21 +99,27 @@ static bool scratch_pays(const routine *r, const triangular *t) {
 
 static void multiply_by_blocks(routine *r, const triangular *t);
 
+/* The time of the block-triangular product that would take most of the work. */
+static double blocks_nanoseconds(const routine *r, const triangular *t) {
+  gemm_problem whole = block_triangular(t, ALL_BLOCKS, t->alpha, 0),
+               rest = block_triangular(t, OFF_DIAGONAL_BLOCKS, t->alpha, 0);
+  double at_once = plan_product(r, &whole).nanoseconds;
+  return at_once < INFINITY ? at_once : plan_product(r, &rest).nanoseconds;
+}
+
 /* The quickest formats take only dense operands, and the half of the work that lies between the triangle's halves is
- * dense. Returns false, having done nothing, unless that product takes well under half the time of the whole. */
+ * dense. Returns false, having done nothing, unless the three parts should end clearly sooner than the whole. */
 static bool multiply_in_halves(routine *r, const triangular *t) {
   enum { LEAST_ORDER = 8 * TRIANGLE_BLOCK };
   if (r->device->is_cpu || type_is_16_bit(r->type) || t->b.rows < LEAST_ORDER)
     return false;
-  gemm_problem whole = block_triangular(t, ALL_BLOCKS, t->alpha, 0),
-               rest = block_triangular(t, OFF_DIAGONAL_BLOCKS, t->alpha, 0);
-  double at_once = plan_product(r, &whole).nanoseconds, off_diagonal = plan_product(r, &rest).nanoseconds;
   halves h = halve(t, all_rows(t), round_up(t->b.rows / 2, TRIANGLE_BLOCK));
+  triangular dependent = within_rows(t, h.dependent), independent = within_rows(t, h.independent);
   gemm_problem between = between_halves(t, h, t->alpha, kiln_real(1));
   gemm_plan plan = plan_product(r, &between);
-  if (!(plan.nanoseconds < 0.42 * (at_once < INFINITY ? at_once : off_diagonal)))
+  double in_parts = blocks_nanoseconds(r, &dependent) + plan.nanoseconds + blocks_nanoseconds(r, &independent);
+  if (!(in_parts < 0.95 * blocks_nanoseconds(r, t)))
     return false;
-  triangular dependent = within_rows(t, h.dependent), independent = within_rows(t, h.independent);
   multiply_by_blocks(r, &dependent);
   emit_product(r, &between, &plan);
   multiply_by_blocks(r, &independent);

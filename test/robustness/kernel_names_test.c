@@ -66,6 +66,7 @@ static void names_are_short_and_name_their_routine(void **state) {
   instead_of_building = check_name;
   for (int disguised = 0; disguised < 2; disguised++) {
     use_fixture(disguised ? as_gpu : NULL);
+    allow_fallbacks(); /* sm_90's kernels are made from PTX, which a stand-in lacks */
     for (size_t t = 0; t < COUNT_OF(floating_types); t++)
       for (size_t s = 0; s < COUNT_OF(shapes) && device_has(floating_types[t]); s++)
         plan_routines(floating_types[t], shapes[s][0], shapes[s][1]);

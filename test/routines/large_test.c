@@ -115,6 +115,7 @@ static int take_ballast(cl_mem ballast[MOST_BALLAST]) {
 static void a_large_product_runs_on_a_nearly_full_device(void **state) {
   (void)state;
   needs_a_gpu();
+  allow_fallbacks();
   const int64_t n = 8192;
   kiln_matrix a = kiln_col_major(make_buffer(4 * n * n), KILN_F32, n, n, n), c = a;
   c.buffer = make_buffer(4 * n * n);

@@ -164,7 +164,7 @@ static void run_case(const char *device_name, factor_case c, void (*check)(const
   c.columns = sizes.n;
   describe_case("%s%s, %" PRId64 " by %" PRId64 " by %s, kind %d", device_name, type_name(c.type), c.rows, c.columns,
                 c.where.row_major ? "rows" : "columns", c.kind);
-  if (device_has(c.type))
+  if (device_has(c.type) && is_own_share())
     check(&c);
   forget_dense();
 }

@@ -135,10 +135,17 @@ static bool threads(void) {
 static bool edges(void) {
   float x[] = {1, 2, 3}, y = 10;
   cblas_saxpy(3, 2, x, 1, &y, 0);
-  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 9, 0, NULL, 9, NULL, 1, 2, &y, 1);
+  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 3, 0, x, 3, x, 1, 2, &y, 1);
   cblas_sgemv(CblasColMajor, CblasNoTrans, 1, 0, 1, x, 1, x, 1, 5, &y, 1);
   cblas_sscal(1, 7, &y, -1);
   return y == 44;
+}
+
+/* With an alpha of zero, A and B are not read. Some host BLASes do read them, so this scene runs without one. */
+static bool unread(void) {
+  float y = 10;
+  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 1, 1, 9, 0, NULL, 9, NULL, 1, 2, &y, 1);
+  return y == 20;
 }
 
 /* A complex ROTG only reads b, so Fortran may pass a constant, which lies in memory that cannot be written. */
@@ -179,10 +186,21 @@ static bool structures(void) {
 }
 
 int main(int argc, char **argv) {
-  static const scene scenes[] = {SCENE(small),      SCENE(large),          SCENE(panels),
-                                 SCENE(repeated),   SCENE(transposing),    SCENE(failing),
-                                 SCENE(forking),    SCENE(fork_then_open), SCENE(fork_after_own_opencl),
-                                 SCENE(threads),    SCENE(edges),          SCENE(constant),
-                                 SCENE(reductions), SCENE(structures),     {0}};
+  static const scene scenes[] = {SCENE(small),
+                                 SCENE(large),
+                                 SCENE(panels),
+                                 SCENE(repeated),
+                                 SCENE(transposing),
+                                 SCENE(failing),
+                                 SCENE(forking),
+                                 SCENE(fork_then_open),
+                                 SCENE(fork_after_own_opencl),
+                                 SCENE(threads),
+                                 SCENE(edges),
+                                 SCENE(constant),
+                                 SCENE(reductions),
+                                 SCENE(structures),
+                                 SCENE(unread),
+                                 {0}};
   return run_scenes(scenes, argc, argv);
 }

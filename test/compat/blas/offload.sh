@@ -18,7 +18,7 @@ expect 0 "$on_device" echo "$log"
 forbid 0 'sgemm_ ran on the device' echo "$log" # from within the host's cblas_sgemm, while that is being timed
 
 hide_hosts "$library"
-LD_LIBRARY_PATH=$work/none forbid 0 host.BLAS: "$client" edges
+LD_LIBRARY_PATH=$work/none forbid 0 host.BLAS: "$client" edges unread
 LD_LIBRARY_PATH=$work/none forbid 0 host.BLAS: "$extensions" spellings triangles bfloat16 axpby copies
 LD_LIBRARY_PATH=$work/none KILN_SCRATCH_LIMIT=4K forbid 0 host.BLAS: "$extensions" triangles bfloat16 copies
 LD_LIBRARY_PATH=$work/none expect 0 "$on_device" "$client" small

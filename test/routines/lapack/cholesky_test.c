@@ -128,7 +128,7 @@ static void refuses_what_does_not_fit(void **state) {
 }
 
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(factors_and_solves), cmocka_unit_test(reports_indefinite_members),
+  const struct CMUnitTest tests[] = {shared_test(factors_and_solves), cmocka_unit_test(reports_indefinite_members),
                                      cmocka_unit_test(refuses_what_does_not_fit)};
   return RUN_TESTS(tests, argc, argv);
 }

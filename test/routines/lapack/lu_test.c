@@ -206,7 +206,7 @@ static void refuses_what_does_not_fit(void **state) {
 }
 
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(factors_solves_and_inverts), cmocka_unit_test(solves_in_one_call),
+  const struct CMUnitTest tests[] = {shared_test(factors_solves_and_inverts), cmocka_unit_test(solves_in_one_call),
                                      cmocka_unit_test(reports_singular_members_and_survives_nan),
                                      cmocka_unit_test(breaks_ties_as_lapack_does),
                                      cmocka_unit_test(refuses_what_does_not_fit)};

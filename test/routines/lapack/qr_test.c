@@ -201,7 +201,7 @@ static void refuses_what_does_not_fit(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(factors_applies_and_generates), cmocka_unit_test(keeps_extreme_columns_accurate),
+      shared_test(factors_applies_and_generates), cmocka_unit_test(keeps_extreme_columns_accurate),
       cmocka_unit_test(solves_by_least_squares_and_least_norm), cmocka_unit_test(refuses_what_does_not_fit)};
   return RUN_TESTS(tests, argc, argv);
 }

@@ -106,7 +106,7 @@ static double best_call(const sample_list *of_shape) {
 
 static void judge_shape(verdict *v, const sample_list *of_shape, const device devices[2]) {
   cost_sample *chosen[] = {chosen_sample(of_shape, &devices[OLD]), chosen_sample(of_shape, &devices[NEW])};
-  if (!chosen[OLD] || !chosen[NEW] || isinf(best_call(of_shape)))
+  if (!chosen[OLD] || !chosen[NEW] || best_call(of_shape) == INFINITY)
     return;
   time_sample(chosen[OLD]);
   time_sample(chosen[NEW]);

@@ -80,7 +80,7 @@ static bool row_is_right(const product_shape *s, int64_t row) {
                "reading a result");
   bool is_right = true;
   for (int64_t j = 0; j < s->columns; j++)
-    is_right &= isfinite(magnitude(decode(elements, s->type, j))) != 0;
+    is_right &= magnitude(decode(elements, s->type, j)) < INFINITY;
   const int64_t columns[] = {random_between(0, s->columns - 1), row ? s->columns - 1 : 0};
   for (size_t i = 0; i < COUNT_OF(columns); i++)
     is_right &= element_is_right(s, row, columns[i], decode(elements, s->type, columns[i]));

@@ -42,6 +42,17 @@ static const suite_row DATA_KINDS[] = {
     {0},
 };
 
+static const suite_row DOUBLES[] = {
+    {"gemm -t d -s 8192 --data gaussian -p cublas", NULL, "cublas=1.2"},
+    {"gemm -t d -s 16384 --data gaussian -p cublas", NULL, "cublas=1.4"},
+    {"gemm -t z -s 4096 --data gaussian -p cublas", NULL, "cublas=1.3"},
+    {"gemm -t z -s 8192 --data gaussian -p cublas", NULL, "cublas=1.7"},
+    {"syrk -t d -s 8192 --data gaussian -p cublas", NULL, "cublas=1.1"},
+    {"herk -t z -s 8192 --data gaussian -p cublas", NULL, "cublas=1.5"},
+    {"gemm -t d,z -s 4096 --data kernel,missing -p cublas", NULL, "cublas=0.88"},
+    {0},
+};
+
 static const suite_row SHAPES[] = {
     {"gemm -s 4096x16x4096,16x4096x4096,64x64x65536", "openblas=0.8", "cublas=0.8"},
     {"gemm -s 16,32,64,128,256", "clblast=2", "cublas=0.9"},
@@ -176,6 +187,7 @@ const suite SUITES[] = {
     {"headline", "a short tour", HEADLINE},
     {"large", "large GEMM in every type", GEMM},
     {"data", "SGEMM on the kinds of matrix that applications hold", DATA_KINDS},
+    {"doubles", "large F64 and C64 products, on data that residues take and that they refuse", DOUBLES},
     {"shapes", "skinny, deep and small GEMM", SHAPES},
     {"inference", "the F16 products of a language model", INFERENCE},
     {"thin", "products of up to 16 columns, with and without a bias", THIN},

@@ -62,8 +62,9 @@ static void as_named_class(device *d, const char *name) {
 static void apply_disguises(device *d) {
   if (is_simulator)
     as_simulated_cpu(d);
-  if (getenv("KILN_TEST_CLASS"))
-    as_named_class(d, getenv("KILN_TEST_CLASS"));
+  const char *class_name = getenv("KILN_TEST_CLASS");
+  if (class_name)
+    as_named_class(d, class_name);
   if (current_disguise)
     current_disguise(d);
 }

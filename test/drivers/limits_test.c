@@ -69,7 +69,7 @@ static void every_family_works_with_a_kernel_limit_of_32(void **state) {
 static void as_crawling_gpu(device *d) {
   as_mali(d);
   d->max_group_size = 32;
-  d->arch.f32_gigaflops = d->arch.gigabytes_per_second = 1e-7F;
+  d->arch.gigabytes_per_second = 1e-7F;
 }
 
 static void long_launches_run_in_parts(void **state) {

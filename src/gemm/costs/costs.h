@@ -28,5 +28,5 @@ static inline int launch_nanoseconds(const device *d) {
 /* The speed of the whole device's memory. */
 static inline int bytes_per_nanosecond(const device *d) {
   int measured = d->profile.costs.device.gigabytes_per_second;
-  return measured ? measured : (int)(d->arch.gigabytes_per_second * (float)d->compute_units);
+  return measured ? measured : (int)max64((int64_t)(d->arch.gigabytes_per_second * (float)d->compute_units), 1);
 }

@@ -10,9 +10,6 @@ static const double ELEMENT_COST = 0.016, ELEMENT_LATENCY = 0.052, MIRROR_COST =
 /* What the epilogue takes longer for each byte of C that it reads, and for each element if it cannot store vectors. */
 static const double READING_COST = 0.021, UNALIGNED_COST = 0.078;
 
-/* Operands of up to this many bytes stay in the cache from call to call. */
-static const double CACHED_BYTES = 40e6;
-
 /* The rows of a block-triangular operand take half the depth on average. */
 static int64_t mean_depth(const gemm_problem *p) {
   int64_t depth = gemm_depth(p);

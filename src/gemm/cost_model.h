@@ -3,6 +3,9 @@
 #pragma once
 #include "costs/costs.h"
 
+/* Operands of up to this many bytes stay in the cache from call to call. */
+#define CACHED_BYTES 40e6
+
 /* All that the model sees of a problem and a device. It has no padding, so that two compare as bytes. */
 typedef struct {
   int64_t rows, columns, depth, members, products;

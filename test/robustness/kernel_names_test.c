@@ -1,5 +1,6 @@
-/* Profilers show kernel names, so each is short and starts with its type's letter and its routine's name. The calls
- * only plan, and the shim stands in for the compiler, so this builds nothing. */
+/* Profilers show kernel names, so each is short and starts with its type's letter and its routine's name. The INT8
+ * products within an F64 one have their own letter. The calls only plan, and the shim stands in for the compiler, so
+ * this builds nothing. */
 #include "shim.h"
 #include "support/fixture.h"
 #include <stdio.h>
@@ -14,7 +15,9 @@ static void check_name(const char *options) {
   char name[64] = "";
   sscanf(options, "-DKERNEL=%63s", name);
   size_t length = strlen(expected);
-  if (strlen(name) > LONGEST_NAME || strncmp(name, expected, length) != 0 || (name[length] && name[length] != '_'))
+  bool has_letter = name[0] == expected[0] || (name[0] == type_letter(KILN_I8) && strchr("dz", expected[0]));
+  if (strlen(name) > LONGEST_NAME || !has_letter || strncmp(name + 1, expected + 1, length - 1) != 0 ||
+      (name[length] && name[length] != '_'))
     memcpy(offender, name, sizeof name);
   names_seen++;
 }

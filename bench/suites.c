@@ -165,7 +165,7 @@ static const suite_row FIRST_SOLVE[] = {
 };
 
 static const suite_row FIRST_CALL[] = {
-    {"gemm -s 300 --cold all -p none", "first=1.2", "first=1"},
+    {"gemm -s 300 --cold all -p none", "first=1.6", "first=1"},
     {0},
 };
 

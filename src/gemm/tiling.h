@@ -12,7 +12,7 @@ typedef struct {
 } tiling;
 
 /* An engine's tilings for operands of some types in one format. */
-typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): in the order that reads best
+typedef struct {    // NOLINT(clang-analyzer-optin.performance.Padding): in the order that reads best
   const char *name; /* under which their costs are filed */
   type_choice types;
   const gemm_format *format;

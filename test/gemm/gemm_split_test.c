@@ -97,7 +97,8 @@ static double worst_rounding(data_place at) {
 }
 
 static double cancelling(data_place at) {
-  return (1 + sin((double)(at.row * 1000 + at.depth - at.depth % 2)) / 2) * (at.is_b || at.depth % 2 ? 1 : -1 + 0x1p-20);
+  return (1 + sin((double)(at.row * 1000 + at.depth - at.depth % 2)) / 2) *
+         (at.is_b || at.depth % 2 ? 1 : -1 + 0x1p-20);
 }
 
 static double one_huge_in_each(data_place at) { return long_value() * (at.depth == 77 ? 1000 : 1); }

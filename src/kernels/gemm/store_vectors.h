@@ -107,7 +107,8 @@ INLINE void store_staged(destination d, staged_block p, uint worker, int workers
   int across = p.columns / BLOCK_COLUMNS, step = p.rows / BLOCK_ROWS;
   /* Rounding a whole block to BF16 without NVIDIA's instruction makes Intel's compiler spill. */
   bool needs_many_registers = OUTPUT_TYPE == BF16 && !NVIDIA_SM;
-  if (IS_DOUBLE || needs_many_registers || TEAMS > 1 || across * step < workers || !lies_in_chunks(d, p.row, p.rows, p.column, p.columns)) {
+  if (IS_DOUBLE || needs_many_registers || TEAMS > 1 || across * step < workers ||
+      !lies_in_chunks(d, p.row, p.rows, p.column, p.columns)) {
     store_by_elements(d, p, worker, workers);
     return;
   }

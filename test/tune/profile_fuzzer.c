@@ -15,6 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                      .l2_bytes = 512 << 10,
                      .local_bytes = 32 << 10};
   static profile parsed;
+  d.arch = device_classes[CLASS_UNKNOWN];
   char *text = calloc(size + 1, 1);
   memcpy(text, data, size);
   profile_fault fault = {""};

@@ -42,8 +42,8 @@ INLINE void sweep_place(rectangle r, span lines, long place) {
     vec v = gather_vector(a, r.layout.stride);
     if (ALONG) {
       // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a chunk of x is filled for each of its indices
-      store_private_vector(r.lines.sums + j,
-                           multiply_add_vector(r.places.x[i], v, load_private_vector(r.lines.sums + j)));
+      vec sums = multiply_add_vector(r.places.x[i], v, load_private_vector(r.lines.sums + j));
+      store_private_vector(r.lines.sums + j, sums);
     } else {
       straight = fma(v, load_private_vector(r.lines.x + j), straight);
       crossed = fma(v, swap_parts(load_private_vector(r.lines.x + j)), crossed);

@@ -68,6 +68,10 @@ static bool is_unaligned(const kiln_matrix *operand) {
   return !has_aligned_lines(operand, 16 / type_size(operand->type));
 }
 
+static bool straddles_sectors(const kiln_matrix *operand) {
+  return !has_aligned_lines(operand, 32 / type_size(operand->type));
+}
+
 static bool is_not_aligned_k_major(const kiln_matrix *operand) { return !is_k_major(operand) || is_unaligned(operand); }
 
 const gemm_format in_place_format = {.takes = has_no_unstored_zeros, .packs = never};
@@ -85,6 +89,13 @@ const gemm_format aligned_format = {.launches = 1,
                                     .packs = is_unaligned,
                                     .lay_out = lay_out_lines,
                                     .pack = copy_lines};
+
+const gemm_format sector_aligned_format = {.launches = 1,
+                                           .traffic = 2,
+                                           .takes = has_no_unstored_zeros,
+                                           .packs = straddles_sectors,
+                                           .lay_out = lay_out_lines,
+                                           .pack = copy_lines};
 
 const gemm_format k_major_format = {.launches = 1,
                                     .traffic = 2,

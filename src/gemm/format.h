@@ -41,7 +41,10 @@ extern const gemm_format unmirrored_format;
 /* Contiguous lines that start on multiples of 16 bytes, as tensor cores' copy instructions need. */
 extern const gemm_format aligned_format;
 
-/* The same, and K-major, which is the only way that tensor cores take I8. */
+/* The same on multiples of 32 bytes, which is what the L2 cache delivers at a time. */
+extern const gemm_format sector_aligned_format;
+
+/* Lines on multiples of 16 bytes that are K-major, which is the only way that tensor cores take I8. */
 extern const gemm_format k_major_format;
 
 /* For formats: starts a program with the options of kernels/gemm/pack.h, and launches it. */

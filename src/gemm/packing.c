@@ -47,6 +47,10 @@ static int64_t lay_out_operand(packed_operand *o, const gemm_problem *p, const g
   return round_up(min64(bytes, INT64_MAX / 4), SCRATCH_ALIGNMENT);
 }
 
+static int64_t blocks_of(const packed_operand *o) {
+  return saturating_product(o->blocks_down * o->blocks_deep, batch_members(o->target.batch));
+}
+
 /* Reserves an operand's scratch, and gives the view of it that the engine gets. */
 static pack_window place_operand(routine *r, const gemm_problem *p, const gemm_format *format, const panel *part,
                                  panel_axis side, kiln_matrix *view) {
@@ -65,7 +69,7 @@ static pack_window place_operand(routine *r, const gemm_problem *p, const gemm_f
                        o.first_depth,
                        o.blocks_down,
                        o.blocks_deep,
-                       o.blocks_down * o.blocks_deep * batch_members(o.target.batch)};
+                       blocks_of(&o)};
 }
 
 /* KILN_CONJUGATE if just one of the operands is conjugated, else 0. */
@@ -82,11 +86,15 @@ static bool operands_are_alike(const gemm_problem *p, const panel *part) {
 /* ---- Planning ---- */
 
 /* Once the rows are cut, some panels lie off the diagonal, and their two operands differ. */
-static int64_t panel_bytes(const gemm_problem *p, const packing *plan, const panel *part) {
-  packed_operand o;
+static void measure_panel(packing *plan, const gemm_problem *p, const panel *part) {
   bool shares = part->size[PANEL_ROWS] == p->c.rows && operands_are_alike(p, part);
-  return (plan->packs_a ? lay_out_operand(&o, p, plan->format, part, PANEL_ROWS) : 0) +
-         (plan->packs_b && !shares ? lay_out_operand(&o, p, plan->format, part, PANEL_COLUMNS) : 0);
+  plan->bytes = plan->blocks = 0;
+  for (panel_axis side = PANEL_ROWS; side <= PANEL_COLUMNS; side++)
+    if (side == PANEL_ROWS ? plan->packs_a : plan->packs_b && !shares) {
+      packed_operand o;
+      plan->bytes += lay_out_operand(&o, p, plan->format, part, side);
+      plan->blocks += min64(blocks_of(&o), INT64_MAX / 4);
+    }
 }
 
 /* Batches are cut first, since that packs nothing twice. Then comes the longest side of a packed operand. The depth
@@ -115,9 +123,13 @@ bool plan_packing(packing *plan, const gemm_problem *p, const gemm_format *forma
   kiln_matrix b = operand_b(p);
   *plan = (packing){format, format->packs(&p->a), format->packs(&b), .panels = 1};
   panel whole = whole_of(p), part = whole;
-  while ((plan->packs_a || plan->packs_b) && (plan->bytes = panel_bytes(p, plan, &part)) > scratch_bytes)
+  while (plan->packs_a || plan->packs_b) {
+    measure_panel(plan, p, &part);
+    if (plan->bytes <= scratch_bytes)
+      break;
     if (p->blocks || !halve(&part, p, plan))
       return false;
+  }
   for (panel_axis axis = 0; axis < PANEL_AXES; axis++) {
     plan->size[axis] = part.size[axis];
     if (part.size[axis] < whole.size[axis])

@@ -10,6 +10,7 @@ typedef struct {
   bool packs_a, packs_b;
   int64_t size[PANEL_AXES]; /* of a panel; the last along each axis may be smaller */
   int64_t bytes;            /* of scratch, for a panel */
+  int64_t blocks;           /* that a panel is packed in */
   double panels;            /* the volume of the problem over that of a panel */
 } packing;
 

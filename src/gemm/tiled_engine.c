@@ -83,7 +83,10 @@ static double packing_nanoseconds(const device *d, const gemm_engine *e, const t
   if (!plan->bytes)
     return 0;
   panel_cost cost = packing_cost_of(d, e->name, table, plan->format);
-  return cost.fixed + cost.per_mib * ((double)plan->bytes / (1 << 20));
+  enum { LEAST_BLOCK_NANOSECONDS = 500 }; /* of a compute unit, even for a block that is nearly empty */
+  double moving = cost.per_mib * ((double)plan->bytes / (1 << 20));
+  double starting = LEAST_BLOCK_NANOSECONDS * (double)plan->blocks / d->compute_units;
+  return cost.fixed + (moving > starting ? moving : starting);
 }
 
 /* Planning to pack takes a quarter of a small call's time on the host, so it is skipped where it cannot pay. */

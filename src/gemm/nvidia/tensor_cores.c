@@ -15,9 +15,19 @@ const tiling *tiling_sized(const tiling_table *table, const parameter_values *si
   return NULL;
 }
 
+/* The wgmma engine's 16-bit tiles take all that the L2 cache can give, and lose a quarter of their speed on lines that
+ * straddle its sectors. A copy costs less than that once each element is used often enough. */
+static bool is_bound_by_sectors(const tiling_table *table, const gemm_problem *p) {
+  enum { LEAST_SIDE = 3000 };
+  return table->types == TYPES_OF_16_BITS && table->tilings->relies_on == FEATURE_WGMMA &&
+         min64(p->c.rows, p->c.columns) >= LEAST_SIDE;
+}
+
 /* One term and three fill the same stages as two and two, and also make three products. So they take the tilings and
  * the costs of F16 terms. */
 static const gemm_format *format_for(const tiling_table *table, const gemm_problem *p) {
+  if (is_bound_by_sectors(table, p))
+    return &sector_aligned_format;
   return table->format == &f16x2_format && is_mixed(p) ? &bf16x1x3_format : table->format;
 }
 

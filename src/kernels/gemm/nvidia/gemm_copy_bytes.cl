@@ -1,7 +1,8 @@
 /* Packs I8 operands as aligned rows, whichever way their own lines run.
  *
  * A group takes a block of 128 by 128, and each of its 256 work-items reads 4 rows of 16 depths. The block passes
- * through local memory, so that a warp both reads and writes whole cache lines. */
+ * through local memory, so that a warp both reads and writes whole cache lines. What follows a row's
+ * last element has any value, as it would in an operand that is not packed. */
 // lint-options: -DTYPE=9 -DOUTPUT_TYPE=9 -DGROUP_SIZE=256 -DNVIDIA_SM=80
 #define BLOCK_ROWS BYTE_BLOCK
 #define BLOCK_DEPTHS BYTE_BLOCK
@@ -13,11 +14,17 @@
 #define CHUNK 16
 #define CHUNKS_PER_ROW (BLOCK_DEPTHS / CHUNK)
 
-/* The four bytes at any address. Only aligned words that hold one of them are read, and a buffer has those whole. */
-INLINE uint word_at(global const element *address, const bool is_aligned) {
-  uint shift = is_aligned ? 0 : (size_t)address % sizeof(uint);
-  global const uint *words = (global const uint *)(address - shift);
-  return is_aligned ? *words : pick_bytes(words[0], shift ? words[1] : 0, 0x3210 + 0x1111 * shift);
+INLINE uint word_around(global const element *address) {
+  return *(global const uint *)(address - (size_t)address % sizeof(uint));
+}
+
+/* The four bytes from an index of a line, of which those after the line's last one have any value. Only aligned words
+ * that hold a byte of the line are read, and a buffer has those whole. */
+INLINE uint word_at(global const element *line, int index, int last, const bool is_aligned) {
+  if (is_aligned)
+    return *(global const uint *)(line + min(index, last & -4));
+  return pick_bytes(word_around(line + min(index, last)), word_around(line + min(index + 3, last)),
+                    0x3210 + 0x1111 * ((uint)(size_t)line % sizeof(uint)));
 }
 
 /* Chunks trade places from one work-item's rows to the next's, which avoids bank conflicts. */
@@ -25,8 +32,9 @@ INLINE local uint4 *chunk_in(local uint4 *block, uint row, uint chunk) {
   return block + row * CHUNKS_PER_ROW + (chunk ^ row / ITEM_ROWS % CHUNKS_PER_ROW);
 }
 
-/* A source that lies by columns has a byte of each row in a word, and is transposed in registers. */
-INLINE void read_words(local uint4 *block, pack_job job, int row, int chunk, const bool by_columns,
+/* A source that lies by columns has a byte of each row in a word, and is transposed in registers. `last` is the last
+ * row and depth of the window, counted from this work-item's first. */
+INLINE void read_words(local uint4 *block, pack_job job, int row, int chunk, int2 last, const bool by_columns,
                        const bool is_aligned) {
   operand o = job.source;
   global const element *first =
@@ -34,10 +42,12 @@ INLINE void read_words(local uint4 *block, pack_job job, int row, int chunk, con
   uint4 lines[4];
   UNROLL
   for (int x = 0; x < 4; x++) {
-    global const element *line = first + x * (by_columns ? 4 * o.depth_stride : o.row_stride);
-    long step = by_columns ? o.depth_stride : 4;
-    lines[x] = (uint4)(word_at(line, is_aligned), word_at(line + step, is_aligned),
-                       word_at(line + 2 * step, is_aligned), word_at(line + 3 * step, is_aligned));
+    uint words[4];
+    UNROLL
+    for (int w = 0; w < 4; w++)
+      words[w] = by_columns ? word_at(first + min(4 * x + w, last.y) * o.depth_stride, 0, last.x, is_aligned)
+                            : word_at(first + min(x, last.x) * o.row_stride, 4 * w, last.y, is_aligned);
+    lines[x] = (uint4)(words[0], words[1], words[2], words[3]);
   }
   UNROLL
   for (int i = 0; i < ITEM_ROWS; i++)
@@ -72,15 +82,16 @@ kernel STREAMING_GROUP_OF(GROUP_SIZE) void KERNEL(PACK_PARAMETERS) {
   bool by_columns = job.source.row_stride == 1;
   int row = (by_columns ? id % ITEMS_DOWN : id / CHUNKS_PER_ROW) * ITEM_ROWS,
       chunk = by_columns ? id / ITEMS_DOWN : id % CHUNKS_PER_ROW;
-  bool is_whole = row + ITEM_ROWS <= rows && (chunk + 1) * CHUNK <= depths;
+  int2 last = (int2)(rows - 1 - row, depths - 1 - chunk * CHUNK);
+  bool is_inside = last.x >= 0 && last.y >= 0;
   bool is_aligned = ((size_t)job.source.start | job.first_row | job.source.depth_stride) % sizeof(uint) == 0;
-  if (is_whole && by_columns && is_aligned)
-    read_words(block, job, row, chunk, true, true);
-  else if (is_whole && by_columns)
-    read_words(block, job, row, chunk, true, false);
-  else if (is_whole && job.source.depth_stride == 1)
-    read_words(block, job, row, chunk, false, false);
-  else if (chunk * CHUNK < depths)
+  if (is_inside && by_columns && is_aligned)
+    read_words(block, job, row, chunk, last, true, true);
+  else if (is_inside && by_columns)
+    read_words(block, job, row, chunk, last, true, false);
+  else if (is_inside && job.source.depth_stride == 1)
+    read_words(block, job, row, chunk, last, false, false);
+  else if (is_inside)
     read_bytes(block, job, row, chunk);
   barrier(CLK_LOCAL_MEM_FENCE);
 

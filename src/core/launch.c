@@ -8,7 +8,8 @@ static char scratch_stand_in;
 struct _cl_mem *const SCRATCH = (cl_mem)&scratch_stand_in;
 
 int64_t routine_scratch_room(const routine *r) {
-  return max64(r->scratch_budget - r->scratch_used, 0) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
+  int64_t budget = r->side.is_expected ? shared_scratch_budget(r) : r->scratch_budget;
+  return max64(budget - r->scratch_used, 0) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
 }
 
 kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length) {
@@ -36,24 +37,56 @@ uploaded routine_upload(routine *r, const void *data, size_t bytes) {
   return (uploaded){u->buffer, 0};
 }
 
+/* Moves a list that started in the routine itself to more memory. Returns null if there is none. */
+static void *enlarge(routine *r, void *list, const void *inline_list, size_t used_bytes, size_t bytes) {
+  void *larger = realloc(list == inline_list ? NULL : list, bytes);
+  if (!larger)
+    routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "there is no host memory for %zu bytes of launches", bytes);
+  else if (list == inline_list)
+    memcpy(larger, list, used_bytes);
+  return larger;
+}
+
 static launch *add_launch(routine *r) {
   if (r->launch_count == r->launch_capacity) {
-    launch *larger = routine_allocate(r, INT64_C(2) * r->launch_capacity, sizeof *larger);
+    size_t bytes = r->launch_count * sizeof(launch);
+    launch *larger = enlarge(r, r->launches, r->inline_launches, bytes, 2 * bytes);
     if (!larger)
       return NULL;
-    memcpy(larger, r->launches, (size_t)r->launch_count * sizeof *larger);
-    if (r->launches != r->inline_launches)
-      free(r->launches);
     r->launches = larger;
     r->launch_capacity *= 2;
   }
   return &r->launches[r->launch_count++];
 }
 
+static void add_argument(routine *r, const void *value, size_t size) {
+  size_t end = r->word_count + words_of_argument(size);
+  if (end > r->word_capacity) {
+    uint64_t *larger = enlarge(r, r->words, r->inline_words, r->word_count * sizeof *larger, 2 * end * sizeof *larger);
+    if (!larger)
+      return;
+    r->words = larger;
+    r->word_capacity = 2 * end;
+  }
+  r->words[r->word_count] = size;
+  memcpy(r->words + r->word_count + 1, value, size ? size : sizeof(cl_mem));
+  r->word_count = end;
+}
+
 void forget_recorded_launches(routine *r) {
   for (const launch *l = r->launches; l < r->launches + r->launch_count; l++)
-    return_kernel(l->program, l->kernel);
-  r->launch_count = 0;
+    if (l->is_borrower)
+      return_kernel(l->program, l->kernel);
+  r->launch_count = r->word_count = 0;
+}
+
+/* A long call repeats a few programs, and their launches can share a kernel object. */
+static kernel_object *recent_kernel(const routine *r, const cached_program *built) {
+  enum { RECENT = 64 };
+  for (size_t back = 1; back <= r->launch_count && back <= RECENT; back++)
+    if (r->launches[r->launch_count - back].program == built)
+      return r->launches[r->launch_count - back].kernel;
+  return NULL;
 }
 
 static bool holds_output(const routine *r, cl_mem buffer) {
@@ -61,17 +94,6 @@ static bool holds_output(const routine *r, cl_mem buffer) {
     if (r->operands[i].written && r->operands[i].view.buffer == buffer)
       return true;
   return false;
-}
-
-/* Skips setting a null buffer that the kernel has already, which is a good part of a small call's time. Any other
- * buffer is set every time, since the same handle may now stand for a new one. */
-void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_mem buffer) {
-  uint64_t bit = UINT64_C(1) << index;
-  if (!buffer && kernel->null_arguments & bit)
-    return;
-  kernel->null_arguments &= ~bit;
-  if (routine_check(r, clSetKernelArg(kernel->handle, index, sizeof(cl_mem), &buffer), "clSetKernelArg") && !buffer)
-    kernel->null_arguments |= bit;
 }
 
 /* Without device factors, a scalar is only its value on the host. */
@@ -83,23 +105,19 @@ static size_t bytes_passed(const argument *a, bool has_factors) {
   return a->is_scalar && !has_factors ? sizeof a->held.scalar.value : a->size;
 }
 
-static void set_arguments(routine *r, launch *l, const argument *arguments, size_t count, bool has_factors) {
-  cl_uint index = 0;
+static void record_arguments(routine *r, launch *l, const argument *arguments, size_t count, bool has_factors) {
+  l->first_word = r->word_count;
   for (const argument *a = arguments; a < arguments + count; a++) {
-    size_t size = bytes_passed(a, has_factors);
-    for (int b = 0; b < buffers_passed(a, has_factors); b++, index++) {
-      if (a->buffers[b] == SCRATCH) {
-        l->scratch_arguments |= UINT64_C(1) << index;
+    for (int b = 0; b < buffers_passed(a, has_factors); b++) {
+      if (a->buffers[b] == SCRATCH)
         r->scratch_peak = max64(r->scratch_peak, SCRATCH_HEADER_BYTES);
-      } else {
-        l->touches_output |= a->buffers[b] && holds_output(r, a->buffers[b]);
-        set_buffer_argument(r, l->kernel, index, a->buffers[b]);
-      }
+      l->touches_output |= a->buffers[b] && holds_output(r, a->buffers[b]);
+      add_argument(r, &a->buffers[b], 0);
     }
-    if (size)
-      routine_check(r, clSetKernelArg(l->kernel->handle, index++, size, a->borrowed ? a->borrowed : &a->held),
-                    "clSetKernelArg");
+    if (a->size)
+      add_argument(r, a->borrowed ? a->borrowed : &a->held, bytes_passed(a, has_factors));
   }
+  l->end_word = r->word_count;
 }
 
 static bool is_large(grid size) { return saturating_product(size.groups, size.group_size) >= LARGE_LAUNCH; }
@@ -165,25 +183,29 @@ static void record_launch(routine *r, const program *p, grid size, const argumen
     r->failed_feature = p->relies_on;
     return;
   }
-  cl_int error;
-  kernel_object *kernel = borrow_kernel(built, &error);
+  cl_int error = CL_SUCCESS;
+  kernel_object *shared = recent_kernel(r, built), *kernel = shared ? shared : borrow_kernel(built, &error);
   if (!routine_check(r, error, "clCreateKernel")) {
     r->failed_feature = p->relies_on;
     return;
   }
   check_limits(r, p, kernel, size.group_size);
   launch *l = routine_ok(r) && !r->compiles_only ? add_launch(r) : NULL;
-  if (!l) {
+  if (!l && !shared)
     return_kernel(built, kernel);
+  if (!l)
     return;
-  }
   *l = (launch){.kernel = kernel,
+                .is_borrower = !shared,
                 .program = built,
                 .global_size = (size_t)size.groups * (size_t)size.group_size,
                 .group_size = (size_t)size.group_size,
                 .part_size = (size_t)groups_at_a_time(r, p, size) * (size_t)size.group_size,
+                .is_aside = r->side.is_recording,
+                .joins = r->side.must_join,
                 .relies_on = p->relies_on};
-  set_arguments(r, l, arguments, count, has_factors);
+  r->side.must_join = false;
+  record_arguments(r, l, arguments, count, has_factors);
 }
 
 static bool any_has_factors(const argument *arguments, size_t count) {

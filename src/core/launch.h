@@ -2,7 +2,17 @@
 #pragma once
 #include "routine.h"
 
-void set_buffer_argument(routine *r, kernel_object *kernel, cl_uint index, cl_mem buffer);
+/* Routines plan from the device's description alone, so changing the call's own copy makes every one of them plan with
+ * less. Null if there is no memory for it. */
+device *own_device(routine *r);
+
+/* What each of the two scratch buffers may take in a pass that has launches aside. The pool rounds sizes up by a
+ * quarter at most, so they fit side by side. */
+static inline int64_t shared_scratch_budget(const routine *r) { return r->scratch_budget / 5 * 2; }
+
+/* Arguments are only recorded at first, and set as each launch is enqueued, so that the device need not wait for the
+ * host to set those of all. Each is a word with its size, or 0 for a buffer, and then the words of its value. */
+static inline size_t words_of_argument(size_t size) { return 1 + (size ? (size + 7) / 8 : 1); }
 
 /* Enqueues the recorded launches in order, if the call has not failed. */
 void submit_launches(routine *r);

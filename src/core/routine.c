@@ -66,6 +66,8 @@ void routine_begin(routine *r, const char *name, kiln_type type, cl_command_queu
   r->done = done;
   r->launches = r->inline_launches;
   r->launch_capacity = INLINE_LAUNCHES;
+  r->words = r->inline_words;
+  r->word_capacity = INLINE_WORDS;
 
   const char *complaint = current_settings()->complaint;
   if (*complaint)
@@ -80,14 +82,18 @@ void routine_begin(routine *r, const char *name, kiln_type type, cl_command_queu
   }
 }
 
-/* Routines plan from the device's description alone, so lowering its limits makes every one of them plan with less. */
+device *own_device(routine *r) {
+  if (!r->own_device && (r->own_device = malloc(sizeof *r->own_device))) {
+    *r->own_device = *r->device;
+    r->device = r->own_device;
+  }
+  return r->own_device;
+}
+
 static bool lower_limits(routine *r) {
-  device *d = r->lowered_device ? r->lowered_device : malloc(sizeof *d);
+  device *d = own_device(r);
   if (!d)
     return false;
-  if (!r->lowered_device)
-    *d = *r->device;
-  r->device = r->lowered_device = d;
   if (r->spills)
     d->arch.register_budget /= 2;
   else
@@ -120,6 +126,7 @@ static bool fall_back(routine *r) {
 
 /* Returns whether another pass is needed. */
 static bool finish_pass(routine *r) {
+  routine_join(r);
   bool lacks_programs = routine_ok(r) && r->missing.count > 0;
   if (lacks_programs)
     program_cache_build(&r->target->programs, &r->missing);
@@ -141,6 +148,7 @@ bool routine_attempt(routine *r) {
   r->missing.count = 0;
   r->scratch_used = SCRATCH_HEADER_BYTES;
   r->scratch_peak = 0;
+  r->side = (side_plan){0};
   r->upload.data = NULL;
   r->scratch_failed = false;
   r->failed_feature = FEATURE_NONE;
@@ -186,7 +194,9 @@ kiln_status routine_end(routine *r) {
     clReleaseMemObject(r->upload.buffer);
   if (r->launches != r->inline_launches)
     free(r->launches);
-  free(r->lowered_device);
+  if (r->words != r->inline_words)
+    free(r->words);
+  free(r->own_device);
   if (r->target)
     target_release(r->target);
   if (routine_ok(r))

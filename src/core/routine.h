@@ -16,7 +16,8 @@
  * because of an optional feature, scratch or the limits of a built kernel, the body runs again with less. So it must
  * not alter its inputs. It may also run once more in a call that has programs to build, to find out which they are.
  *
- * routine.c has the life cycle, operand.c and items.c the checks, and launch.c and submit.c the launches. */
+ * routine.c has the life cycle, operand.c and items.c the checks, and launch.c, side.c and submit.c the
+ * launches. */
 #pragma once
 #include "argument.h"
 #include "footprint.h"
@@ -56,12 +57,14 @@ typedef struct {
 } given_shape;
 
 typedef struct {
-  kernel_object *kernel; /* borrowed from the program */
+  kernel_object *kernel; /* borrowed from the program, by this launch or an earlier one */
+  bool is_borrower;
   cached_program *program;
   size_t global_size, group_size;
-  size_t part_size;           /* the work-items that are enqueued at a time */
-  uint64_t scratch_arguments; /* a bit for each argument that is the scratch buffer */
+  size_t part_size;            /* the work-items that are enqueued at a time */
+  size_t first_word, end_word; /* of its arguments, among the routine's */
   bool touches_output;
+  bool is_aside, joins; /* it runs on the side queue; it waits for all that does */
   feature relies_on;
 } launch;
 
@@ -76,7 +79,17 @@ typedef struct {
   cl_mem buffer; /* of its own, for the passes that do not */
 } upload;
 
-enum { MAX_IMAGES = 2, MAX_OPERANDS = 11, INLINE_LAUNCHES = 4 };
+/* The launches that a pass has put aside. */
+typedef struct {
+  int units;         /* the compute units that they have until they are joined, or 0 */
+  bool is_expected;  /* the pass leaves room for their scratch */
+  bool is_recording; /* launches go aside now */
+  bool must_join;    /* the next launch waits for them */
+  /* While launches go aside, these hold the figures of the others. */
+  int64_t scratch_used, scratch_peak;
+} side_plan;
+
+enum { MAX_IMAGES = 2, MAX_OPERANDS = 11, INLINE_LAUNCHES = 4, INLINE_WORDS = 256 };
 
 typedef struct {
   /* For routines to read. */
@@ -106,14 +119,18 @@ typedef struct {
   bool spills;                 /* a kernel of this pass passed its spill_limit */
   bool is_misaligned;          /* an operand is in host memory that does not start on a multiple of 16 bytes */
   bool lists_missing_programs; /* this pass builds none, so that they can be built side by side before the next */
-  device *lowered_device;
+  device *own_device;          /* the copy that `device` points to, once that has had to change */
+  side_plan side;
   int64_t scratch_budget, scratch_used, scratch_peak;
   bool scratch_failed;
   upload upload;
-  int image_count, operand_count, shape_count, launch_count, launch_capacity;
+  int image_count, operand_count, shape_count;
+  size_t launch_count, launch_capacity, word_count, word_capacity;
   launch *launches;
+  uint64_t *words; /* the launches' arguments; see launch.h */
   /* The large members come last, and are not cleared. */
   launch inline_launches[INLINE_LAUNCHES];
+  uint64_t inline_words[INLINE_WORDS];
   operand operands[MAX_OPERANDS];
   given_shape shapes[MAX_OPERANDS];
   buffer_image images[MAX_IMAGES];
@@ -215,6 +232,28 @@ void routine_launch(routine *r, const program *p, grid size, const argument *arg
 
 #define ROUTINE_LAUNCH(r, program, size, ...)                                                                          \
   routine_launch(r, program, size, (argument[]){__VA_ARGS__}, COUNT_OF(((argument[]){__VA_ARGS__})))
+
+/* ---- Launches side by side ----
+ * Launches that are put aside start after all that were recorded before them, and run beside those that follow, until
+ * routine_join() or the end of the pass. Meanwhile each of the two parts plans for its share of the compute units. They
+ * have separate scratch buffers, so a view into scratch must not pass from one to the other. */
+
+/* Says that this pass means to put launches aside, and returns whether it may. If so, it has less scratch from now on.
+ */
+bool routine_expect_forks(routine *r);
+
+/* Whether launches can be put aside now. Only one run of them is under way at a time. */
+static inline bool routine_can_fork(const routine *r) { return r->side.is_expected && !r->side.units; }
+
+/* Puts the launches of the next statement aside, with this many compute units. It must not break or return. */
+#define ASIDE(r, units) for (routine_fork(r, units); (r)->side.is_recording; routine_resume(r))
+void routine_fork(routine *r, int units);
+void routine_resume(routine *r);
+
+/* Makes later launches wait for those that are aside, if any are. */
+void routine_join(routine *r);
+
+/* ---- Scratch, images and uploads ---- */
 
 /* Stands for the call's scratch buffer, which is borrowed once the plan shows its size. As buffer_arg(SCRATCH), it
  * gives a kernel the counters of scratch.h. */

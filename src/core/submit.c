@@ -28,16 +28,47 @@ static bool zero_counters(routine *r, cl_mem buffer) {
   return true;
 }
 
-static scratch_block *borrow_scratch(routine *r) {
-  scratch_block *block = scratch_borrow(&r->queue, r->device, r->scratch_peak);
+static scratch_block *borrow_scratch(routine *r, int64_t bytes) {
+  if (!routine_ok(r) || r->launch_count == 0 || bytes == 0)
+    return NULL;
+  scratch_block *block = scratch_borrow(&r->queue, r->device, bytes, r->side.is_expected);
   if (block && (!block->is_new || zero_counters(r, block->buffer)))
     return block;
   if (block)
     scratch_discard(block);
-  routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "%" PRId64 " bytes of scratch are not to be had",
-               r->scratch_peak);
-  r->scratch_failed = true;
+  routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "%" PRId64 " bytes of scratch are not to be had", bytes);
   return NULL;
+}
+
+/* If there are launches aside, borrows their block and sees that it has a queue. */
+static scratch_block *borrow_side(routine *r) {
+  if (!routine_ok(r))
+    return NULL;
+  scratch_block *block = borrow_scratch(r, r->side.scratch_peak);
+  if (block)
+    routine_check(r, scratch_add_side_queue(block), "clCreateCommandQueue");
+  if (!routine_ok(r))
+    r->failed_feature = FEATURE_SIDE_QUEUE;
+  return block;
+}
+
+static void return_scratch(routine *r, scratch_block *block) {
+  if (block && routine_ok(r))
+    scratch_return(block, r->last_event);
+  else if (block)
+    scratch_discard(block);
+}
+
+/* Makes what follows on one in-order queue wait for all that another holds. */
+static void order_queues(routine *r, cl_command_queue earlier, cl_command_queue later) {
+  cl_event end, barrier;
+  if (!routine_check(r, clEnqueueMarkerWithWaitList(earlier, r->wait_count, r->wait_list, &end),
+                     "clEnqueueMarkerWithWaitList"))
+    return;
+  clFlush(earlier);
+  if (routine_check(r, clEnqueueBarrierWithWaitList(later, 1, &end, &barrier), "clEnqueueBarrierWithWaitList"))
+    follow_command(r, barrier);
+  clReleaseEvent(end);
 }
 
 static void CL_CALLBACK free_copy(cl_event event, cl_int status, void *copy) {
@@ -63,16 +94,15 @@ static void write_upload(routine *r, cl_mem scratch) {
   release_after(event, free_copy, copy);
 }
 
-static void enqueue_part(routine *r, const launch *l, size_t offset, bool needs_event) {
+static void enqueue_part(routine *r, const launch *l, cl_command_queue queue, size_t offset, bool needs_event) {
   size_t size = l->global_size - offset < l->part_size ? l->global_size - offset : l->part_size;
   /* A driver may hand the device several launches as one job, which a watchdog times as a whole. */
   if (offset > 0)
-    clFlush(r->queue.queue);
+    clFlush(queue);
   bool is_timed = is_timing();
   cl_event event = NULL;
-  cl_int error =
-      clEnqueueNDRangeKernel(r->queue.queue, l->kernel->handle, 1, offset ? &offset : NULL, &size, &l->group_size,
-                             r->wait_count, r->wait_list, needs_event || is_timed ? &event : NULL);
+  cl_int error = clEnqueueNDRangeKernel(queue, l->kernel->handle, 1, offset ? &offset : NULL, &size, &l->group_size,
+                                        r->wait_count, r->wait_list, needs_event || is_timed ? &event : NULL);
   if (!routine_check(r, error, "clEnqueueNDRangeKernel")) {
     r->failed_feature = l->relies_on;
     return;
@@ -86,28 +116,66 @@ static void enqueue_part(routine *r, const launch *l, size_t offset, bool needs_
     launch_observer(description_of(l->program)->name, description_of(l->program)->options);
 }
 
+/* Skips setting a null buffer that the kernel has already, which is a good part of a small call's time. Any other
+ * buffer is set every time, since the same handle may now stand for a new one. */
+static cl_int set_buffer(kernel_object *kernel, cl_uint index, cl_mem buffer) {
+  uint64_t bit = UINT64_C(1) << index;
+  if (!buffer && kernel->null_arguments & bit)
+    return CL_SUCCESS;
+  cl_int error = clSetKernelArg(kernel->handle, index, sizeof(cl_mem), &buffer);
+  kernel->null_arguments = !buffer && !error ? kernel->null_arguments | bit : kernel->null_arguments & ~bit;
+  return error;
+}
+
+static cl_int set_arguments(const routine *r, const launch *l, cl_mem scratch) {
+  cl_int error = CL_SUCCESS;
+  const uint64_t *word = r->words + l->first_word;
+  for (cl_uint index = 0; word < r->words + l->end_word && !error; index++) {
+    size_t size = (size_t)*word;
+    if (size) {
+      error = clSetKernelArg(l->kernel->handle, index, size, word + 1);
+    } else {
+      cl_mem buffer;
+      memcpy(&buffer, word + 1, sizeof(cl_mem));
+      error = set_buffer(l->kernel, index, buffer == SCRATCH ? scratch : buffer);
+    }
+    word += words_of_argument(size);
+  }
+  return error;
+}
+
 static void enqueue(routine *r, const launch *l, const scratch_block *scratch, bool needs_event) {
-  for (cl_uint index = 0; scratch && l->scratch_arguments >> index; index++)
-    if (l->scratch_arguments >> index & 1)
-      set_buffer_argument(r, l->kernel, index, scratch->buffer);
+  if (routine_ok(r))
+    routine_check(r, set_arguments(r, l, scratch ? scratch->buffer : NULL), "clSetKernelArg");
   if (routine_ok(r))
     log_line(LOG_CALLS, "%s: %zu groups of %zu, %s", r->name, l->global_size / l->group_size, l->group_size,
              description_of(l->program)->options);
   for (size_t offset = 0; offset < l->global_size && routine_ok(r); offset += l->part_size)
-    enqueue_part(r, l, offset, needs_event);
+    enqueue_part(r, l, l->is_aside ? scratch->side_queue : r->queue.queue, offset, needs_event);
 }
 
 void submit_launches(routine *r) {
-  scratch_block *scratch = routine_ok(r) && r->launch_count > 0 && r->scratch_peak > 0 ? borrow_scratch(r) : NULL;
-  if (scratch && r->upload.data)
+  bool was_ok = routine_ok(r);
+  scratch_block *scratch = borrow_scratch(r, r->scratch_peak);
+  r->scratch_failed = was_ok && !routine_ok(r);
+  scratch_block *side = borrow_side(r);
+  if (scratch && r->upload.data && routine_ok(r))
     write_upload(r, scratch->buffer);
-  bool last_needs_event = r->done || (scratch && scratch->needs_event);
+  bool last_needs_event = r->done || side || (scratch && scratch->needs_event);
   /* If a launch fails, the one before it is the last, and the images are released on its event. */
-  bool all_need_events = !r->queue.in_order || r->image_count > 0;
-  for (int i = 0; i < r->launch_count; i++)
-    enqueue(r, &r->launches[i], scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
-  if (scratch && routine_ok(r))
-    scratch_return(scratch, r->last_event);
-  else if (scratch)
-    scratch_discard(scratch);
+  bool all_need_events = !r->queue.in_order || r->image_count > 0, is_forked = false;
+  for (size_t i = 0; i < r->launch_count && routine_ok(r); i++) {
+    const launch *l = &r->launches[i];
+    if (side && is_forked && l->joins)
+      order_queues(r, side->side_queue, r->queue.queue);
+    is_forked &= !l->joins;
+    if (side && !is_forked && l->is_aside)
+      order_queues(r, r->queue.queue, side->side_queue);
+    is_forked |= l->is_aside;
+    enqueue(r, l, l->is_aside ? side : scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
+  }
+  if (side && is_forked)
+    order_queues(r, side->side_queue, r->queue.queue);
+  return_scratch(r, scratch);
+  return_scratch(r, side);
 }

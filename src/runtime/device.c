@@ -114,6 +114,8 @@ void complete_description(device *d, const device_class *given) {
     d->features |= FEATURE_WAITING;
   if (d->nvidia_sm) /* PoCL holds one lock while it compiles, and other drivers have not been measured */
     d->features |= FEATURE_PARALLEL_BUILDS;
+  if (d->nvidia_sm >= 70) /* PoCL runs one kernel at a time, and other drivers have not been measured */
+    d->features |= FEATURE_SIDE_QUEUE;
   /* The Turing chips that are neither RTX nor Tesla, such as the GTX 1660, only emulate tensor cores. */
   if (d->nvidia_sm == 75 && (strstr(d->name, "RTX") || strstr(d->name, "Tesla")))
     d->features |= FEATURE_MMA;

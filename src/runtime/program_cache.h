@@ -49,6 +49,6 @@ typedef struct {
   uint64_t null_arguments; /* a bit for each argument that was last set to a null buffer */
 } kernel_object;
 
-/* Setting arguments is not thread-safe, so each launch borrows a kernel object of its own. Null after an error. */
+/* Setting arguments is not thread-safe, so each call borrows kernel objects of its own. Null after an error. */
 kernel_object *borrow_kernel(cached_program *entry, cl_int *error);
 void return_kernel(cached_program *entry, kernel_object *kernel);

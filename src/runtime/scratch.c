@@ -23,6 +23,14 @@ static cl_int work_status(scratch_block *block) {
   return status;
 }
 
+static void release_queues(scratch_block *block) {
+  if (block->user.queue)
+    clReleaseCommandQueue(block->user.queue);
+  if (block->side_queue)
+    clReleaseCommandQueue(block->side_queue);
+  block->side_queue = NULL;
+}
+
 /* The driver keeps the memory until the work that uses it is complete. */
 static void release_block(scratch_block **link) {
   scratch_block *block = *link;
@@ -30,8 +38,7 @@ static void release_block(scratch_block **link) {
   statistics.scratch_bytes -= (uint64_t)block->bytes;
   if (block->last_use)
     clReleaseEvent(block->last_use);
-  if (block->user.queue)
-    clReleaseCommandQueue(block->user.queue);
+  release_queues(block);
   clReleaseMemObject(block->buffer);
   free(block);
 }
@@ -51,11 +58,11 @@ static bool can_lend(scratch_block *block, const queue_facts *q) {
   return status == CL_COMPLETE && clWaitForEvents(1, &block->last_use) == CL_SUCCESS;
 }
 
-static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes, bool only_small) {
+static scratch_block *smallest_fit(const queue_facts *q, int64_t bytes, int64_t most_bytes, bool only_small) {
   scratch_block *best = NULL;
   for (scratch_block *block = blocks; block; block = block->next)
-    if (block->bytes >= bytes && (block->is_small || !only_small) && (!best || block->bytes < best->bytes) &&
-        can_lend(block, q))
+    if (block->bytes >= bytes && block->bytes <= most_bytes && (block->is_small || !only_small) &&
+        (!best || block->bytes < best->bytes) && can_lend(block, q))
       best = block;
   return best;
 }
@@ -125,17 +132,17 @@ static bool hand_over(scratch_block *block, const queue_facts *q) {
   if (block->user.queue != q->queue) {
     if (clRetainCommandQueue(q->queue) != CL_SUCCESS)
       return false;
-    if (block->user.queue)
-      clReleaseCommandQueue(block->user.queue);
+    release_queues(block);
     block->user = *q;
   }
   return true;
 }
 
-scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes) {
+scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes, bool is_one_of_pair) {
   os_lock(&lock);
   bool wants_small = is_small(d, bytes) && free_room(queue, d) >= generous_size(bytes);
-  scratch_block *block = smallest_fit(queue, bytes, wants_small);
+  int64_t most_bytes = is_one_of_pair ? max64(d->scratch_limit / 2, generous_size(bytes)) : INT64_MAX;
+  scratch_block *block = smallest_fit(queue, bytes, most_bytes, wants_small);
   if (!block)
     block = add_block(queue, d, bytes);
   if (block) {
@@ -147,6 +154,19 @@ scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t
   if (block && !handed_over)
     scratch_discard(block);
   return handed_over ? block : NULL;
+}
+
+cl_int scratch_add_side_queue(scratch_block *block) {
+  if (block->side_queue)
+    return CL_SUCCESS;
+  const queue_facts *q = &block->user;
+  cl_command_queue_properties properties;
+  cl_int error = clGetCommandQueueInfo(q->queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+  cl_command_queue queue = error ? NULL : clCreateCommandQueue(q->context, q->id, properties, &error);
+  os_lock(&lock);
+  block->side_queue = queue;
+  os_unlock(&lock);
+  return error;
 }
 
 void scratch_discard(scratch_block *block) {
@@ -197,7 +217,7 @@ int scratch_objects(cl_context context) {
   for (scratch_block *block = blocks; block; block = block->next) {
     if (block->user.context != context)
       continue;
-    objects += 1 + is_first_of_its_queue(block);
+    objects += 1 + is_first_of_its_queue(block) + (block->side_queue != NULL);
     if (!block->borrowed && block->last_use && work_status(block) == CL_COMPLETE) {
       clReleaseEvent(block->last_use);
       block->last_use = NULL;

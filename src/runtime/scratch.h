@@ -32,14 +32,20 @@ typedef struct scratch_block {
   bool is_zeroed;   /* that is known to have happened */
   bool needs_event; /* the borrower must return it with one */
   int64_t bytes;
-  queue_facts user;  /* the last borrower's queue, retained so that its handle cannot be reused */
-  cl_event last_use; /* or null, for some work on that queue */
+  queue_facts user;            /* the last borrower's queue, retained so that its handle cannot be reused */
+  cl_event last_use;           /* or null, for some work on that queue */
+  cl_command_queue side_queue; /* or null */
   bool borrowed;
   struct scratch_block *next;
 } scratch_block;
 
-/* Lends a block of at least this size, header included. Returns null if the limit or the driver does not allow one. */
-scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes);
+/* Lends a block of at least this size, header included. Returns null if the limit or the driver does not allow one.
+ * A call that needs a pair is not given a block so large that it leaves no room for the other. */
+scratch_block *scratch_borrow(const queue_facts *queue, const device *d, int64_t bytes, bool is_one_of_pair);
+
+/* Gives a borrowed block a side queue with the properties of the borrower's, unless it has one. That queue's work must
+ * lie between two commands of the borrower's. Since no other call has it meanwhile, none can hold it up. */
+cl_int scratch_add_side_queue(scratch_block *block);
 
 /* Takes a block back, with the event that ends its work, which may be null unless the block needs one. */
 void scratch_return(scratch_block *block, cl_event last_use);

@@ -30,6 +30,7 @@ static const choice switches[] = {
     {"waiting", FEATURE_WAITING},
     {"register-panels", FEATURE_REGISTER_PANELS},
     {"parallel-builds", FEATURE_PARALLEL_BUILDS},
+    {"side-queue", FEATURE_SIDE_QUEUE},
     {"all", ~(unsigned)FEATURE_LARGE_TILES},
     {NULL, 0},
 };

@@ -19,6 +19,7 @@ typedef enum {
   FEATURE_PARALLEL_BUILDS = 1 << 12, /* a call builds its missing programs side by side */
   FEATURE_RESIDUES = 1 << 13,        /* F64 from INT8 products */
   FEATURE_REGISTER_PANELS = 1 << 14, /* a factorisation's panels stay in registers */
+  FEATURE_SIDE_QUEUE = 1 << 15,      /* a call may run some launches beside the others, on a queue of Kiln's own */
 } feature;
 
 enum { EMULATED_PRECISIONS = FEATURE_SPLIT | FEATURE_F16_SPLIT | FEATURE_MIXED_SPLIT | FEATURE_RESIDUES };

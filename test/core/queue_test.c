@@ -157,7 +157,8 @@ static void a_block_stays_with_its_queue_while_work_is_held(void **state) {
 }
 
 static cl_mem block_for(int64_t bytes) {
-  scratch_block *block = scratch_borrow(&(queue_facts){here.context, here.id, here.queue, true}, &here.device, bytes);
+  scratch_block *block =
+      scratch_borrow(&(queue_facts){here.context, here.id, here.queue, true}, &here.device, bytes, false);
   assert_non_null(block);
   cl_mem buffer = block->buffer;
   scratch_return(block, NULL);

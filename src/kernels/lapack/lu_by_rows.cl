@@ -13,7 +13,7 @@
 #define MATRICES (GROUP_SIZE / TILE_ROWS)
 
 /* The rows that pick their best among themselves, before local memory settles the rest. */
-#define HEAT_SIZE (TILE_ROWS >= WARP ? WARP : 1)
+#define HEAT_SIZE (TILE_ROWS >= WARP_SIZE ? WARP_SIZE : 1)
 
 typedef struct {
   number pivot_row[TILE_COLUMNS] ALIGNED_FOR_VECTORS;

@@ -1,7 +1,7 @@
 /* LU of a panel whose rows are shared among a team of groups, each with a tile in its registers. A small matrix is a
  * panel with a team of one.
  *
- * The search for each pivot waits for the one before, so that chain is kept short. It works on a copy of one column,
+ * The search for each pivot waits for the one before, so that chain is kept short. It works on a copy of two columns,
  * with a row to each work-item. The tile lags one elimination behind, which it makes up while the team's messages are
  * on their way. Whatever is taken from the tile meanwhile, the next column or a candidate's row, gets that elimination
  * separately, with the same roundings.
@@ -33,9 +33,9 @@ typedef struct {
   contest contest;
 } workspace;
 
-/* A work-item's rows of the searched column. A row that the matrix lacks has the position -1. */
+/* A work-item's rows of the searched column and the next. A row that the matrix lacks has the position -1. */
 typedef struct {
-  number values[SEARCHED_ROWS];
+  number values[SEARCHED_ROWS], next[SEARCHED_ROWS];
   int positions[SEARCHED_ROWS];
 } searched;
 
@@ -73,15 +73,14 @@ INLINE candidate best_of_own(const searched *x, int j) {
 
 /* Eliminates with the pivot of column j, but only in the next column, which becomes the searched one. */
 INLINE void advance(searched *x, int j, local const finalist *pivot, local workspace *w) {
-  number above = pivot->row[place_of_column((uint)(j + 1) % TILE_COLUMNS)];
+  number above = pivot->next;
   pivot_inverse inverse = pivot->inverse;
   int from = pivot->position;
   FOR_SHARE(place, TILE_ROWS) {
-    number next = w->next_column[place];
     int before = x->positions[turn];
     x->positions[turn] = before == from ? j : before == j ? from : before;
     number multiplier = x->positions[turn] > j ? scale(inverse.factor, inverse.scaling * x->values[turn]) : 0;
-    x->values[turn] = multiply_add(-multiplier, above, next);
+    x->values[turn] = multiply_add(-multiplier, above, x->next[turn]);
     w->multipliers[place] = multiplier;
   }
 }
@@ -110,6 +109,12 @@ INLINE void update_tile(tile a, int j, local const finalist *pivot, local worksp
     record_pivot(j, pivot, w);
 }
 
+/* An element of the column after j, with the elimination that the tile lacks. */
+INLINE number next_element(int place, int j, local const finalist *last, local const workspace *w) {
+  number above = last->row[place_of_column((uint)(j + 1) % TILE_COLUMNS)];
+  return multiply_add(-w->multipliers[place], above, w->next_column[place]);
+}
+
 /* Brings the row of the group's candidate for column j up to date, and hands it on. */
 INLINE void offer_row(candidate own, int j, local const finalist *last, team t, uint tag, local workspace *w) {
   local finalist *f = &w->finalists[j & 1];
@@ -122,29 +127,36 @@ INLINE void offer_row(candidate own, int j, local const finalist *last, team t, 
       f->row[place] = element;
   }
   if (!shares_panel(t) && own_id() == GROUP_SIZE - 1)
-    nominate(f, own);
+    nominate(f, own, invert_pivot(own.value));
 }
 
 /* Finds the pivot of column j, while the tile gets the elimination with the last one. */
-INLINE void find_pivot(tile a, const searched *x, int j, team t, uint tag, local workspace *w) {
+INLINE void find_pivot(tile a, searched *x, awaited_row *row, int j, team t, uint tag, local workspace *w) {
   local finalist *pivot = &w->finalists[j & 1], *last = &w->finalists[~j & 1];
-  candidate winner = run_heats(best_of_own(x, j), &w->contest);
+  run_heats(best_of_own(x, j), &w->contest);
+  if (shares_panel(t) && reads_mail())
+    end_gathering(row, last);
+  sync_local();
+  candidate winner = winner_of_heat((uint)own_id() % HEATS, &w->contest);
+  winner.next = next_element(winner.place, j, last, w);
   int heat = best_heat(winner);
-  if (shares_panel(t) && own_id() == GROUP_SIZE - WARP + heat)
+  if (shares_panel(t) && own_id() == GROUP_SIZE - WARP_SIZE + heat)
     post_candidate(candidate_in(t, t.rank, tag), tag, winner);
   candidate own = winner_of_heat(heat, &w->contest);
+  own.next = next_element(own.place, j, last, w);
   share_row(a, own.place, w->own_row);
+  FOR_SHARE(place, TILE_ROWS) { x->next[turn] = next_element(place, j, last, w); }
   sync_local();
   offer_row(own, j, last, t, tag, w);
   if (HAS_TEAM)
     finish_posting();
-  awaited_row row;
-  if (shares_panel(t) && reads_candidates())
-    begin_gathering(&row, t, tag, pivot);
+  bid early = no_bid_yet(t, lane_id(), tag);
+  if (shares_panel(t) && reads_mail())
+    look_for_bid(&early, t, lane_id(), tag);
   update_tile(a, j - 1, last, w);
-  share_column(a, j + 1, w->next_column);
-  if (shares_panel(t) && reads_row())
-    end_gathering(&row, pivot);
+  share_column(a, j + 2, w->next_column);
+  if (shares_panel(t) && reads_mail())
+    begin_gathering(row, early, t, tag, pivot);
   sync_local();
 }
 
@@ -161,6 +173,8 @@ INLINE void begin_search(const tile a, searched *x, int top, int rows, local wor
     x->positions[turn] = top + row_at_place(place) < rows ? top + row_at_place(place) : -1;
     w->multipliers[place] = 0;
   }
+  sync_local();
+  share_column(a, 1, w->next_column);
 }
 
 INLINE void divide_by_pivots(tile a, int steps, local const workspace *w) {
@@ -185,11 +199,15 @@ kernel GROUP_OF(GROUP_SIZE) void KERNEL(LU_PARAMETERS MAIL_PARAMETERS) {
 
   searched x = {0};
   begin_search(a, &x, top, rows, &w);
+  awaited_row row;
+  gather_nothing(&row);
   NO_UNROLL
   for (int j = 0; j < steps; j++) {
-    find_pivot(a, &x, j, t, (uint)first + j + 1, &w);
+    find_pivot(a, &x, &row, j, t, (uint)first + j + 1, &w);
     advance(&x, j, &w.finalists[j & 1], &w);
   }
+  if (shares_panel(t) && reads_mail())
+    end_gathering(&row, &w.finalists[(steps - 1) & 1]);
   sync_local();
   update_tile(a, steps - 1, &w.finalists[(steps - 1) & 1], &w);
   sync_local();

@@ -8,6 +8,7 @@
  * Rounds alternate between two sets of mailboxes. That is enough, because a group posts in a round only after it has
  * heard from every group in the round before, and so after all have finished reading the one before that. */
 #pragma once
+#include "kernels/common/warp.h"
 #include "kernels/lapack/mail_layout.h"
 #include "kernels/lapack/tile.h"
 
@@ -83,16 +84,46 @@ INLINE void get_words_if(bool condition, volatile global const ulong *address, u
 }
 #endif
 
+#define FOR_PAIRS_OF_WORDS(w, n, count)                                                                                \
+  UNROLL                                                                                                               \
+  for (int w = 0, n = min(count, 2); (w) < (count); (w) += 2, (n) = min((count) - (w), 2))
+
+INLINE void post_words(global ulong *address, const ulong *words, const int count) {
+  FOR_PAIRS_OF_WORDS(w, n, count) { put_words(address + w, words + w, n); }
+}
+
+INLINE bool have_arrived(const ulong *words, const int count, uint tag) {
+  bool all = true;
+  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a lane that collects a letter has requested it
+  FOR_COUNT(w, count) { all &= tag_of(words[w]) == tag; }
+  return all;
+}
+
+INLINE void look_for_words(ulong *words, const int count, global const ulong *address, uint tag) {
+  bool is_missing = !have_arrived(words, count, tag);
+  FOR_PAIRS_OF_WORDS(w, n, count) { get_words_if(is_missing, address + w, words + w, n); }
+}
+
 typedef union {
   number value;
   uint parts[NUMBER_WORDS];
 } number_bits;
 
-INLINE void post_number(global ulong *address, uint tag, number value) {
+INLINE void to_words(ulong *words, uint tag, number value) {
   number_bits bits = {value};
-  ulong words[NUMBER_WORDS];
   FOR_COUNT(w, NUMBER_WORDS) { words[w] = upsample(tag, bits.parts[w]); }
-  FOR_COUNT(pair, (NUMBER_WORDS + 1) / 2) { put_words(address + 2 * pair, words + 2 * pair, NUMBER_WORDS > 1 ? 2 : 1); }
+}
+
+INLINE number from_words(const ulong *words) {
+  number_bits bits;
+  FOR_COUNT(w, NUMBER_WORDS) { bits.parts[w] = (uint)words[w]; }
+  return bits.value;
+}
+
+INLINE void post_number(global ulong *address, uint tag, number value) {
+  ulong words[NUMBER_WORDS];
+  to_words(words, tag, value);
+  post_words(address, words, NUMBER_WORDS);
 }
 
 /* A number on its way, as far as it has arrived. */
@@ -113,18 +144,10 @@ INLINE void expect_letter(letter *l, bool is_wanted, uint tag) {
   FOR_COUNT(w, NUMBER_WORDS) { l->words[w] = upsample(is_wanted ? 0 : tag, 0U); }
 }
 
-INLINE bool has_arrived(const letter *l, uint tag) {
-  bool all = true;
-  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a lane that collects a letter has requested it
-  FOR_COUNT(w, NUMBER_WORDS) { all &= tag_of(l->words[w]) == tag; }
-  return all;
-}
+INLINE bool has_arrived(const letter *l, uint tag) { return have_arrived(l->words, NUMBER_WORDS, tag); }
 
 INLINE void look_for(letter *l, global const ulong *address, uint tag) {
-  bool is_missing = !has_arrived(l, tag);
-  FOR_COUNT(pair, (NUMBER_WORDS + 1) / 2) {
-    get_words_if(is_missing, address + 2 * pair, l->words + 2 * pair, NUMBER_WORDS > 1 ? 2 : 1);
-  }
+  look_for_words(l->words, NUMBER_WORDS, address, tag);
 }
 
 INLINE void look_for_all(letter *l, int count, letters from) {
@@ -137,21 +160,18 @@ INLINE void request_letters(letter *l, int count, letters from) {
   look_for_all(l, count, from);
 }
 
+/* Lanes that left the loop one by one would take long to meet again. */
 INLINE void collect_letters(letter *l, int count, letters from) {
   for (;;) {
     bool all = true;
     FOR_CONSTANTS(i, 0, count, 16, all &= has_arrived(l + i, from.tag));
-    if (all)
+    if (lanes_agree(active_lanes(), all))
       return;
     look_for_all(l, count, from);
   }
 }
 
-INLINE number number_of(const letter *l) {
-  number_bits bits;
-  FOR_COUNT(w, NUMBER_WORDS) { bits.parts[w] = (uint)l->words[w]; }
-  return bits.value;
-}
+INLINE number number_of(const letter *l) { return from_words(l->words); }
 
 /* A CPU runs a group's work-items one after another, so all must have posted before any waits. */
 INLINE void finish_posting(void) {

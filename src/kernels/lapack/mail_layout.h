@@ -12,4 +12,4 @@ enum { MAIL_SETS = 2 };
 /* Each set has a mailbox for every group. The room after them takes QR's one more, or a candidate of each group for LU.
  */
 #define MAIL_WORDS(groups, columns, number_bytes)                                                                      \
-  (MAIL_SETS * (((groups) + 1) * MAILBOX_WORDS(columns, number_bytes) + (groups)*8))
+  (MAIL_SETS * (((groups) + 1) * MAILBOX_WORDS(columns, number_bytes) + (groups)*10))

@@ -1,8 +1,8 @@
 /* The order of candidates for a pivot. */
 #pragma once
 #include "kernels/common/magnitude.h"
+#include "kernels/common/warp.h"
 #include "kernels/lapack/constants.h"
-#include "kernels/lapack/warp.h"
 
 /* Merits compare word by word. After the magnitude comes the position, so the highest row wins a tie, as in LAPACK. */
 #define MERIT_WORDS (IS_DOUBLE ? 3 : 2)
@@ -64,8 +64,8 @@ INLINE int best_lane_quickly(merit own) {
     int word = is_level ? own.words[w] : INT_MIN;
     is_level &= word == greatest_in_warp(word);
   }
-  int last = own.words[MERIT_WORDS - 1] * WARP + (int)((uint)get_local_id(0) % WARP);
-  return greatest_in_warp(is_level ? last : INT_MIN) & (WARP - 1);
+  int last = own.words[MERIT_WORDS - 1] * WARP_SIZE + lane_id();
+  return greatest_in_warp(is_level ? last : INT_MIN) & (WARP_SIZE - 1);
 }
 
-INLINE bool is_best_in_warp(merit own) { return best_lane(own) == 1U << (uint)get_local_id(0) % WARP; }
+INLINE bool is_best_in_warp(merit own) { return best_lane(own) == 1U << lane_id(); }

@@ -6,11 +6,11 @@
  * the end. Every group adds the same partial sums in the same order, so all get the same bits. */
 // lint-options: -DTYPE=3 -DOUTPUT_TYPE=3 -DTILE_ROWS=256 -DTILE_COLUMNS=128 -DSLOTS=8 -DGROUP_SIZE=512 -DBY_ROWS=0 -DHAS_TEAM=1 -DNVIDIA_SM=80
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DTILE_ROWS=64 -DTILE_COLUMNS=32 -DSLOTS=4 -DGROUP_SIZE=256 -DBY_ROWS=1 -DHAS_TEAM=0 -DNVIDIA_SM=0
+#include "kernels/common/warp.h"
 #include "kernels/lapack/householder.h"
 #include "kernels/lapack/mail.h"
-#include "kernels/lapack/warp.h"
 
-#define WARPS_PER_COLUMN (ROW_ITEMS / WARP)
+#define WARPS_PER_COLUMN (ROW_ITEMS / WARP_SIZE)
 /* The work-items that share the reading of a column's sums from the team. */
 #define READERS (GROUP_SIZE / TILE_COLUMNS)
 
@@ -36,14 +36,14 @@ typedef struct {
 
 /* Sums each of a work-item's values over its warp. Each exchange halves the values that a work-item is left with. */
 INLINE void sum_over_warp(number *sums, int slot, local number *shared) {
-  int lane = (uint)own_id() % WARP,
+  int lane = (uint)own_id() % WARP_SIZE,
       count = SLOTS - slot > 4   ? 8
               : SLOTS - slot > 2 ? 4
                                  : SLOTS - slot,
       first = SLOTS - count;
   sums += first;
   UNROLL
-  for (int mask = WARP / 2; mask > 0; mask /= 2) {
+  for (int mask = WARP_SIZE / 2; mask > 0; mask /= 2) {
     bool keeps_upper = lane & mask;
     UNROLL
     for (int c = 0; c < SLOTS / 2; c++)
@@ -70,7 +70,7 @@ INLINE void sum_products(const tile a, const number *x, int j, int slot, local w
       sums[c] = multiply_add(conjugate_if(true, x[r]), c == slot && column_of(c) == j ? x[r] : a[r][c], sums[c]);
     }
   }
-  sum_over_warp(sums, slot, w->warp_sums[(uint)row_item() / WARP]);
+  sum_over_warp(sums, slot, w->warp_sums[(uint)row_item() / WARP_SIZE]);
 }
 
 INLINE number sum_of_rows(local const number (*rows)[TILE_COLUMNS], int count, int place) {
@@ -179,7 +179,7 @@ typedef struct {
 
 INLINE void factor_slot(tile a, int slot, int steps, team t, progress *p, local workspace *w) {
   int top = t.rank * TILE_ROWS;
-  bool is_shared = HAS_TEAM && (WARP == 1 || t.size > 1);
+  bool is_shared = HAS_TEAM && (WARP_SIZE == 1 || t.size > 1);
   /* A pass that ends with a better scaling changes nothing, and the next pass takes the same column. */
   NO_UNROLL
   for (int j = slot * COLUMN_ITEMS, tries = 1; j < min((slot + 1) * COLUMN_ITEMS, steps);) {

@@ -17,7 +17,7 @@
  *   partial          with no_partial(), partial_of(), merge() and store_result() */
 #pragma once
 #include "kernels/common/fence.h"
-#include "kernels/gemm/nvidia/ptx/warp.h"
+#include "kernels/common/warp.h"
 #include "kernels/level1/walk.h"
 
 #define MOST_IN_FLIGHT 8

@@ -1,5 +1,5 @@
 /* GETRF, GETRS and GESV. */
-#include "panels.h"
+#include "look_ahead.h"
 #include "routines/level1/laswp.h"
 
 typedef struct {
@@ -10,15 +10,37 @@ typedef struct {
 /* In these functions a view has all the rows of the matrix, so that pivots index it as they are. `first` is the row in
  * which the diagonal meets the first column. */
 
-/* Applies the first `width` columns of A, which are factored, to any others. */
-static void eliminate(routine *r, const lu *f, kiln_matrix a, int64_t width, int64_t first) {
-  kiln_matrix factored = columns_of(a, 0, width), right = block_from(a, 0, width);
-  /* A team leaves the rows of its panel where they were. */
-  kiln_matrix unexchanged = f->panels.tile.has_team && width <= f->panels.width ? a : right;
-  exchange_rows(r, unexchanged, first, kiln_slice(f->pivots, first, width), KILN_FORWARD, unexchanged.columns);
+/* Applies factored columns, whose pivots have been applied to both, to some columns on their right. */
+static void update(routine *r, kiln_matrix factored, kiln_matrix right, int64_t first) {
+  int64_t width = factored.columns;
   solve_on_left(r, unit_lower(rows_of(factored, first, width)), rows_of(right, first, width));
   subtract_product(r, block_from(factored, first + width, 0), rows_of(right, first, width),
                    block_from(right, first + width, 0));
+}
+
+static void apply_pivots(routine *r, const lu *f, kiln_matrix a, int64_t width, int64_t first) {
+  exchange_rows(r, a, first, kiln_slice(f->pivots, first, width), KILN_FORWARD, a.columns);
+}
+
+/* Applies the first `width` columns of A, which are factored, to any others. */
+static void eliminate(routine *r, const lu *f, kiln_matrix a, int64_t width, int64_t first) {
+  kiln_matrix right = block_from(a, 0, width);
+  /* A team leaves the rows of its panel where they were. */
+  apply_pivots(r, f, f->panels.tile.has_team && width <= f->panels.width ? a : right, width, first);
+  update(r, columns_of(a, 0, width), right, first);
+}
+
+/* The same, but it may leave the last columns to launches aside, and then returns true. */
+static bool eliminate_ahead(routine *r, const lu *f, kiln_matrix a, int64_t width, int64_t first) {
+  deferral late = plan_deferral(r, &f->panels, block_from(a, first, 0), width);
+  eliminate(r, f, columns_of(a, 0, a.columns - late.columns), width, first);
+  kiln_matrix last = block_from(a, 0, a.columns - late.columns);
+  if (late.columns > 0)
+    ASIDE (r, late.units) {
+      apply_pivots(r, f, last, width, first);
+      update(r, columns_of(a, 0, width), last, first);
+    }
+  return late.columns > 0;
 }
 
 static void factor_panel(routine *r, const lu *f, kiln_matrix a, int64_t first) {
@@ -32,12 +54,17 @@ static void factor_columns(routine *r, const lu *f, kiln_matrix block, int64_t f
 /* Takes blocks of one width while that suits, and then the rest. The blocks get the later pivots in one launch. */
 static void factor_in_blocks(routine *r, const lu *f, kiln_matrix a, int64_t first) {
   int64_t width = block_width(r, &f->panels, a.columns), done = 0;
-  do {
+  for (bool goes_on = true, is_forked = false; goes_on; done += width) {
     factor_columns(r, f, columns_of(a, done, width), first + done);
-    eliminate(r, f, block_from(a, 0, done), width, first + done);
-    done += width;
-  } while (a.columns - done > f->panels.width && width % LASWP_STEP_MULTIPLE == 0 &&
-           block_width(r, &f->panels, a.columns - done) == width);
+    if (is_forked)
+      routine_join(r);
+    int64_t rest = a.columns - done - width;
+    goes_on = rest > f->panels.width && width % LASWP_STEP_MULTIPLE == 0 && block_width(r, &f->panels, rest) == width;
+    if (goes_on)
+      is_forked = eliminate_ahead(r, f, block_from(a, 0, done), width, first + done);
+    else
+      eliminate(r, f, block_from(a, 0, done), width, first + done);
+  }
   factor_columns(r, f, block_from(a, 0, done), first + done);
   eliminate(r, f, block_from(a, 0, done), a.columns - done, first + done);
   exchange_rows(r, columns_of(a, 0, done), first + width, kiln_slice(f->pivots, first + width, a.columns - width),
@@ -68,7 +95,7 @@ static void factor_as_stored(routine *r, kiln_matrix a, kiln_vector pivots, kiln
 static bool is_faster_transposed(const routine *r, const kiln_matrix *a) {
   enum { LEAST_ORDER = 5000 };
   return !r->device->is_cpu && a->rows == a->columns && a->rows >= LEAST_ORDER && !lies_by_rows(a) &&
-         choose_tile(r, LU, a).columns > 0;
+         choose_tile(r, LU, a, r->device->compute_units).columns > 0;
 }
 
 /* The terms of an update largely cancel, so plain arithmetic rounds only small partial sums. Residues round the terms

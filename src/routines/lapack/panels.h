@@ -12,10 +12,17 @@ typedef struct {
   tile_shape tile;      /* empty if panels stay in memory */
   kiln_vector mail;     /* for the groups that share a panel of LU or QR, if any do */
   kiln_type pivot_type; /* LU sets it, and adds it to the program */
+  bool looks_ahead;     /* see look_ahead.h */
 } panel_plan;
+
+/* A narrower update is over in little more than the time that it takes to launch. */
+enum { FEWEST_COLUMNS_AHEAD = 1600 };
 
 /* May reserve scratch and record a launch that prepares it. */
 panel_plan plan_panels(routine *r, factorisation kind, const kiln_matrix *a);
+
+/* The groups that share one batch member's panel of this height. */
+int64_t team_size(const panel_plan *plan, int64_t rows);
 
 /* Whether a Cholesky panel of this height should take the rows below its diagonal block too. */
 bool takes_rows_below(const routine *r, const panel_plan *plan, int64_t rows);

@@ -1,16 +1,23 @@
 /* GEQRF and GELS. */
-#include "panels.h"
+#include "look_ahead.h"
 #include "reflectors.h"
 
 /* Factors a block of columns that starts on the diagonal, at column `first` of the matrix. */
 static void factor_columns(routine *r, const panel_plan *panels, kiln_matrix block, kiln_vector tau, int64_t first);
 
 static void factor_in_blocks(routine *r, const panel_plan *panels, kiln_matrix a, kiln_vector tau, int64_t first) {
+  deferral late = {0};
   while (a.columns > panels->width && tau.length > 0) {
     int64_t width = min64(block_width(r, panels, a.columns), tau.length);
     kiln_vector own_tau = kiln_slice(tau, 0, width);
     factor_columns(r, panels, columns_of(a, 0, width), own_tau, first);
-    reflect(r, reflectors_in(a, own_tau), true, block_from(a, 0, width));
+    if (late.columns > 0)
+      routine_join(r);
+    late = plan_deferral(r, panels, a, width);
+    reflect(r, reflectors_in(a, own_tau), true, columns_of(a, width, a.columns - width - late.columns));
+    if (late.columns > 0)
+      ASIDE (r, late.units)
+        reflect(r, reflectors_in(a, own_tau), true, block_from(a, 0, a.columns - late.columns));
     a = block_from(a, width, width);
     tau = kiln_slice(tau, width, tau.length - width);
     first += width;

@@ -38,6 +38,11 @@ void subtract_product(routine *r, kiln_matrix a, kiln_matrix b, kiln_matrix c) {
   multiply_as_gemm(r, -1, a, b, 1, c);
 }
 
+double product_nanoseconds(const routine *r, kiln_matrix a, kiln_matrix b, kiln_matrix c) {
+  return plan_product(r, &(gemm_problem){.alpha = kiln_real(-1), .beta = kiln_real(1), .a = a, .b = b, .c = c})
+      .nanoseconds;
+}
+
 void solve_on_left(routine *r, kiln_matrix a, kiln_matrix b) {
   const char *own = borrow_name(r, "trsm");
   if (!is_empty(&b))

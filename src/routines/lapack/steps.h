@@ -52,6 +52,9 @@ static inline kiln_matrix unit_lower(kiln_matrix a) { return kiln_unit_diagonal(
 void store_product(routine *r, kiln_matrix a, kiln_matrix b, kiln_matrix c);
 void subtract_product(routine *r, kiln_matrix a, kiln_matrix b, kiln_matrix c);
 
+/* About what C -= A B would take. None of them may be empty. */
+double product_nanoseconds(const routine *r, kiln_matrix a, kiln_matrix b, kiln_matrix c);
+
 /* B = A^-1 B, B = B A^-1 and B = -A B, for a triangle A. */
 void solve_on_left(routine *r, kiln_matrix a, kiln_matrix b);
 void solve_on_right(routine *r, kiln_matrix a, kiln_matrix b);

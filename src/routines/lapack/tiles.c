@@ -8,18 +8,18 @@ enum { LEAST_ROW_ITEMS = 32, LEAST_COLUMNS = 8, MOST_COLUMNS = 128, LEAST_SLOTS 
 bool trusts_residency;
 
 typedef struct {
-  int group_size, own_numbers;
+  int group_size, own_numbers, compute_units;
 } tile_limits;
 
 /* A tile may take half of a large register budget, and a quarter of a small one. QR hides its latencies better with
  * twice the work-items, each with half as much. */
-static tile_limits limits_of(const routine *r, factorisation kind) {
+static tile_limits limits_of(const routine *r, factorisation kind, int compute_units) {
   enum { LARGE_BUDGET = 256, USUAL_GROUP_SIZE = 256, TILE_BYTES_PER_LOCAL_BYTE = 3 };
   const device *d = r->device;
   int budget = d->arch.register_budget, own_bytes = budget >= LARGE_BUDGET && kind != QR ? 2 * budget : budget;
   int64_t items = budget >= LARGE_BUDGET && kind == QR ? 2 * USUAL_GROUP_SIZE : USUAL_GROUP_SIZE;
   items = min64(items, TILE_BYTES_PER_LOCAL_BYTE * d->local_bytes / max64(own_bytes, LARGE_BUDGET));
-  return (tile_limits){group_size_up_to(d, (int)items), own_bytes / type_size(r->type)};
+  return (tile_limits){group_size_up_to(d, (int)items), own_bytes / type_size(r->type), compute_units};
 }
 
 bool is_large_batch(const routine *r) { return r->batches > r->device->compute_units; }
@@ -29,10 +29,10 @@ static int power_of_two_within(int64_t size, int least, int most) {
 }
 
 /* Only NVIDIA's driver is known to give each group of a small launch a compute unit of its own. */
-static bool can_be_resident(const routine *r, int64_t team) {
+static bool can_be_resident(const routine *r, tile_limits limits, int64_t team) {
   int64_t mail_bytes = r->batches * 8 * MAIL_WORDS(team, MOST_COLUMNS, type_size(r->type));
   return routine_can(r, FEATURE_WAITING) && (r->device->nvidia_sm >= 70 || trusts_residency) && team <= LARGEST_TEAM &&
-         team * r->batches <= r->device->compute_units && mail_bytes <= routine_scratch_room(r) / 2;
+         team * r->batches <= limits.compute_units && mail_bytes <= routine_scratch_room(r) / 2;
 }
 
 /* Gives a tile of this width the rows that hold a panel of A. */
@@ -47,9 +47,10 @@ static bool fit_panel(const routine *r, tile_limits limits, const kiln_matrix *a
   enum { MOST_GROUPS = 32 };
   /* Half the rows shorten a step by more than twice the groups lengthen its messages, up to a point. */
   int64_t doubled = divide_up(a->rows, t->rows / 2);
-  if (t->has_team && own_rows > 1 && t->rows > t->columns && doubled <= MOST_GROUPS && can_be_resident(r, doubled))
+  if (t->has_team && own_rows > 1 && t->rows > t->columns && doubled <= MOST_GROUPS &&
+      can_be_resident(r, limits, doubled))
     t->rows /= 2;
-  return !t->has_team || can_be_resident(r, divide_up(a->rows, t->rows));
+  return !t->has_team || can_be_resident(r, limits, divide_up(a->rows, t->rows));
 }
 
 /* Gives a tile of this width the rows of a diagonal block. What lies above the diagonal takes no registers, so there is
@@ -69,14 +70,21 @@ static bool fit_diagonal(const routine *r, tile_limits limits, const kiln_matrix
   while (!t->has_team && t->columns > 4 * t->slots && t->slots < most_slots &&
          2 * own_rows * t->slots <= limits.own_numbers)
     t->slots *= 2;
+  /* In a large batch a lone group takes the rows below that it has room for, which spares TRSM a pass over them. */
+  if (is_large_batch(r))
+    rows_below = (int)max64(min64(divide_up(a->rows, LEAST_ROW_ITEMS), limits.own_numbers / t->slots) - own_rows, 0);
   t->rows = (own_rows + rows_below) * LEAST_ROW_ITEMS;
   t->group_size = t->columns / t->slots * LEAST_ROW_ITEMS;
   return own_rows * t->slots <= limits.own_numbers;
 }
 
-tile_shape shortened_tile(tile_shape t, int64_t rows) {
-  t.rows = power_of_two_within(rows, LEAST_COLUMNS, t.rows);
-  t.group_size = (int)max64(t.rows, LEAST_ROW_ITEMS);
+tile_shape shortened_tile(tile_shape t, factorisation kind, int64_t rows) {
+  if (t.has_whole_rows) {
+    t.rows = power_of_two_within(rows, LEAST_COLUMNS, t.rows);
+    t.group_size = (int)max64(t.rows, LEAST_ROW_ITEMS);
+  } else if (kind == CHOLESKY) {
+    t.rows = (int)round_up(max64(rows, t.columns), LEAST_ROW_ITEMS);
+  }
   return t;
 }
 
@@ -93,16 +101,18 @@ static tile_shape tile_of_whole_rows(const routine *r, tile_limits limits, const
   return (tile_shape){rows, columns, columns, (int)max64(rows, LEAST_ROW_ITEMS), .has_whole_rows = true};
 }
 
-tile_shape choose_tile(const routine *r, factorisation kind, const kiln_matrix *a) {
-  tile_limits limits = limits_of(r, kind);
+tile_shape choose_tile(const routine *r, factorisation kind, const kiln_matrix *a, int compute_units) {
+  tile_limits limits = limits_of(r, kind, compute_units);
   if (!routine_can(r, FEATURE_REGISTER_PANELS) || limits.group_size < LEAST_ROW_ITEMS)
     return (tile_shape){0};
   tile_shape whole_rows = tile_of_whole_rows(r, limits, a);
   if (kind == LU && whole_rows.columns > 0)
     return whole_rows;
-  for (int columns = power_of_two_within(a->columns, LEAST_COLUMNS, MOST_COLUMNS); columns >= LEAST_COLUMNS;
-       columns /= 2) {
+  /* A large batch repays the launches between narrower panels, of which a compute unit holds more. */
+  int widest = kind == CHOLESKY && is_large_batch(r) ? MOST_COLUMNS / 2 : MOST_COLUMNS;
+  for (int columns = power_of_two_within(a->columns, LEAST_COLUMNS, widest); columns >= LEAST_COLUMNS; columns /= 2) {
     tile_shape t = {.columns = columns,
+                    .by_rows = lies_by_rows(a),
                     .slots = (int)max64(columns * LEAST_ROW_ITEMS / limits.group_size, LEAST_SLOTS)};
     if (t.slots <= (kind == QR ? LEAST_SLOTS : MOST_SLOTS) &&
         (kind == CHOLESKY ? fit_diagonal(r, limits, a, &t) : fit_panel(r, limits, a, &t)))
@@ -127,14 +137,14 @@ static bool updates_on_tensor_cores(const routine *r, tile_shape t) {
          routine_can(r, FEATURE_MMA) && t.columns / t.slots >= 4;
 }
 
-void define_tile(program *p, const routine *r, factorisation kind, tile_shape t, const kiln_matrix *a) {
+void define_tile(program *p, const routine *r, factorisation kind, tile_shape t) {
   define(p, "TILE_ROWS", t.rows);
   define(p, "TILE_COLUMNS", t.columns);
   define(p, "GROUP_SIZE", t.group_size);
   if (t.has_whole_rows)
     return;
   define(p, "SLOTS", t.slots);
-  define(p, "BY_ROWS", lies_by_rows(a));
+  define(p, "BY_ROWS", t.by_rows);
   define(p, "HAS_TEAM", t.has_team);
   if (kind == CHOLESKY) {
     bool uses_mma = updates_on_tensor_cores(r, t);

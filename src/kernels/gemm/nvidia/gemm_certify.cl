@@ -52,7 +52,7 @@ INLINE demand demand_of(strip a, strip b, int blocks_deep) {
   }
   UNROLL
   for (int distance = 1; distance < WARP_SIZE; distance *= 2)
-    d.threshold += from_lane(d.threshold, lane_id() ^ distance);
+    d.threshold += as_float(word_from_lane_xor(as_uint(d.threshold), distance));
   return warp_agrees(is_exact) ? (demand){0} : (demand){d.threshold, union_of_rows(d.rows), union_of_rows(d.columns)};
 }
 

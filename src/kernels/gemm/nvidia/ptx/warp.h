@@ -1,13 +1,11 @@
-/* PTX for one warp, from sm_80: shuffles, asynchronous copies, and matrix fragments. What F16 products need also
+/* PTX for one warp, from sm_80: conversions, asynchronous copies, and matrix fragments. What F16 products need also
  * has a form for sm_75.
  *
  * In a 16 by 8 fragment of accumulators, lane 4 g + q holds columns 2 q and 2 q + 1 of row g, and then of row g + 8. */
 #pragma once
-#include "kernels/common/types.h"
+#include "kernels/common/warp.h"
 
 #if NVIDIA_SM >= 75
-#define WARP_SIZE 32
-
 /* What tensor cores sum in, and the letter of its registers in an asm statement. */
 typedef real accumulator;
 #if IS_INTEGER
@@ -16,54 +14,14 @@ typedef real accumulator;
 #define ACC_REGISTER "f"
 #endif
 
-INLINE int lane_id(void) { return get_local_id(0) % WARP_SIZE; }
 INLINE uint shared_address(local const void *pointer) { return (uint)(size_t)pointer; }
 INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
-
-INLINE uint word_from_lane(uint value, int lane) {
-  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(lane));
-  return value;
-}
-
-INLINE ulong long_from_lane(ulong value, int lane) {
-  return upsample(word_from_lane(value >> 32, lane), word_from_lane(value, lane));
-}
-
-INLINE float from_lane(float value, int lane) { return as_float(word_from_lane(as_uint(value), lane)); }
-
-/* The shuffle tells the compiler that a warp agrees on this, so what follows from it can stay in uniform registers. */
-INLINE uint uniform_word(uint value) { return word_from_lane(value, 0); }
-
-INLINE int warp_id(void) { return uniform_word(get_local_id(0) / WARP_SIZE); }
 
 /* The compiler cannot tell that this is get_group_id(0), so it keeps nothing that it has worked out from that. */
 INLINE uint reread_group_id(void) {
   uint id;
   __asm__ volatile("mov.u32 %0, %%ctaid.x;" : "=r"(id));
   return id;
-}
-
-/* Whether a condition holds in every lane. The compiler then knows that a branch on it keeps the warp together. */
-INLINE bool warp_agrees(bool condition) {
-  uint all = condition;
-  __asm__ volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.all.pred p, p, -1; selp.u32 %0, 1, 0, p;}"
-                   : "+r"(all));
-  return all;
-}
-
-INLINE uint warp_maximum(uint value) {
-  __asm__ volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(value));
-  return value;
-}
-
-INLINE uint warp_sum(uint value) {
-  __asm__ volatile("redux.sync.add.u32 %0, %0, -1;" : "+r"(value));
-  return value;
-}
-
-INLINE uint warp_union(uint bits) {
-  __asm__ volatile("redux.sync.or.b32 %0, %0, -1;" : "+r"(bits));
-  return bits;
 }
 
 /* A predicated *sum += x y, where the compiler would branch or select. */

@@ -1,0 +1,41 @@
+/* Plans the launches that run beside a call's others. */
+#include "launch.h"
+
+bool routine_expect_forks(routine *r) {
+  r->side.is_expected |= routine_can(r, FEATURE_SIDE_QUEUE) && r->queue.in_order &&
+                         shared_scratch_budget(r) > r->scratch_peak + SCRATCH_HEADER_BYTES;
+  return r->side.is_expected;
+}
+
+static void change_sides(routine *r) {
+  r->side.is_recording = !r->side.is_recording;
+  exchange(&r->scratch_used, &r->side.scratch_used);
+  exchange(&r->scratch_peak, &r->side.scratch_peak);
+}
+
+static void plan_for_units(routine *r, int units) {
+  if (own_device(r))
+    r->own_device->compute_units = units;
+}
+
+/* The side queue belongs to a scratch block, so there is one even if no launch needs it. */
+void routine_fork(routine *r, int units) {
+  r->side.units = units;
+  r->side.scratch_used = SCRATCH_HEADER_BYTES;
+  r->side.scratch_peak = max64(r->side.scratch_peak, SCRATCH_HEADER_BYTES);
+  change_sides(r);
+  plan_for_units(r, units);
+}
+
+void routine_resume(routine *r) {
+  change_sides(r);
+  plan_for_units(r, r->target->device.compute_units - r->side.units);
+}
+
+void routine_join(routine *r) {
+  if (!r->side.units)
+    return;
+  r->side.units = 0;
+  r->side.must_join = true;
+  plan_for_units(r, r->target->device.compute_units);
+}

@@ -1,9 +1,11 @@
 /* Plans the launches that run beside a call's others. */
 #include "launch.h"
 
+/* With little scratch, products would lose more by sharing it than they gain by overlapping. */
 bool routine_expect_forks(routine *r) {
+  enum { LEAST_BYTES = 32 << 20 };
   r->side.is_expected |= routine_can(r, FEATURE_SIDE_QUEUE) && r->queue.in_order &&
-                         shared_scratch_budget(r) > r->scratch_peak + SCRATCH_HEADER_BYTES;
+                         shared_scratch_budget(r) >= r->scratch_peak + LEAST_BYTES;
   return r->side.is_expected;
 }
 

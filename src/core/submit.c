@@ -59,7 +59,9 @@ static void return_scratch(routine *r, scratch_block *block) {
     scratch_discard(block);
 }
 
-/* Makes what follows on one in-order queue wait for all that another holds. */
+/* Makes what follows on one in-order queue wait for all that another holds. Between two such points both queues write
+ * to the same buffer, though never to the same element. OpenCL leaves that to the driver, so FEATURE_SIDE_QUEUE is only
+ * for those that are known to allow it. */
 static void order_queues(routine *r, cl_command_queue earlier, cl_command_queue later) {
   cl_event end, barrier;
   if (!routine_check(r, clEnqueueMarkerWithWaitList(earlier, r->wait_count, r->wait_list, &end),

@@ -15,10 +15,10 @@ const tiling *tiling_sized(const tiling_table *table, const parameter_values *si
   return NULL;
 }
 
-/* The wgmma engine's 16-bit tiles take all that the L2 cache can give, and lose a quarter of their speed on lines that
- * straddle its sectors. A copy costs less than that once each element is used often enough. */
+/* The wgmma engine's 16-bit tiles take all that the L2 cache can give, and lose up to a quarter of their speed on lines
+ * that straddle its sectors. A copy costs less than that once each element is used often enough. */
 static bool is_bound_by_sectors(const tiling_table *table, const gemm_problem *p) {
-  enum { LEAST_SIDE = 3000 };
+  enum { LEAST_SIDE = 6000 };
   return table->types == TYPES_OF_16_BITS && table->tilings->relies_on == FEATURE_WGMMA &&
          min64(p->c.rows, p->c.columns) >= LEAST_SIDE;
 }

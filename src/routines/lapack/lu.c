@@ -10,24 +10,22 @@ typedef struct {
 /* In these functions a view has all the rows of the matrix, so that pivots index it as they are. `first` is the row in
  * which the diagonal meets the first column. */
 
-/* Applies factored columns, whose pivots have been applied to both, to some columns on their right. */
-static void update(routine *r, kiln_matrix factored, kiln_matrix right, int64_t first) {
+/* Applies some factored columns to others on their right. `unexchanged` are the columns that lack their pivots. */
+static void apply_factors(routine *r, const lu *f, kiln_matrix factored, kiln_matrix right, kiln_matrix unexchanged,
+                          int64_t first) {
   int64_t width = factored.columns;
+  exchange_rows(r, unexchanged, first, kiln_slice(f->pivots, first, width), KILN_FORWARD, unexchanged.columns);
   solve_on_left(r, unit_lower(rows_of(factored, first, width)), rows_of(right, first, width));
   subtract_product(r, block_from(factored, first + width, 0), rows_of(right, first, width),
                    block_from(right, first + width, 0));
-}
-
-static void apply_pivots(routine *r, const lu *f, kiln_matrix a, int64_t width, int64_t first) {
-  exchange_rows(r, a, first, kiln_slice(f->pivots, first, width), KILN_FORWARD, a.columns);
 }
 
 /* Applies the first `width` columns of A, which are factored, to any others. */
 static void eliminate(routine *r, const lu *f, kiln_matrix a, int64_t width, int64_t first) {
   kiln_matrix right = block_from(a, 0, width);
   /* A team leaves the rows of its panel where they were. */
-  apply_pivots(r, f, f->panels.tile.has_team && width <= f->panels.width ? a : right, width, first);
-  update(r, columns_of(a, 0, width), right, first);
+  bool is_panel_of_team = f->panels.tile.has_team && width <= f->panels.width;
+  apply_factors(r, f, columns_of(a, 0, width), right, is_panel_of_team ? a : right, first);
 }
 
 /* The same, but it may leave the last columns to launches aside, and then returns true. */
@@ -36,10 +34,8 @@ static bool eliminate_ahead(routine *r, const lu *f, kiln_matrix a, int64_t widt
   eliminate(r, f, columns_of(a, 0, a.columns - late.columns), width, first);
   kiln_matrix last = block_from(a, 0, a.columns - late.columns);
   if (late.columns > 0)
-    ASIDE (r, late.units) {
-      apply_pivots(r, f, last, width, first);
-      update(r, columns_of(a, 0, width), last, first);
-    }
+    ASIDE (r, late.units)
+      apply_factors(r, f, columns_of(a, 0, width), last, last, first);
   return late.columns > 0;
 }
 

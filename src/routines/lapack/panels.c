@@ -127,7 +127,7 @@ static int64_t widest_gpu_block(const routine *r, const panel_plan *plan, int64_
     return 32 * NARROW;
   /* With look-ahead, a block need only be so wide that the products keep up with the panels. */
   if (plan->looks_ahead && columns * type_size(r->type) <= 32768)
-    return columns > 4608 ? 2 * NARROW : NARROW;
+    return columns > 6000 ? 2 * NARROW : NARROW;
   if (columns > 3072)
     return columns > 10240 ? 8 * NARROW : 4 * NARROW;
   return plan->kind == CHOLESKY ? 3 * NARROW : NARROW;

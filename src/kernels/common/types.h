@@ -57,7 +57,8 @@
 #define STREAMING_GROUP_OF(size) GROUP_OF(size)
 #endif
 
-/* The core cuts a long launch into parts with global offsets, which OpenCL leaves out of a group's number. */
+/* The core cuts a long launch into parts with global offsets, which OpenCL leaves out of a group's number.
+ * get_num_groups() and get_global_size() still describe only one part. */
 #ifdef IN_PARTS
 #undef get_group_id
 #define get_group_id(dimension) (get_global_id(dimension) / get_local_size(dimension))

@@ -21,6 +21,10 @@ for program in "${programs[@]}"; do
     -Xclang "$builtins" -I"$folder" -D__OPENCL_VERSION__=120 -DKERNEL=checked -DIS_CPU=0 "${options[@]}" "$kernel" \
     -o "$work/plain.ptx"
   echo "compiled with$program"
+  if [[ $program == *-DIN_PARTS* && $(sed -n '/begin inline asm/,/end inline asm/p' "$work/plain.ptx") == *%ctaid* ]]; then
+    echo "Inline PTX reads %ctaid, which starts again from 0 in each part of a launch."
+    exit 1
+  fi
   if ! command -v ptxas >/dev/null; then
     echo "not assembled: there is no ptxas"
     continue

@@ -17,10 +17,15 @@ typedef real accumulator;
 INLINE uint shared_address(local const void *pointer) { return (uint)(size_t)pointer; }
 INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 
-/* The compiler cannot tell that this is get_group_id(0), so it keeps nothing that it has worked out from that. */
+/* The compiler cannot tell that this is get_group_id(0), so it keeps nothing that it has worked out from that. The
+ * hardware's own number will not do for a launch in parts, since it starts again from 0 in each part. */
 INLINE uint reread_group_id(void) {
   uint id;
+#ifdef IN_PARTS
+  __asm__ volatile("mov.u32 %0, %1;" : "=r"(id) : "r"((uint)get_group_id(0)));
+#else
   __asm__ volatile("mov.u32 %0, %%ctaid.x;" : "=r"(id));
+#endif
   return id;
 }
 

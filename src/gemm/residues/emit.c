@@ -11,8 +11,7 @@ kiln_matrix residue_planes(kiln_type type, int64_t rows, int64_t columns, bool a
   int64_t pitch = round_up(columns, are_products ? LARGEST_TILE : 2 * PACK_BLOCK);
   kiln_matrix plane =
       kiln_row_major(SCRATCH, KILN_I8, rows, are_products ? columns : round_up(columns, PACK_BLOCK), pitch);
-  return kiln_batched(plane, type_is_complex(type) ? COMPLEX_PLANES : REAL_PLANES,
-                      round_up(rows, LARGEST_TILE) * pitch);
+  return kiln_batched(plane, plane_count(type_is_complex(type)), round_up(rows, LARGEST_TILE) * pitch);
 }
 
 gemm_problem plane_product(const gemm_problem *panel, kiln_matrix a, kiln_matrix b, kiln_matrix c) {

@@ -1,8 +1,8 @@
 /* The residue engine's plan: panels that fit the scratch limit, and the time that they take. */
 #include "gemm/cost_model.h"
 #include "gemm/multiply.h"
-#include "kernels/gemm/residues/layout.h"
 #include "residues.h"
+#include "tables.h"
 #include <math.h>
 
 enum { GRANULE = 256 };
@@ -82,7 +82,7 @@ static bool plan_residues(const device *d, const gemm_limits *limits, const gemm
   enum { SHORTEST_NANOSECONDS = 40000, SPARE_BYTES = 128 << 10 };
   if (plan->nanoseconds < SHORTEST_NANOSECONDS || !takes(d, limits, p))
     return false;
-  int64_t planes = type_is_complex(gemm_type(p)) ? COMPLEX_PLANES : REAL_PLANES;
+  int64_t planes = plane_count(type_is_complex(gemm_type(p)));
   panel_size size = {0};
   double time =
       choose_panels(&size, d, p, planes, limits->scratch_bytes - SPARE_BYTES - 4 * (p->c.rows + p->c.columns));

@@ -51,7 +51,7 @@ static residue_tables make_residue_tables(bool is_complex) {
   static const int real_moduli[] = {REAL_MODULI}, complex_moduli[] = {COMPLEX_MODULI};
   const int *moduli = is_complex ? complex_moduli : real_moduli;
   residue_tables t = {0};
-  int parts = is_complex ? 2 : 1, planes = is_complex ? COMPLEX_PLANES : REAL_PLANES, count = planes / parts;
+  int parts = is_complex ? 2 : 1, planes = plane_count(is_complex), count = planes / parts;
   for (int plane = 0; plane < planes; plane++) {
     int m = plane / parts, modulus = moduli[m], others = parts;
     int root = is_complex ? root_of_minus_one(modulus) : 0, unit = plane % parts ? modulus - root : root;

@@ -3,6 +3,8 @@
 #include "kernels/gemm/residues/layout.h"
 #include <stdbool.h>
 
+static inline int plane_count(bool is_complex) { return is_complex ? COMPLEX_PLANES : REAL_PLANES; }
+
 typedef struct {
   conversion_table conversion;
   reconstruction_table reconstruction;

@@ -5,7 +5,7 @@
 
 #define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
 #define TILE_COLUMNS (TILE_BROADCASTS / PARTS)
-#define LINE_VECTORS (64 / (int)sizeof(vec))
+#define LINE_VECTORS (CACHE_LINE_BYTES / (int)sizeof(vec))
 
 /* What the micro-kernel reads of an operand: a packed panel, or the operand in place. A's rows are adjacent. */
 typedef struct {

@@ -11,7 +11,7 @@
 #include "kernels/gemm/thin/plan.h"
 
 /* The elements of A in a cache line. */
-#define LINE_ELEMENTS (64 / BYTES_OF(A_TYPE))
+#define LINE_ELEMENTS (CACHE_LINE_BYTES / BYTES_OF(A_TYPE))
 
 #define EACH(index, count)                                                                                             \
   UNROLL                                                                                                               \

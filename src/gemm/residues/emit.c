@@ -91,7 +91,7 @@ static void reconstruct(const residue_job *job, gemm_problem panel, const panel_
   launch_gemm(job->r, &kernel, size, &panel, others, COUNT_OF(others));
 }
 
-/* On the diagonal of a real rank-k update, A's planes serve as B's too. */
+/* On the diagonal of a symmetric rank-k update, A's planes serve as B's too. */
 static bool shares_planes(const gemm_problem *panel) {
   kiln_matrix b = operand_b(panel);
   return memcmp(&panel->a, &b, sizeof b) == 0;

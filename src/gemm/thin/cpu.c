@@ -4,7 +4,7 @@
 #include "gemm/split_k.h"
 #include "thin.h"
 
-/* Blocks and their depths are multiples of two of any vector's length. */
+/* A block's rows and depth are multiples of this, which is twice the longest vector. */
 enum { GRANULE = 32 };
 
 /* The columns that the kernel takes at once: at most four, in even groups. */

@@ -4,7 +4,7 @@
  *   output_element   an output as it is stored
  *   number           what arithmetic is done in: float, double, a pair of them, or int for I8
  *   real             one part of a number
- *   output_number    what scalars are, and what a sum becomes on its way to the output: a number, but for I8
+ *   output_number    what scalars are, and what a sum becomes on its way to the output: a number, except with I8
  *
  * with the loads, stores and arithmetic that work the same for all of them. */
 #pragma once

@@ -41,8 +41,8 @@ typedef vec_of_8_bits loose_vec_of_8_bits __attribute__((aligned(1)));
 #define WRITE_VECTOR(vector, part, address, value) JOIN(vstore, VECTOR_WIDTH)(value, 0, (global part *)(address))
 #endif
 
-/* Between F16 or BF16 and F32. Rounding is as in to_16_bits(). Other kernels have no 16-bit data, and never call them.
- */
+/* Conversions between F32 and F16 or BF16, which round as to_16_bits() does. Kernels that cannot have 16-bit data get
+ * stubs, which only dead branches call. */
 #if IS_DOUBLE || IS_COMPLEX || OUTPUT_IS_INTEGER
 INLINE output_vec widen_vector(vec_of_16_bits bits, int type) { return 0; }
 INLINE vec_of_16_bits narrow_vector(output_vec v, int type) { return 0; }

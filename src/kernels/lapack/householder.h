@@ -20,7 +20,7 @@
 #define GREATEST_EXPONENT 126
 #endif
 
-/* Tries beyond this many cannot help, but for the first column of Inf after one of tiny numbers. */
+/* Enough for the scaling to cross the whole range of exponents in blind steps. */
 #define MOST_TRIES 8
 
 INLINE real squared(number n) { return real_part(multiply(n, conjugate_if(true, n))); }

@@ -4,7 +4,7 @@
 #include "kernels/common/warp.h"
 #include "kernels/lapack/constants.h"
 
-/* Merits compare word by word. After the magnitude comes the position, so the highest row wins a tie, as in LAPACK. */
+/* Merits compare word by word. After the magnitude comes the position, so the first row wins a tie, as in LAPACK. */
 #define MERIT_WORDS (IS_DOUBLE ? 3 : 2)
 
 typedef struct {

@@ -2,14 +2,14 @@
  * each other. So it runs on any GPU, at any height.
  *
  * Each column needs something from all the rows: LU the greatest element, and QR some sums. The groups leave their
- * parts of that in notes, and the end of the launch makes them visible. Launch `step` therefore finishes column step -
- * 1 from the last launch's notes, and then writes the notes for column `step`. A group reads no rows of A but its own.
- */
+ * parts of that in notes, and the end of the launch makes them visible. Launch `step` therefore finishes the column
+ * before `step` from the last launch's notes, and then writes the notes for column `step`. A group reads no rows of A
+ * but its own. */
 #pragma once
 #include "kernels/lapack/columns.h"
 #include "kernels/lapack/constants.h"
 
-/* The host reserves WIDTH numbers and 16 bytes for each. */
+/* For each note, the host reserves WIDTH numbers and 16 bytes more. */
 typedef struct {
   number row[WIDTH];
   long label; /* LU's position of the row, or the exponent by which QR has scaled it */

@@ -29,7 +29,7 @@ INLINE output_vec quick_exp2(output_vec x) {
 ACTIVATION_FUNCTION(activate_vector, output_vec)
 
 /* store_element() for vectors of interior elements, in three steps so that a tile can test beta once.
- * `rows` is less than a vector has only where there are masks. */
+ * `rows` is a whole vector's, or with HAS_MASKS perhaps fewer. */
 INLINE output_vec scaled_vector(destination d, long row, long column, vec sum) {
   return scale_vector(d.alpha,
                       SCALED(to_output_vector(sum),

@@ -7,8 +7,8 @@
 #include "kernels/gemm/cpu/micro_kernel.h"
 #include "kernels/gemm/cpu/operand.h"
 
-/* Depths that are packed together when they do not lie together: few enough for the CPU to prefetch each as a stream.
- */
+/* The depths that are packed at a time unless the operand is K-major: few enough that the CPU prefetches each as a
+ * stream. */
 #define PACKING_DEPTHS 16
 
 INLINE long panel_length(int width, int depths) {

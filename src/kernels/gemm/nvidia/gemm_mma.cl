@@ -1,4 +1,4 @@
-/* The engine for sm_80 and later, for F16, BF16, split F32 and C32, F64, C64 and I8.
+/* The engine for sm_80 and later, for F16, BF16, split F32 and C32, F64, C64 and I8. It also takes F16 on sm_75.
  *
  * A group computes one tile, and each warp WARP_M by WARP_N of it. All work-items copy the operands into a ring of
  * STAGES stages, each of TILE_K depths, while they multiply the oldest.

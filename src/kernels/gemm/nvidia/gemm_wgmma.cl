@@ -2,9 +2,8 @@
  *
  * A group stays on its compute unit and takes tile after tile. One work-item, the producer, has the copy engine fill
  * the ring of stages, and the consumer warps multiply straight from them. So the next tile's operands arrive while this
- * tile's accumulators are stored. Consumers work as warpgroups of four, but for F64 and C64, which only single warps
- * take.
- */
+ * tile's accumulators are stored. Consumers multiply as warpgroups of four. F64 and C64 have no warpgroup instruction,
+ * so there each warp multiplies on its own. */
 // lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DFORMAT=0 -DTILE_M=128 -DTILE_N=256 -DTILE_K=64 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_K_MAJOR=0 -DB_K_MAJOR=1 -DBIASED=2 -DBIAS_TYPE=3 -DHAS_ADDEND=1 -DACTIVATION=3 -DNVIDIA_SM=90
 // lint-options: -DTYPE=9 -DOUTPUT_TYPE=2 -DFORMAT=0 -DTILE_M=128 -DTILE_N=256 -DTILE_K=128 -DWARP_M=16 -DWARP_N=256 -DSTAGES=3 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DHAS_ROW_SCALES=1 -DHAS_COLUMN_SCALES=1 -DBIASED=2 -DNVIDIA_SM=90
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=1 -DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARP_M=8 -DWARP_N=64 -DSTAGES=4 -DBLOCK_TRIANGULAR=2 -DNVIDIA_SM=90

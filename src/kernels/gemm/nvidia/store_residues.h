@@ -1,5 +1,5 @@
-/* The epilogue of the residue engine's INT8 products. Each batch member is a plane, and its sums are stored as bytes
- * from 0 to its modulus. C is padded to whole tiles.
+/* The epilogue of the residue engine's INT8 products. Each batch member is a plane, and its sums are stored as bytes:
+ * their remainders by the plane's modulus. C is padded to whole tiles.
  *
  * So that a lane can store 8 bytes at once, each 32 columns are stored in the order of the lanes that hold them: column
  * 8 j + 2 q + e goes to byte 8 q + 2 j + e. */

@@ -3,8 +3,8 @@
  * Each row of A and column of B is scaled by a power of two, to a 2-norm just under 2^54.5, and rounded to integers.
  * Every element of their product is then an integer under 2^109 in size. It is found from its residues for some coprime
  * moduli of at most 256, whose product is over 2^110, by the Chinese remainder theorem. Those residues come from one
- * INT8 product for each modulus. The rounding to integers is the only error but for the last; residue_survey.cl bounds
- * it.
+ * INT8 product for each modulus. The only errors are the rounding to integers, which residue_survey.cl bounds, and the
+ * result's own rounding to F64.
  *
  * The moduli for complex numbers each have a square root j of -1. Then x + y i maps to the pair x + y j and x - y j,
  * and pairs multiply element by element. So a complex product takes two INT8 products for each modulus, and not four.

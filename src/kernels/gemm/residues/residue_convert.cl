@@ -1,4 +1,4 @@
-/* Writes a window of an operand as K-major planes of residues, each from -128 on. The depth is padded with zeros. */
+/* Writes a window of an operand as K-major planes of residues, each a signed byte. The depth is padded with zeros. */
 // lint-options: -DTYPE=4 -DOUTPUT_TYPE=4 -DMIRRORED=1 -DNVIDIA_SM=80
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6
 #include "kernels/gemm/residues/residues.h"

@@ -3,8 +3,8 @@
  * If no element has a bit that the scaling rounds away, the product is exact. Otherwise two things must hold.
  *
  * - Rounding to integers puts an output off by at most 0.71 √k u ‖a‖₂ ‖b‖₂, and typically by under u ‖a‖₂ ‖b‖₂. So
- *   |a|·|b| must not be much less than ‖a‖₂ ‖b‖₂. The ratio is the cosine of the angle between |a| and |b|, and that
- * angle is at most the sum of their angles to a vector of ones. The cosine of each of those is ‖x‖₁ / (√k ‖x‖₂).
+ *   |a|·|b| must not be much less than ‖a‖₂ ‖b‖₂. The ratio is the cosine of the angle between |a| and |b|. That
+ *   angle is at most the sum of their angles to a vector of ones, each with a cosine of ‖x‖₁ / (√k ‖x‖₂).
  * - Plain arithmetic must not be exact. It is not if an element of 28 bits or more meets another, as it must if a row
  *   and a column have over k of those between them.
  *

@@ -9,7 +9,7 @@ enum { MOST_THIN_COLUMNS = 16 };
 enum { THIN_CACHED_BYTES = 128 << 10, THIN_DOT_BYTES = 32 << 10 };
 
 typedef struct {
-  int64_t blocks, rows; /* C is cut into this many blocks of this many rows, a multiple of any two vectors */
+  int64_t blocks, rows; /* C is cut into this many blocks of this many rows, a whole number of pairs of vectors */
   int64_t columns;      /* C's, rounded up to a multiple of those that the kernel takes at once */
   int64_t depth;        /* of the copy of B that goes with a K-major A */
   int64_t task_ranges;

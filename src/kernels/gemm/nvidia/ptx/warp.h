@@ -183,8 +183,8 @@ INLINE void mma_elements(int *acc, uint4 a, uint2 b) {
 #endif
 
 #ifdef cl_khr_fp64
-/* An operand takes adjacent registers. If a value is in it twice, the assembler lays it out anew for
- * each instruction. */
+/* x, in a register of its own. An mma operand takes adjacent registers, and if it holds the same value twice, the
+ * assembler lays it out anew for each instruction. Adding -0 changes no value. */
 INLINE double distinct_copy(double x) {
   __asm__("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(x));
   return x;

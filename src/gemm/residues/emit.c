@@ -11,8 +11,7 @@ kiln_matrix residue_planes(kiln_type type, int64_t rows, int64_t columns, bool a
   int64_t pitch = round_up(columns, are_products ? LARGEST_TILE : 2 * PACK_BLOCK);
   kiln_matrix plane =
       kiln_row_major(SCRATCH, KILN_I8, rows, are_products ? columns : round_up(columns, PACK_BLOCK), pitch);
-  return kiln_batched(plane, type_is_complex(type) ? COMPLEX_PLANES : REAL_PLANES,
-                      round_up(rows, LARGEST_TILE) * pitch);
+  return kiln_batched(plane, plane_count(type_is_complex(type)), round_up(rows, LARGEST_TILE) * pitch);
 }
 
 gemm_problem plane_product(const gemm_problem *panel, kiln_matrix a, kiln_matrix b, kiln_matrix c) {
@@ -92,7 +91,7 @@ static void reconstruct(const residue_job *job, gemm_problem panel, const panel_
   launch_gemm(job->r, &kernel, size, &panel, others, COUNT_OF(others));
 }
 
-/* On the diagonal of a real rank-k update, A's planes serve as B's too. */
+/* On the diagonal of a symmetric rank-k update, A's planes serve as B's too. */
 static bool shares_planes(const gemm_problem *panel) {
   kiln_matrix b = operand_b(panel);
   return memcmp(&panel->a, &b, sizeof b) == 0;

@@ -4,7 +4,7 @@
  *   output_element   an output as it is stored
  *   number           what arithmetic is done in: float, double, a pair of them, or int for I8
  *   real             one part of a number
- *   output_number    what scalars are, and what a sum becomes on its way to the output: a number, but for I8
+ *   output_number    what scalars are, and what a sum becomes on its way to the output: a number, except with I8
  *
  * with the loads, stores and arithmetic that work the same for all of them. */
 #pragma once
@@ -57,7 +57,8 @@
 #define STREAMING_GROUP_OF(size) GROUP_OF(size)
 #endif
 
-/* The core cuts a long launch into parts with global offsets, which OpenCL leaves out of a group's number. */
+/* The core cuts a long launch into parts with global offsets, which OpenCL leaves out of a group's number.
+ * get_num_groups() and get_global_size() still describe only one part. */
 #ifdef IN_PARTS
 #undef get_group_id
 #define get_group_id(dimension) (get_global_id(dimension) / get_local_size(dimension))

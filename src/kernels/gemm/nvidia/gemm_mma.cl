@@ -1,4 +1,4 @@
-/* The engine for sm_80 and later, for F16, BF16, split F32 and C32, F64, C64 and I8.
+/* The engine for sm_80 and later, for F16, BF16, split F32 and C32, F64, C64 and I8. It also takes F16 on sm_75.
  *
  * A group computes one tile, and each warp WARP_M by WARP_N of it. All work-items copy the operands into a ring of
  * STAGES stages, each of TILE_K depths, while they multiply the oldest.
@@ -11,6 +11,7 @@
 // lint-options: -DTYPE=5 -DOUTPUT_TYPE=5 -DFORMAT=1 -DBLOCK_TRIANGULAR=2 -DTILE_M=32 -DTILE_N=32 -DTILE_K=16 -DWARP_M=16 -DWARP_N=16 -DSTAGES=4 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DCONJUGATES=2 -DNVIDIA_SM=80
 // lint-options: -DTYPE=6 -DOUTPUT_TYPE=6 -DFORMAT=0 -DTILE_M=64 -DTILE_N=64 -DTILE_K=8 -DWARP_M=32 -DWARP_N=32 -DSTAGES=3 -DA_K_MAJOR=1 -DB_K_MAJOR=0 -DCONJUGATES=1 -DNVIDIA_SM=80
 // lint-options: -DTYPE=9 -DOUTPUT_TYPE=9 -DFORMAT=0 -DTILE_M=128 -DTILE_N=128 -DTILE_K=64 -DWARP_M=64 -DWARP_N=64 -DSTAGES=3 -DA_K_MAJOR=1 -DB_K_MAJOR=1 -DCONDITION=1 -DNVIDIA_SM=80
+// lint-options: -DTYPE=1 -DOUTPUT_TYPE=1 -DFORMAT=0 -DTILE_M=128 -DTILE_N=128 -DTILE_K=32 -DWARP_M=64 -DWARP_N=64 -DSTAGES=3 -DA_K_MAJOR=1 -DB_K_MAJOR=0 -DIN_PARTS=1 -DNVIDIA_SM=75
 #include "kernels/gemm/nvidia/store_residues.h"
 #include "kernels/gemm/nvidia/unsplit_step.h"
 #include "kernels/gemm/nvidia/warp_step.h"

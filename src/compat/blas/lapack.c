@@ -10,6 +10,8 @@ const char BREAKDOWN[] = "the matrix is singular or indefinite";
 
 int64_t least_workspace(const blas_call *call) {
   int64_t least = call->routine == ORMQR && call->side == RIGHT ? call->m : call->n;
+  if (call->routine == GEQRF && call->m == 0)
+    least = 1;
   if (call->routine == GELS)
     least = min64(call->m, call->n) + max64(min64(call->m, call->n), call->k);
   return max64(least, 1);

@@ -57,6 +57,8 @@ static bool workspaces(void) {
   CHECK(info == -4 && bad_argument == 4);
   find("dgeqrf_")(&zero, &two, a, &one, tau, work, &two, &info);
   CHECK(info == 0 && a[0] == 3);
+  find("dgeqrf_")(&zero, &two, a, &one, tau, work, &one, &info);
+  CHECK(info == 0);
   work[0] = 0;
   find("dgeqrf_")(&two, &two, a, &two, tau, work, &two, &info);
   return info == 0 && fabs(a[0] + 5) < 1e-14 && work[0] >= 2;

@@ -83,12 +83,13 @@ static bool solve_if_zero(const blas_call *call) {
   return true;
 }
 
-/* With no host to ask, a breakdown leaves what LAPACK documents: the factors, and no solution or inverse. */
+/* With no host to ask, a breakdown leaves what LAPACK does: the factors, and no solution or inverse. The operands have
+ * been restored, so the routine runs again with no right-hand sides. GETRI's input is the factors already. */
 static bool keep_only_factors(host_device *d, blas_work work) {
-  if (work.routine == GETRI || work.routine == GELS)
+  if (work.routine == GETRI)
     return true;
-  work.view_count -= work.routine != POTRF;
-  work.routine = work.routine == GESV ? GETRF : POTRF;
+  if (work.routine != POTRF)
+    work.views[work.view_count - 1].columns = 0;
   return run_staged(d, &work);
 }
 

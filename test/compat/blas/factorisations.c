@@ -42,6 +42,9 @@ static bool breakdowns(void) {
   CHECK(info == 2 && singular[0] == 2 && singular[1] == 0.5);
   find("dposv_")("L", &two, &one, indefinite, &two, b, &two, &info, one);
   CHECK(info == 2 && b[0] == 5 && b[1] == 6 && indefinite[0] == 2 && isnan(indefinite[2]));
+  double low_rank[] = {3, 4, 0, 0};
+  find("dgels_")("N", &two, &two, &one, low_rank, &two, b, &two, work, &(int){8}, &info, one);
+  CHECK(info == 2 && fabs(low_rank[0] + 5) < 1e-14 && low_rank[3] == 0);
   find("dgels_")("N", &two, &two, &one, zeros, &two, b, &two, work, &(int){8}, &info, one);
   return info == 0 && b[0] == 0 && b[1] == 0;
 }

@@ -2,11 +2,14 @@
 #include "layout.h"
 #include "os/integer.h"
 #include "transfer.h"
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-const char BREAKDOWN[] = "the matrix is singular or indefinite";
+static const char BREAKDOWN[] = "the matrix is singular or indefinite", EXTREME[] = "A or B needs scaling";
+
+bool is_due_to_data(const char *failure) { return !strcmp(failure, BREAKDOWN) || !strcmp(failure, EXTREME); }
 
 int64_t least_workspace(const blas_call *call) {
   int64_t least = call->routine == ORMQR && call->side == RIGHT ? call->m : call->n;
@@ -69,18 +72,31 @@ static bool run_unless_it_breaks_down(host_device *d, const blas_work *work) {
   return true;
 }
 
-/* LAPACK's GELS gives the solution 0 for a matrix of zeros, where Kiln finds the rank too low. */
-static bool solve_if_zero(const blas_call *call) {
+/* The largest magnitude among the real and imaginary parts of a matrix, or NaN if it has one. */
+static double largest_part(kiln_type type, const blas_operand *a, int64_t rows, int64_t columns) {
+  int64_t parts = type_parts(type);
+  bool is_single = type_real(type) == KILN_F32;
+  double largest = 0;
+  for (int64_t j = 0; j < columns; j++)
+    for (int64_t i = j * a->stride * parts; i < (j * a->stride + rows) * parts; i++) {
+      double part = fabs(is_single ? ((const float *)a->base)[i] : ((const double *)a->base)[i]);
+      if (isnan(part))
+        return part;
+      largest = part > largest ? part : largest;
+    }
+  return largest;
+}
+
+/* Whether LAPACK's GELS would scale a matrix with this largest element, to keep clear of underflow and overflow. */
+static bool needs_scaling(kiln_type type, double largest) {
+  double least = type_real(type) == KILN_F32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+  return (largest > 0 && largest < least) || largest > 1 / least;
+}
+
+static void clear_solution(const blas_call *call) {
   size_t size = kiln_type_size(call->type);
-  int64_t parts = type_parts(call->type);
-  for (int64_t j = 0; j < call->n; j++)
-    for (int64_t i = j * call->a.stride * parts; i < (j * call->a.stride + call->m) * parts; i++)
-      if (type_real(call->type) == KILN_F32 ? ((const float *)call->a.base)[i] != 0
-                                            : ((const double *)call->a.base)[i] != 0)
-        return false;
   for (int64_t j = 0; j < call->k; j++)
     memset((char *)call->b.base + (size_t)(j * call->b.stride) * size, 0, (size_t)max64(call->m, call->n) * size);
-  return true;
 }
 
 /* With no host to ask, a breakdown leaves what LAPACK does: the factors, and no solution or inverse. The operands have
@@ -101,12 +117,8 @@ static bool run_with_info(host_device *d, const blas_work *work, bool has_host, 
   return !has_host && *info > 0 && keep_only_factors(d, *work);
 }
 
-bool run_lapack(host_device *d, const decoded_call *decoded, const blas_work *given, bool has_host) {
+static bool run_routine(host_device *d, const decoded_call *decoded, const blas_work *given, bool has_host) {
   const blas_call *call = &decoded->call;
-  if (call->routine == GELS && solve_if_zero(call)) {
-    finish_lapack(decoded, 0);
-    return true;
-  }
   if (staged_size(given) > d->largest_buffer)
     return device_fails("the matrices do not fit the device");
   blas_work work = *given;
@@ -128,4 +140,24 @@ bool run_lapack(host_device *d, const decoded_call *decoded, const blas_work *gi
     finish_lapack(decoded, info);
   free(own);
   return has_run;
+}
+
+/* Unlike kiln_gels(), LAPACK's GELS gives the solution 0 for an A of zeros, and scales operands of extreme size. */
+static bool run_gels(host_device *d, const decoded_call *decoded, const blas_work *work, bool has_host) {
+  const blas_call *call = &decoded->call;
+  double largest_in_a = largest_part(call->type, &call->a, call->m, call->n);
+  if (largest_in_a == 0) {
+    clear_solution(call);
+    finish_lapack(decoded, 0);
+    return true;
+  }
+  int64_t equations = work->views[0].rows; /* any further rows of B are only room for the solution */
+  if (has_host && (needs_scaling(call->type, largest_in_a) ||
+                   needs_scaling(call->type, largest_part(call->type, &call->b, equations, call->k))))
+    return device_fails("%s", EXTREME);
+  return run_routine(d, decoded, work, has_host);
+}
+
+bool run_lapack(host_device *d, const decoded_call *decoded, const blas_work *work, bool has_host) {
+  return (work->routine == GELS ? run_gels : run_routine)(d, decoded, work, has_host);
 }

@@ -71,8 +71,8 @@ static void report_failure(int symbol, device_need need) {
     fprintf(stderr, "kiln: %s cannot run: there is no host BLAS, and %s\n", name.text, device_failure());
     abort();
   }
-  if (!strcmp(device_failure(), BREAKDOWN)) {
-    LOG(LOG_CALLS, "%s is left to the host BLAS: %s", name.text, BREAKDOWN);
+  if (is_due_to_data(device_failure())) {
+    LOG(LOG_CALLS, "%s is left to the host BLAS: %s", name.text, device_failure());
     return;
   }
   if (need == PREFERRED && !atomic_flag_test_and_set(&has_warned))

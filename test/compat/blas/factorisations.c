@@ -1,5 +1,5 @@
 /* What LAPACK's interface adds to the factorisations. xlintst.sh checks their numbers. The program is linked to Kiln
- * alone, and must pass with the system's LAPACK as its host and with none. */
+ * alone, and must pass with the system's LAPACK as its host and, but for extremes(), with none. */
 #include "scenes.h"
 #include <dlfcn.h>
 #include <math.h>
@@ -67,7 +67,19 @@ static bool workspaces(void) {
   return info == 0 && fabs(a[0] + 5) < 1e-14 && work[0] >= 2;
 }
 
+/* GELS with A and B near the ends of the range. A and B are constant columns, so the solution is their ratio. */
+static bool extremes(void) {
+  static const double cases[][2] = {{0x1.8p1023, 0x1.8p1000}, {1, 0x1.8p1023}, {0x1p-1073, 0x1p-900}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    double a[] = {cases[i][0], cases[i][0]}, b[] = {cases[i][1], cases[i][1]}, work[2];
+    int32_t info = -1;
+    find("dgels_")("N", &two, &one, &one, a, &two, b, &two, work, &two, &info, one);
+    CHECK(info == 0 && fabs(b[0] / (cases[i][1] / cases[i][0]) - 1) < 1e-14);
+  }
+  return true;
+}
+
 int main(int argc, char **argv) {
-  static const scene scenes[] = {SCENE(widths), SCENE(breakdowns), SCENE(workspaces), {0}};
+  static const scene scenes[] = {SCENE(widths), SCENE(breakdowns), SCENE(workspaces), SCENE(extremes), {0}};
   return run_scenes(scenes, argc, argv);
 }

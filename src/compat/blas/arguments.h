@@ -19,6 +19,14 @@ void decode(const blas_function *function, const call_frame *frame, int integer_
 /* Puts a function's value where its caller expects it. */
 void return_value(const blas_function *function, const decoded_call *decoded, call_frame *frame);
 
+/* The index of the view that was made from one of a call's operands, or -1. */
+static inline int view_of(const blas_work *work, const blas_operand *source) {
+  int view = work->view_count - 1;
+  while (view >= 0 && work->sources[view] != source)
+    view--;
+  return view;
+}
+
 /* The position of the first bad argument, from 1, or else 0. */
 int first_bad_argument(const blas_function *function, const blas_call *call, const blas_work *work);
 

@@ -24,10 +24,7 @@ static int64_t largest_size(const blas_call *call, const int64_t *size) {
 
 /* The helper that made a view sets its top eight flags if the leading dimension is short. */
 static bool has_short_stride(const blas_work *work, const blas_operand *operand) {
-  int view = 0;
-  while (work->sources[view] != operand)
-    view++;
-  return operand->stride < 1 || work->views[view].flags >> 24;
+  return operand->stride < 1 || work->views[view_of(work, operand)].flags >> 24;
 }
 
 static bool is_valid(const parameter *p, const blas_call *call, const blas_work *work) {

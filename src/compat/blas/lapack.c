@@ -49,13 +49,6 @@ void finish_lapack(const decoded_call *decoded, int64_t info) {
          kiln_type_size(call->type));
 }
 
-static int view_of(const blas_work *work, const blas_operand *source) {
-  int view = work->view_count - 1;
-  while (view >= 0 && work->sources[view] != source)
-    view--;
-  return view;
-}
-
 /* Puts a view in memory of Kiln's own. */
 static void replace_view(blas_work *work, int view, void *elements) {
   if (view >= 0)

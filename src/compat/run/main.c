@@ -1,7 +1,7 @@
 /* kiln-run: starts a program with the two compatibility libraries preloaded.
  *
  * The libraries are found from this program's real path, so an installed tree can be moved or linked to. */
-#include "os/os.h"
+#include "os/tools.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,8 +45,9 @@ static void add_to_search_path(const char *folder) { set_list("LD_LIBRARY_PATH",
 /* `relative` leads from this program's folder to the library's. */
 static void preload(const char *relative, const char *file, bool is_searched_for) {
   char self[OS_PATH_SIZE], folder[OS_PATH_SIZE], path[2 * OS_PATH_SIZE];
-  if (!realpath("/proc/self/exe", self))
-    fail(OWN_FAILURE, "/proc/self/exe", strerror(errno));
+  int error = os_own_program(self);
+  if (error)
+    fail(OWN_FAILURE, "cannot find its own file", strerror(error));
   *strrchr(self, '/') = '\0';
   snprintf(path, sizeof path, "%s/%s", self, relative);
   if (!realpath(path, folder))

@@ -139,6 +139,8 @@ FILE *os_open_file(const char *path, os_file_mode mode) {
                               [OS_READ_PRIVATE] = O_RDONLY | O_NONBLOCK | O_NOFOLLOW,
                               [OS_CREATE_PRIVATE] = O_WRONLY | O_CREAT | O_EXCL};
   int descriptor = open(path, flags[mode] | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0 && mode == OS_READ_PRIVATE && errno == ELOOP) /* O_NOFOLLOW met a link */
+    errno = EPERM;
   if (descriptor < 0)
     return NULL;
   bool is_refused = mode == OS_READ_PRIVATE && !is_private(descriptor);

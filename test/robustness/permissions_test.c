@@ -32,6 +32,8 @@ static void only_private_entries_are_trusted(void **state) {
   rename(entry.text, moved.text);
   assert_int_equal(symlink(moved.text, entry.text), 0);
   assert_false(holds(folder.text, "key"));
+  assert_null(os_open_file(entry.text, OS_READ_PRIVATE));
+  assert_int_equal(errno, EPERM);
   unlink(entry.text);
   assert_int_equal(mkfifo(entry.text, 0600), 0);
   assert_false(holds(folder.text, "key"));

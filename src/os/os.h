@@ -68,7 +68,7 @@ void os_sleep(double seconds);
 
 /* ---- The processor ---- */
 
-/* The cores that this process may run on. */
+/* On Linux, the cores that this thread may run on. Elsewhere, all of the machine's. */
 int os_core_count(void);
 
 /* The size of one core's data cache of level 1 or 2, or 0 if the system does not say. */

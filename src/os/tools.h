@@ -40,7 +40,7 @@ int os_make_temporary_folder(const char *prefix, char path[OS_PATH_SIZE]);
 void os_remove_tree(const char *path);
 
 /* Gives a file, which need not exist, the contents that a function prints. Even after a crash it has all of the old or
- * all of the new. A link stays a link, and the file keeps its permissions. */
+ * all of the new. The file keeps its permissions. A link stays a link, unless it leads nowhere. */
 int os_rewrite_file(const char *path, void (*print)(FILE *file, void *data), void *data);
 
 /* ---- Processes ---- */

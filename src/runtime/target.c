@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 /* An application may hold only a queue, which some drivers do not count as a reference to its context. So the latest
- * ALWAYS_KEPT targets stay whatever the counts say. Other drivers count too much, and MOST_TARGETS bounds that leak. */
+ * ALWAYS_KEPT targets stay whatever the counts say. Other drivers count references that Kiln cannot account for, so
+ * that a context never looks unused. MOST_TARGETS bounds that leak. */
 enum { ALWAYS_KEPT = 8, MOST_TARGETS = 128, CALLS_BETWEEN_SWEEPS = 4096 };
 
 static os_mutex lock = OS_MUTEX_INIT;

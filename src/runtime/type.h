@@ -32,8 +32,8 @@ static inline kiln_type type_real(kiln_type type) {
   return type == KILN_C32 ? KILN_F32 : KILN_F64;
 }
 
-/* The types that an operand may have: one kiln_type, or a set with a bit for each type above the values of
- * single ones. */
+/* The types that an operand may have: one kiln_type, or a set with a bit for each type. Those bits start at bit 8, so
+ * that a set is never taken for a single type. */
 typedef int32_t type_choice;
 
 #define TYPE_BIT(type) (1 << (8 + (type)))

@@ -54,7 +54,8 @@ static void note_fork(void) {
 
 AT_LOAD static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
 
-/* The program may have started one by itself. Every driver has this function, as the loader does. */
+/* The program may have started a driver by itself. Every driver defines the function below, so a definition other than
+ * the ICD loader's shows that one is loaded. */
 static bool is_driver_loaded(void) {
   static const char function[] = "clGetExtensionFunctionAddress";
   const void *loaders = find_in_library(object_at(&device), function);

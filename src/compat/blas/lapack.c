@@ -117,7 +117,7 @@ static bool run_routine(host_device *d, const decoded_call *decoded, const blas_
   blas_work work = *given;
   int pivots = view_of(given, &call->pivots), size = decoded->integer_size;
   int64_t count = pivots >= 0 ? work.views[pivots].rows : 0;
-  /* It holds the pivots from 0, or the tau of GELS, which LAPACK keeps in its workspace. */
+  /* Room for the pivots as Kiln counts them, from 0, or for the tau of GELS, which has no argument for it. */
   int64_t *own = calloc(2 * (size_t)max64(call->n, 1), sizeof *own);
   if (!own)
     return device_fails("the host has no memory left");

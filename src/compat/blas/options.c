@@ -18,7 +18,7 @@ static void read_options(void) {
   else if (*text && !equals_any_case(text, "auto"))
     fprintf(stderr, "kiln: KILN_OFFLOAD is \"%s\", not auto, always or never; using auto\n", text);
 
-  if (*trimmed_variable("KILN_LOG", text, sizeof text)) /* the native library judges the rest of it */
+  if (*trimmed_variable("KILN_LOG", text, sizeof text)) /* runtime/settings.c refuses an unknown word */
     options.log = contains_any_case(text, "calls") ? LOG_CALLS : LOG_BUILDS;
   options.reporting_process = (int)strtol(trimmed_variable("KILN_REPORT", text, sizeof text), NULL, 10);
   options.reports = options.reporting_process > 0;

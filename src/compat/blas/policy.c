@@ -46,7 +46,7 @@ bool could_ever_gain(blas_routine routine) {
   return level_of(routine) >= 3 && routine != OMATCOPY && !is_device_ruled_out();
 }
 
-/* Of the real routine: a complex one does four times as many, on the host and on the device alike. */
+/* The flops of the real routine. A complex one does four times as many, on the host and on the device alike. */
 static double flops_of(const blas_call *c) {
   double m = (double)c->m, n = (double)c->n, k = (double)c->k;
   double order = c->side == RIGHT ? n : m, small = fmin(m, n), large = fmax(m, n);

@@ -19,7 +19,8 @@ call_cost cost_of(const blas_call *call, const blas_work *work);
 
 typedef enum { TO_HOST, TO_TIMED_HOST, TO_DEVICE } placement;
 
-/* It may open the device and measure it. The last two answers call for a note. */
+/* It may open the device and measure it. The caller follows TO_TIMED_HOST with note_host_time(), and TO_DEVICE with
+ * note_device_time(). */
 placement place_call(const call_cost *cost);
 void note_host_time(const call_cost *cost, double seconds);
 void note_device_time(const call_cost *cost, double seconds, bool has_run, bool has_loaded_program);

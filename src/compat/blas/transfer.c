@@ -214,7 +214,7 @@ static void *allocate_copy(size_t size) {
 bool run_undoably(bool (*run)(host_device *, const blas_work *), host_device *d, const blas_work *work) {
   layout l = lay_out(work);
   for (region *r = l.regions; r < l.regions + work->view_count; r++)
-    r->is_written &= r->is_read; /* the host will overwrite the others */
+    r->is_written &= r->is_read; /* an output that is not also an input needs no copy */
   void *saved = allocate_copy(size_of(moved_range(&l, SAVE_OUTPUTS)));
   if (!saved)
     return device_fails("the host has no room for a copy of the output");

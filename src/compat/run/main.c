@@ -42,7 +42,8 @@ static void set_list(const char *variable, const char *first, const char *second
 
 static void add_to_search_path(const char *folder) { set_list("LD_LIBRARY_PATH", folder, getenv("LD_LIBRARY_PATH")); }
 
-/* `relative` leads from this program's folder to the library's. */
+/* `relative` leads from this program's folder to the library's. With `is_searched_for`, that folder also goes on
+ * LD_LIBRARY_PATH. */
 static void preload(const char *relative, const char *file, bool is_searched_for) {
   char self[OS_PATH_SIZE], folder[OS_PATH_SIZE], path[2 * OS_PATH_SIZE];
   int error = os_own_program(self);
@@ -78,7 +79,7 @@ int main(int argc, char **argv) {
       return puts("kiln-run " KILN_VERSION) == EOF;
     if (strcmp(option, "--report") != 0)
       fail(OWN_FAILURE, option, "unknown option; see kiln-run --help");
-    char process[16]; /* the program keeps this number, and so tells itself from its children */
+    char process[16]; /* exec keeps the process ID, by which the library tells the program from its children */
     snprintf(process, sizeof process, "%d", getpid());
     os_set_variable("KILN_REPORT", process);
   }

@@ -1,5 +1,5 @@
 /* What LAPACK's interface adds to the factorisations. xlintst.sh checks their numbers. The program is linked to Kiln
- * alone, and must pass with the system's LAPACK as its host and with none. */
+ * alone, and must pass with the system's LAPACK as its host and, but for extremes(), with none. */
 #include "scenes.h"
 #include <dlfcn.h>
 #include <math.h>
@@ -42,6 +42,9 @@ static bool breakdowns(void) {
   CHECK(info == 2 && singular[0] == 2 && singular[1] == 0.5);
   find("dposv_")("L", &two, &one, indefinite, &two, b, &two, &info, one);
   CHECK(info == 2 && b[0] == 5 && b[1] == 6 && indefinite[0] == 2 && isnan(indefinite[2]));
+  double low_rank[] = {3, 4, 0, 0};
+  find("dgels_")("N", &two, &two, &one, low_rank, &two, b, &two, work, &(int){8}, &info, one);
+  CHECK(info == 2 && fabs(low_rank[0] + 5) < 1e-14 && low_rank[3] == 0);
   find("dgels_")("N", &two, &two, &one, zeros, &two, b, &two, work, &(int){8}, &info, one);
   return info == 0 && b[0] == 0 && b[1] == 0;
 }
@@ -57,12 +60,26 @@ static bool workspaces(void) {
   CHECK(info == -4 && bad_argument == 4);
   find("dgeqrf_")(&zero, &two, a, &one, tau, work, &two, &info);
   CHECK(info == 0 && a[0] == 3);
+  find("dgeqrf_")(&zero, &two, a, &one, tau, work, &one, &info);
+  CHECK(info == 0);
   work[0] = 0;
   find("dgeqrf_")(&two, &two, a, &two, tau, work, &two, &info);
   return info == 0 && fabs(a[0] + 5) < 1e-14 && work[0] >= 2;
 }
 
+/* GELS with A and B near the ends of the range. A and B are constant columns, so the solution is their ratio. */
+static bool extremes(void) {
+  static const double cases[][2] = {{0x1.8p1023, 0x1.8p1000}, {1, 0x1.8p1023}, {0x1p-1073, 0x1p-900}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    double a[] = {cases[i][0], cases[i][0]}, b[] = {cases[i][1], cases[i][1]}, work[2];
+    int32_t info = -1;
+    find("dgels_")("N", &two, &one, &one, a, &two, b, &two, work, &two, &info, one);
+    CHECK(info == 0 && fabs(b[0] / (cases[i][1] / cases[i][0]) - 1) < 1e-14);
+  }
+  return true;
+}
+
 int main(int argc, char **argv) {
-  static const scene scenes[] = {SCENE(widths), SCENE(breakdowns), SCENE(workspaces), {0}};
+  static const scene scenes[] = {SCENE(widths), SCENE(breakdowns), SCENE(workspaces), SCENE(extremes), {0}};
   return run_scenes(scenes, argc, argv);
 }

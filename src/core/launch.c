@@ -39,7 +39,7 @@ uploaded routine_upload(routine *r, const void *data, size_t bytes) {
 
 /* Moves a list that started in the routine itself to more memory. Returns null if there is none. */
 static void *enlarge(routine *r, void *list, const void *inline_list, size_t used_bytes, size_t bytes) {
-  void *larger = realloc(list == inline_list ? NULL : list, bytes);
+  void *larger = list == inline_list ? malloc(bytes) : realloc(list, bytes);
   if (!larger)
     routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "there is no host memory for %zu bytes of launches", bytes);
   else if (list == inline_list)
@@ -49,12 +49,13 @@ static void *enlarge(routine *r, void *list, const void *inline_list, size_t use
 
 static launch *add_launch(routine *r) {
   if (r->launch_count == r->launch_capacity) {
-    size_t bytes = r->launch_count * sizeof(launch);
-    launch *larger = enlarge(r, r->launches, r->inline_launches, bytes, 2 * bytes);
+    size_t capacity = 2 * (r->launch_count + 1);
+    launch *larger =
+        enlarge(r, r->launches, r->inline_launches, r->launch_count * sizeof *larger, capacity * sizeof *larger);
     if (!larger)
       return NULL;
     r->launches = larger;
-    r->launch_capacity *= 2;
+    r->launch_capacity = capacity;
   }
   return &r->launches[r->launch_count++];
 }

@@ -212,6 +212,34 @@ static void products_larger_than_the_scratch(void **state) {
   check_case(KILN_F32, &(gemm_case){.m = 700, .n = 700, .k = 40, .alpha = 1, .split_k = 9}, SMALL_INTEGERS);
 }
 
+/* Every group then gets a launch of its own. No card with wgmma drives a display. */
+static void as_crawling_display_gpu(device *d) {
+  d->features &= ~(unsigned)FEATURE_WGMMA;
+  d->arch.may_drive_display = true;
+  d->arch.gigabytes_per_second = 1e-7F;
+}
+
+static void tensor_core_launches_run_in_parts(void **state) {
+  (void)state;
+  needs_some_engine(here.device.nvidia_sm >= 80 && here.device.features & FEATURE_MMA);
+  use_fixture(as_crawling_display_gpu);
+  const struct {
+    const gemm_engine *engine;
+    kiln_type type;
+    const char *kernel;
+  } cases[] = {{&mma_engine, KILN_F16, "hgemm_mma"},
+               {&mma_engine, KILN_BF16, "bgemm_mma"},
+               {&gather_engine, KILN_F16, "hgemm_gather"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    forced_choice = (engine_choice){cases[i].engine, .variant = (int)i % 2};
+    forget_launches();
+    check_case(cases[i].type, &(gemm_case){.m = 300, .n = 280, .k = 72, .alpha = 1, .beta = 1, .split_k = 1},
+               SMALL_INTEGERS);
+    forced_choice = (engine_choice){0};
+    assert_true(launches_of(cases[i].kernel) > 1);
+  }
+}
+
 /* The tensor-core kernels do not compile without NVIDIA_SM, so each of those engines fails in turn. */
 static void with_false_tensor_cores(device *d) {
   as_gpu(d);
@@ -245,11 +273,11 @@ static void an_engine_that_fails_gives_way(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      shared_test(every_variant_in_every_arrangement),  shared_test(batches_and_split_k),
-      shared_test(the_parts_of_a_tail_are_joined),      shared_test(aligned_lines_of_odd_length),
-      cmocka_unit_test(sizes_around_thresholds),        cmocka_unit_test(one_row_or_column),
-      cmocka_unit_test(a_gpu_with_nothing_optional),    shared_test(products_larger_than_the_scratch),
-      cmocka_unit_test(an_engine_that_fails_gives_way),
+      shared_test(every_variant_in_every_arrangement),     shared_test(batches_and_split_k),
+      shared_test(the_parts_of_a_tail_are_joined),         shared_test(aligned_lines_of_odd_length),
+      cmocka_unit_test(sizes_around_thresholds),           cmocka_unit_test(one_row_or_column),
+      cmocka_unit_test(a_gpu_with_nothing_optional),       shared_test(products_larger_than_the_scratch),
+      cmocka_unit_test(tensor_core_launches_run_in_parts), cmocka_unit_test(an_engine_that_fails_gives_way),
   };
   return RUN_TESTS(tests, argc, argv);
 }

@@ -38,20 +38,20 @@ static operand_statuses statuses_of(kiln_operand operand) {
   }
 }
 
-CLBlastStatusCode status_for(kiln_status status) {
-  if (status == KILN_SUCCESS)
+CLBlastStatusCode status_naming(kiln_reason reason, kiln_operand operand) {
+  if (reason == KILN_SUCCESS)
     return CLBlastSuccess;
-  operand_statuses named = statuses_of(kiln_status_operand(status));
-  if (kiln_status_operand(status) == KILN_OPERAND_QUEUE)
+  operand_statuses named = statuses_of(operand);
+  if (operand == KILN_OPERAND_QUEUE)
     return CLBlastInvalidCommandQueue;
-  switch (kiln_status_reason(status)) {
+  switch (reason) {
   case KILN_INVALID_HANDLE:
   case KILN_WRONG_CONTEXT:
   case KILN_ACCESS_DENIED: return named.bad_buffer;
   case KILN_INVALID_STRIDE: return named.bad_stride;
   case KILN_SIZE_OVERFLOW:
   case KILN_OUT_OF_BOUNDS: return named.short_buffer;
-  case KILN_INVALID_VALUE: return kiln_status_operand(status) ? CLBlastInvalidDimension : CLBlastInvalidValue;
+  case KILN_INVALID_VALUE: return operand ? CLBlastInvalidDimension : CLBlastInvalidValue;
   case KILN_SIZE_MISMATCH: return CLBlastInvalidDimension;
   case KILN_TYPE_UNSUPPORTED: return CLBlastNoDoublePrecision;
   case KILN_OVERLAP: return CLBlastInvalidValue;

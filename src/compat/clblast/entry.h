@@ -4,8 +4,12 @@
 #include "compat/signatures.h"
 #include "kiln/clblast_c.h"
 
-/* CLBlast's status for one of Kiln's. */
-CLBlastStatusCode status_for(kiln_status status);
+/* CLBlast's status for a reason of Kiln's, and the operand to blame. */
+CLBlastStatusCode status_naming(kiln_reason reason, kiln_operand operand);
+
+static inline CLBlastStatusCode status_for(kiln_status status) {
+  return status_naming(kiln_status_reason(status), kiln_status_operand(status));
+}
 
 /* Translates a call and enqueues it. */
 CLBlastStatusCode run(blas_call *call, const cl_command_queue *queue, cl_event *event);

@@ -26,6 +26,10 @@ static int64_t places(const geometry *g) {
   return saturating_product(places_along(g->window.height), places_along(g->window.width));
 }
 
+/* A window that is larger than the padded image has one place in CLBlast, and none in Kiln. Such a call is refused,
+ * since it would succeed without writing the output that its caller expects. */
+static bool window_overhangs(const geometry *g) { return pixels(g) != 0 && places(g) == 0; }
+
 static int64_t patch_size(const geometry *g) {
   return saturating_product(g->channels, saturating_product(g->window.height.window, g->window.width.window));
 }
@@ -51,12 +55,14 @@ static CLBlastStatusCode convgemm(const geometry *g, size_t filter_count, size_t
                                   size_t result_offset, cl_command_queue queue, cl_event *event) {
   if (count == 0)
     return CLBlastInvalidBatchCount;
+  if (window_overhangs(g))
+    return CLBlastInvalidDimension;
   kiln_matrix weights = contiguous(g, filters, filters_offset, (int64_t)filter_count, patch_size(g));
   kiln_matrix images = one_after_another(contiguous(g, image, image_offset, g->channels, pixels(g)), count);
   kiln_matrix results = one_after_another(contiguous(g, result, result_offset, weights.rows, places(g)), count);
   kiln_status status = kiln_convgemm(&g->window, weights, images, results, queue, 0, NULL, event);
-  if (kiln_status_operand(status) == KILN_OPERAND_RESULT && kiln_status_reason(status) == KILN_OUT_OF_BOUNDS)
-    return CLBlastInsufficientMemoryC; /* CLBlast calls the result C */
+  if (kiln_status_operand(status) == KILN_OPERAND_RESULT)
+    return status_naming(kiln_status_reason(status), KILN_OPERAND_C); /* CLBlast calls the result C */
   return status_for(status);
 }
 
@@ -67,8 +73,10 @@ static CLBlastStatusCode convgemm(const geometry *g, size_t filter_count, size_t
 
 #define REARRANGE(symbol, function, type)                                                                              \
   EXPORTED CLBlastStatusCode symbol(CLBLAST_IM2COL(CLBLAST_C, ), CLBLAST_C_QUEUE) {                                    \
-    return status_for(                                                                                                 \
-        function(GEOMETRY(type), input_buffer, input_offset, output_buffer, output_offset, queue_at(queue), event));   \
+    const geometry *g = GEOMETRY(type);                                                                                \
+    if (window_overhangs(g))                                                                                           \
+      return CLBlastInvalidDimension;                                                                                  \
+    return status_for(function(g, input_buffer, input_offset, output_buffer, output_offset, queue_at(queue), event));  \
   }
 
 #define CONVGEMM(symbol, type)                                                                                         \

@@ -76,6 +76,29 @@ static void z_has_the_statuses_of_version_1_7(void **state) {
   free_sample(&x);
 }
 
+/* One channel of 2 by 2 pixels, and a square window with no padding. */
+#define WINDOW(size) CLBlastKernelModeCrossCorrelation, 1, 2, 2, size, size, 0, 0, 1, 1, 1, 1
+
+static void a_window_larger_than_the_image_is_refused(void **state) {
+  (void)state;
+  sample x = VALUES(KILN_F32, 1, 2, 3, 4, 5, 6, 7, 8, 9), y = VALUES(KILN_F32, 1, 2, 3, 4, 5, 6, 7, 8, 9);
+  cl_mem xs = x.view.buffer, ys = y.view.buffer;
+  assert_int_equal(CLBlastSim2col(WINDOW(3), xs, 0, ys, 0, Q), CLBlastInvalidDimension);
+  assert_int_equal(CLBlastScol2im(WINDOW(3), xs, 0, ys, 0, Q), CLBlastInvalidDimension);
+  assert_int_equal(CLBlastSconvgemm(WINDOW(3), 1, 1, xs, 0, xs, 0, ys, 0, Q), CLBlastInvalidDimension);
+  free_sample(&x);
+  free_sample(&y);
+}
+
+static void the_result_of_convgemm_is_named_c(void **state) {
+  (void)state;
+  sample x = VALUES(KILN_F32, 1, 2, 3, 4);
+  cl_mem xs = x.view.buffer;
+  assert_int_equal(CLBlastSconvgemm(WINDOW(1), 1, 1, xs, 0, xs, 0, NULL, 0, Q), CLBlastInvalidMatrixC);
+  assert_int_equal(CLBlastSconvgemm(WINDOW(1), 1, 1, xs, 0, xs, 0, xs, 1000000, Q), CLBlastInsufficientMemoryC);
+  free_sample(&x);
+}
+
 static void halves_convert_exactly_and_round_to_even(void **state) {
   (void)state;
   const half infinity = 0x7c00, minus = 0x8000;
@@ -94,9 +117,14 @@ static void halves_convert_exactly_and_round_to_even(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(valid_blas_calls_succeed),          cmocka_unit_test(half_precision_works_and_gives_an_event),
-      cmocka_unit_test(tuning_calls_are_accepted),         cmocka_unit_test(null_pointers_are_refused),
-      cmocka_unit_test(z_has_the_statuses_of_version_1_7), cmocka_unit_test(halves_convert_exactly_and_round_to_even),
+      cmocka_unit_test(valid_blas_calls_succeed),
+      cmocka_unit_test(half_precision_works_and_gives_an_event),
+      cmocka_unit_test(tuning_calls_are_accepted),
+      cmocka_unit_test(null_pointers_are_refused),
+      cmocka_unit_test(z_has_the_statuses_of_version_1_7),
+      cmocka_unit_test(halves_convert_exactly_and_round_to_even),
+      cmocka_unit_test(a_window_larger_than_the_image_is_refused),
+      cmocka_unit_test(the_result_of_convgemm_is_named_c),
   };
   return RUN_TESTS(tests, argc, argv);
 }

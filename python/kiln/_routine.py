@@ -11,6 +11,7 @@ A result is no argument of the Python function. It is always the last of the C f
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,6 +38,13 @@ _FORMS = {
 }
 
 
+def _is_number(given: Any) -> bool:
+    """Whether a scalar is one value on the host. Python's own numbers are the usual case, and are tested first."""
+    return isinstance(given, (int, float)) or (
+        not isinstance(given, Array) and given is not None and not np.ndim(given)
+    )
+
+
 def check_output(name: str, array: object) -> None:
     if not isinstance(array, (Array, np.ndarray)):
         raise DtypeError(f"{name}: a {type(array).__name__} cannot be updated in place; give an array")
@@ -44,11 +52,23 @@ def check_output(name: str, array: object) -> None:
         raise ArgumentError(f"{name}: an output is read-only")
 
 
-def _type_for(kind: str, array: Any, others: Iterable[Any]) -> DType:
-    """An array's own type, except that an input of integers takes that of the floating operands."""
-    if kind in "sevm" and not is_floating(array.dtype):
-        return common_type(*[x.dtype for x in others if is_floating(x.dtype)] or [array.dtype])
-    return array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+def _check_apart(name: str, outputs: Iterable[Any]) -> None:
+    """Kiln sees only copies of NumPy arrays, so it cannot tell that two outputs overlap."""
+    for x, y in combinations([output for output in outputs if isinstance(output, np.ndarray)], 2):
+        if np.shares_memory(x, y) and (x.ctypes.data, x.strides) != (y.ctypes.data, y.strides):
+            raise ArgumentError(f"{name}: two outputs overlap")
+
+
+def _type_for(kind: str, dtype: DType, operands: Iterable[DType]) -> DType:
+    """An array's own type, except that an input of integers takes that of the floating operands.
+
+    Integer scalars take the real type that the routine sums in.
+    """
+    if is_floating(dtype) or kind not in "sevm":
+        return dtype if dtype.isnative else dtype.newbyteorder("=")
+    own = common_type(dtype)  # refuses all but integers
+    common = common_type(*[other for other in operands if is_floating(other)] or [own])
+    return np.promote_types(real_type(common), np.float32) if kind == "s" else common
 
 
 def _with_device_scalars(routine: Routine, kinds: str, *values: object) -> int:
@@ -58,8 +78,8 @@ def _with_device_scalars(routine: Routine, kinds: str, *values: object) -> int:
 
 
 def _result(place: Place, kind: str, operands: list[Operand]) -> Array:
-    dtype = operands[0][0].dtype
-    shape = broadcast(*(array.shape[:-1] for array, _ in operands))
+    dtype = next(array.dtype for array, form in operands if form.rank)
+    shape = broadcast(*(array.shape[: -form.rank or None] for array, form in operands))
     return place.empty(shape, {"r": dtype, "a": real_type(dtype), "i": np.dtype(np.int64)}[kind])
 
 
@@ -68,7 +88,7 @@ def call(name: str, kinds: str, queue: Queue, *arguments: Any) -> Any:
     routine, values = getattr(library, f"kiln_{name}"), list(arguments)
     arrays, outputs = {}, {}  # by position
     for i, given in enumerate(arguments):
-        if kinds[i] == "s" and not isinstance(given, Array) and not getattr(given, "ndim", 0):
+        if kinds[i] == "s" and _is_number(given):
             number = complex(given)
             values[i] = Scalar(number.real, number.imag)
         elif kinds[i] != "-":
@@ -78,16 +98,19 @@ def call(name: str, kinds: str, queue: Queue, *arguments: Any) -> Any:
                 check_output(name, array)
                 outputs[i] = array
 
+    if len(outputs) > 1:
+        _check_apart(name, outputs.values())
     place, stored = Place(queue, *arrays.values()), {}
     sums_integers = name in ("gemm", "gemv") and arrays[max(outputs)].dtype == np.int32
+    operand_types = [array.dtype for i, array in arrays.items() if kinds[i] != "s"]
     for i, array in arrays.items():
-        dtype = array.dtype if sums_integers else _type_for(kinds[i], array, arrays.values())
+        dtype = array.dtype if sums_integers else _type_for(kinds[i], array.dtype, operand_types)
         stored[i], form = place.read_only(array, dtype), _FORMS[kinds[i]]
         values[i] = arguments[i].operand(stored[i], form) if isinstance(arguments[i], View) else (stored[i], form)
         if kinds[i] == "s":
             routine = partial(_with_device_scalars, routine, kinds)
     if not outputs:
-        result = _result(place, kinds[-1], [values[i] for i in arrays if kinds[i] == "v"])
+        result = _result(place, kinds[-1], [values[i] for i in arrays])
         enqueue(routine, place.queue, *values, (result, ELEMENT_OUT))
         return place.result(result)
 

@@ -81,6 +81,27 @@ def test_a_scalar_for_each_member(put: Put) -> None:
     assert_equal(kiln.scal(put(alphas), put(x.copy())), alphas[:, None] * x)
 
 
+def test_integer_scalars_are_real_and_keep_their_range(put: Put) -> None:
+    assert_equal(kiln.scal(put(np.array([1 << 17])), put(np.full((1, 2), 0.25, "f2"))), np.full((1, 2), 1 << 15, "f2"))
+    x, y = sample(2, 3, dtype=Z), sample(2, 3, dtype=Z)
+    assert_equal(kiln.rot(put(x.copy()), put(y.copy()), [0, 1], [1, 0])[0], np.array([y[0], x[1]]))
+
+
+def test_scalars_take_part_in_the_batch_but_not_in_the_type(put: Put) -> None:
+    alphas, x = sample(2), sample(3)
+    assert_equal(kiln.sdsdot(put(alphas), put(x), put(x)), alphas + x @ x)
+    assert_equal(kiln.axpy(put(alphas), [1], put(np.zeros((2, 1), "f2"))), alphas[:, None].astype("f2"))
+
+
+def test_outputs_may_interleave_but_not_overlap(put: Put) -> None:
+    whole = put(np.arange(4, dtype="f4"))
+    with pytest.raises(kiln.ArgumentError, match=r"swap: .*overlap"):
+        kiln.swap(whole[1:], whole[:-1])
+    kiln.swap(whole[::2], whole[1::2])
+    kiln.swap(whole, whole[:])
+    assert_equal(whole, np.array([1, 0, 3, 2], "f4"))
+
+
 def test_rotations(put: Put) -> None:
     x, y = sample(5), sample(5)
     assert_equal([*map(got, kiln.rot(put(x.copy()), put(y.copy()), 2, 3))], [2 * x + 3 * y, 2 * y - 3 * x])
@@ -167,6 +188,9 @@ def test_refusals() -> None:
         (ValueError, "axpy: .*3.*4", lambda: kiln.axpy(1, x, sample(4))),
         (TypeError, "axpy: .*F64", lambda: kiln.axpy(1, x.astype("f8"), x)),
         (TypeError, "scal: .*I64", lambda: kiln.scal(2, np.arange(3))),
+        (TypeError, "Kiln takes integers", lambda: kiln.axpy(1, np.full(3, 1j, np.clongdouble), x)),
+        (TypeError, "Kiln takes integers", lambda: kiln.axpy(1, ["1", "2", "3"], x)),
+        (TypeError, "not this NoneType", lambda: kiln.scal(None, x)),
         (TypeError, "list cannot be updated", lambda: kiln.scal(2, [1.0])),
         (ValueError, "read-only", lambda: kiln.scal(2, np.broadcast_to(x, (2, 3)))),
         (ValueError, r"batch shape \(\), and the inputs need \(3,\)", lambda: kiln.axpy(1, a, x)),

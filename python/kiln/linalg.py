@@ -137,7 +137,7 @@ class _Problem(Place):
         """For matrices with no more rows than columns. A product of depth 0 is zero, and GEMMT writes one triangle."""
         if (order := a.shape[-2] - 1) > 0:
             nothing = self.empty((order, 0), a.dtype)
-            below = block(a, order, order, row=1), Form(2, True, LOWER)
+            below = _triangle(block(a, order, order, row=1), True, is_output=True)
             self.run("gemmt", ZERO, (nothing, MATRIX), (transposed(nothing), MATRIX), ZERO, below)
 
     def column_norms(self, a: Array) -> Array:

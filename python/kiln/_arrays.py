@@ -14,7 +14,7 @@ import pyopencl.tools
 from numpy.typing import ArrayLike, NDArray
 from pyopencl.array import Array
 
-from ._launch import MATRIX, MATRIX_OUT, OUT_OF_ORDER, VECTOR, VECTOR_OUT, Shape, enqueue
+from ._launch import MATRIX, MATRIX_OUT, OUT_OF_ORDER, VECTOR, VECTOR_OUT, Shape, enqueue, record
 from ._native import FLOATING_TYPES, ONE, ArgumentError, DeviceError, DtypeError, OutOfMemoryError, failure, library
 
 DType: TypeAlias = np.dtype[Any]
@@ -44,14 +44,16 @@ def default_queue() -> cl.CommandQueue:
     return queue
 
 
+def _unsupported(what: object) -> DtypeError:
+    return DtypeError(f"Kiln takes integers and {', '.join(FLOATING_TYPES)}, and not {what}")
+
+
 def as_array(given: object) -> Any:
     """A PyOpenCL array in a buffer, or else a NumPy array."""
     if not isinstance(given, Array):
         host = np.asarray(given)
         if host.dtype.hasobject:
-            raise DtypeError(
-                f"Kiln takes integers and {', '.join(FLOATING_TYPES)}, and not this {type(given).__name__}"
-            )
+            raise _unsupported(f"this {type(given).__name__}")
         return host
     if isinstance(given.base_data, cl.SVMPointer):
         return _in_buffer(given, given.base_data)
@@ -84,7 +86,7 @@ def common_type(*dtypes: DType) -> DType:
         dtypes = tuple(np.promote_types(dtype, np.float32) for dtype in dtypes)  # NumPy has no rule for the two
     for dtype in dtypes:
         if dtype.kind not in "biu" and not is_floating(dtype):
-            raise DtypeError(f"Kiln takes integers and {', '.join(FLOATING_TYPES)}, and not {dtype}")
+            raise _unsupported(dtype)
     common = np.result_type(*dtypes)
     return common.newbyteorder("=") if is_floating(common) else np.dtype(np.float64)
 
@@ -115,6 +117,12 @@ def transposed(a: Array) -> Array:
 
 def as_column(x: Array) -> Array:
     return view(x, (*x.shape, 1), (*x.strides, x.dtype.itemsize))
+
+
+def extent(x: Array) -> tuple[int, int]:
+    """Where the elements of an array that is not empty start and end in its buffer, in bytes."""
+    reaches = [(length - 1) * stride for length, stride in zip(x.shape, x.strides, strict=True)]
+    return x.offset + sum(min(r, 0) for r in reaches), x.offset + sum(max(r, 0) for r in reaches) + x.dtype.itemsize
 
 
 @lru_cache(maxsize=1024)
@@ -225,10 +233,16 @@ class Place:
         """PyOpenCL converts in the order of memory and has no booleans, so it is given a flat view of integers."""
         if not a.flags.forc or not a.dtype.isnative:
             raise DtypeError(f"an array of {a.dtype} on the device must be contiguous and in the native byte order")
-        size = a.dtype.itemsize
-        flat = view(a, (a.size,), (size,), dtype=np.dtype(np.uint8) if a.dtype.kind == "b" else None)
-        strides = tuple(stride // size * dtype.itemsize for stride in a.strides)
-        return view(flat.astype(dtype, queue=self.queue), a.shape, strides)
+        size, own = a.dtype.itemsize, np.dtype(np.uint8) if a.dtype.kind == "b" else a.dtype
+        # It has this call's queue and allocator, since the converted array inherits them.
+        flat = _array(self, own, (a.size,), (size,), data=a.base_data, offset=a.offset, events=a.events)
+        converted = flat.astype(dtype)
+        if a.queue is not self.queue or self.queue.properties & OUT_OF_ORDER:  # as Plan.run() does for an input
+            for done in converted.events:
+                record(done, [event.int_ptr for event in a.events], [a.events])
+            (a.queue or self.queue).flush()
+            self.queue.flush()
+        return view(converted, a.shape, tuple(stride // size * dtype.itemsize for stride in a.strides))
 
     def read_only(self, a: Any, dtype: DType) -> Array:
         """An input on the device, in a type. One that is there already is not copied."""
@@ -276,10 +290,20 @@ class Place:
 
 def to_device(a: Input, queue: Queue = None) -> Array:
     """An array of any strides as a C-contiguous PyOpenCL array, on the default queue unless another is given."""
-    host = np.asarray(to_host(a), order="C")
+    has_queue = isinstance(a, Array) and a.queue is not None  # which may be of another context
+    host = np.asarray(to_host(a, None if has_queue else queue), order="C")
     return Place(queue).copy(host, host.dtype.newbyteorder("="))
 
 
-def to_host(a: Input) -> NDArray[Any]:
-    """A PyOpenCL array as a NumPy array. Unlike Array.get, this takes floating and int32 arrays of any strides."""
-    return Place(None, a).download(as_array(a)) if isinstance(a, Array) else as_array(a)
+def to_host(a: Input, queue: Queue = None) -> NDArray[Any]:
+    """A PyOpenCL array as a NumPy array. Unlike Array.get, this takes any strides."""
+    array = as_array(a)
+    if not isinstance(array, Array):
+        return array
+    place = Place(queue, array)
+    if array.flags.forc or is_floating(array.dtype):
+        return place.download(array)
+    # Kiln does not gather integers, so the gaps between them come too.
+    start, end = extent(array) if array.size else (array.offset, array.offset)
+    memory = place.download(view(array, (end - start,), (1,), start - array.offset, np.dtype(np.uint8)))
+    return np.ndarray(array.shape, array.dtype, memory, array.offset - start, array.strides).copy()

@@ -85,7 +85,7 @@ def _call(routine: Routine, views: list[Any], queue: cl.CommandQueue, awaited: l
     return cl.Event.from_int_ptr(done.value or 0, False)
 
 
-def _record(done: cl.Event, awaited: list[int], followers: list[list[cl.Event]]) -> None:
+def record(done: cl.Event, awaited: list[int], followers: list[list[cl.Event]]) -> None:
     """Adds a call's event to arrays' lists, in place of those that it waited for.
 
     So the lists stay short, where Array.add_event would wait to shorten them. A NannyEvent keeps the host memory of a
@@ -154,7 +154,7 @@ class Plan:
         if self._loops:
             self._run_in_loops(routine, queue, views, awaited, followers)
         else:
-            _record(_call(routine, views, queue, awaited), awaited, followers)
+            record(_call(routine, views, queue, awaited), awaited, followers)
         if has_foreign:
             queue.flush()
 
@@ -171,7 +171,7 @@ class Plan:
             for i, view in enumerate(views):
                 view.offset = starts[i] + sum(k * axis.strides[i] for k, axis in zip(index, self._loops, strict=True))
             done = _call(routine, views, queue, awaited)
-            _record(done, awaited, followers)
+            record(done, awaited, followers)
             awaited = [done.int_ptr]
 
 

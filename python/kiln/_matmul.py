@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from pyopencl.array import Array
 
-from ._arrays import AnyArray, DType, Input, Place, Queue, as_array, broadcast_strides, common_type, is_floating
+from ._arrays import AnyArray, DType, Input, Place, Queue, as_array, broadcast_strides, common_type, extent, is_floating
 from ._launch import MATRIX, MATRIX_OUT, VECTOR, Layout, Plan, Routine, Shape, broadcast
 from ._native import (
     ACTIVATIONS,
@@ -128,7 +128,7 @@ def _gemm_ex(template: GemmOptions, fields: list[str], a: Matrix, b: Matrix, c: 
 def _as_vector(matrix: Layout, axis: int) -> Layout | None:
     """Its elements along one of the last two axes, unless they also vary along the other."""
     dtype, shape, strides = matrix
-    if shape[-3 - axis] > 1 and strides[-3 - axis]:
+    if shape[-3 - axis] != 1 and strides[-3 - axis]:
         return None
     return dtype, (*shape[:-2], shape[axis]), (*strides[:-2], strides[axis])
 
@@ -160,15 +160,10 @@ def _plan(
     return Plan(*operands), partial(_gemm_ex, options, fields) if fields or activation else _gemm
 
 
-def _extent(x: Array) -> tuple[int, int]:
-    reaches = [(length - 1) * stride for length, stride in zip(x.shape, x.strides, strict=True)]
-    return x.offset + sum(min(r, 0) for r in reaches), x.offset + sum(max(r, 0) for r in reaches) + x.dtype.itemsize
-
-
 def _may_overlap(out: Any, inputs: list[Any]) -> bool:
     for x in inputs:
         if x.size and out.size and x.base_data.int_ptr == out.base_data.int_ptr:
-            (start, end), (out_start, out_end) = _extent(x), _extent(out)
+            (start, end), (out_start, out_end) = extent(x), extent(out)
             if start < out_end and out_start < end:
                 return True
     return False

@@ -143,6 +143,12 @@ def test_a_bias_is_broadcast(put: Put, shape: tuple[int, ...]) -> None:
     assert_equal(kiln.matmul(put(a), put(b), bias=put(bias), activation="relu"), np.maximum(a @ b + bias, 0))
 
 
+@pytest.mark.parametrize(("rows", "columns", "shape"), [(0, 4, (0, 4)), (0, 4, (0, 1)), (5, 0, (5, 0)), (5, 0, (5, 1))])
+def test_an_empty_product_takes_a_bias(put: Put, rows: int, columns: int, shape: tuple[int, ...]) -> None:
+    a, b, bias = sample(rows, 3), sample(3, columns), sample(*shape)
+    assert_equal(kiln.matmul(put(a), put(b), bias=put(bias)), a @ b + bias)
+
+
 def test_a_bias_with_a_vector_operand(put: Put) -> None:
     a, x, bias = sample(4, 4), sample(4), sample(4)
     assert_equal(kiln.matmul(put(a), put(x), bias=put(bias)), a @ x + bias)

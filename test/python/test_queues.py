@@ -63,6 +63,21 @@ def test_operands_on_two_queues() -> None:
     assert_equal(result.get(), a @ b)
 
 
+def test_integers_on_another_queue_are_converted_before_they_are_overwritten() -> None:
+    a, b, queue = sample(8, 8, dtype="f8"), sample(8, 8, dtype="i4"), new_queue()
+    x, y, zeros = on_device(a, queue), on_device(b, new_queue()), on_device(0 * b)
+    gate = cl.UserEvent(queue.context)
+    cl.enqueue_marker(queue, wait_for=[gate])
+    try:
+        result = kiln.matmul(x, y)
+        cl.enqueue_copy(y.queue, y.data, zeros.data, wait_for=y.events)
+        y.queue.flush()
+        time.sleep(0.02)  # work that does not wait has time to run
+    finally:
+        gate.set_status(cl.command_execution_status.COMPLETE)
+    assert_equal(result.get(), a @ b)
+
+
 def test_a_write_on_another_queue_waits_for_reads_on_the_arrays_own() -> None:
     a, b, own, other = sample(8, 8), sample(8, 8), new_queue(), new_queue()
     x, y = on_device(np.zeros_like(a), own), on_device(b, own)
@@ -80,6 +95,8 @@ def test_an_array_without_a_queue() -> None:
     with pytest.raises(ValueError, match="no operand has a queue"):
         kiln.matmul(x, x)
     assert_equal(kiln.matmul(x, x, queue=new_queue()), a @ a)
+    assert_equal(kiln.to_host(x, queue=new_queue()), a)
+    assert_equal(kiln.to_device(x, queue=new_queue()), a)
 
 
 def test_arrays_of_two_contexts_are_refused() -> None:
@@ -104,6 +121,7 @@ def test_shared_virtual_memory() -> None:
         pytest.skip("the device has no shared virtual memory")
     x = cl.array.to_device(queue, a, cl.tools.SVMAllocator(queue.context, queue=queue))
     assert_equal(kiln.matmul(x[1:], x).get(), a[1:] @ a)
+    assert_equal(kiln.matmul(cl.array.to_device(queue, a.astype("i2"), x.allocator), x).get(), a @ a)
     assert_equal(kiln.scal(2, x).get(), 2 * a)
 
     a = sample(300, 300)
@@ -143,6 +161,7 @@ def test_a_result_that_does_not_fit() -> None:
 def test_moving_arrays(dtype: str) -> None:
     whole = sample(4, 6, dtype=dtype)
     for host in whole, whole.T, whole[::-1, ::2], whole[0, :, None], whole[1, 1, ...], whole[:0]:
+        assert_equal(kiln.to_host(on_device(host)), host)
         assert_equal(kiln.to_host(kiln.to_device(host)), host)
         assert_equal(kiln.to_host(kiln.to_host(kiln.to_device(kiln.to_device(host)))), host)
 

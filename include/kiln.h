@@ -505,7 +505,7 @@ enum {
 
 /* The flags of kiln_gemm_options. */
 enum {
-  KILN_NO_SPLIT = 1 << 0,       /* multiply F32 and C32 with FMA instructions, never as BF16 pieces on tensor cores */
+  KILN_NO_SPLIT = 1 << 0,       /* emulate no precision: no 16-bit terms for F32 and C32, no residues for F64 and C64 */
   KILN_BIAS_PER_ROW = 1 << 1,   /* add bias[i] to row i of C */
   KILN_BIAS_PER_COLUMN = 1 << 2 /* add bias[j] to column j of C */
 };

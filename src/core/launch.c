@@ -207,6 +207,8 @@ static void record_launch(routine *r, const program *p, grid size, const argumen
                 .relies_on = p->relies_on};
   r->side.must_join = false;
   record_arguments(r, l, arguments, count, has_factors);
+  if (r->submission.has_begun)
+    submit_earlier_launches(r);
 }
 
 static bool any_has_factors(const argument *arguments, size_t count) {

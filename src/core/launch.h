@@ -14,8 +14,24 @@ static inline int64_t shared_scratch_budget(const routine *r) { return r->scratc
  * host to set those of all. Each is a word with its size, or 0 for a buffer, and then the words of its value. */
 static inline size_t words_of_argument(size_t size) { return 1 + (size ? (size + 7) / 8 : 1); }
 
-/* Enqueues the recorded launches in order, if the call has not failed. */
-void submit_launches(routine *r);
+static inline scratch_needs needs_of(const routine *r) {
+  return (scratch_needs){r->scratch_peak, r->side.scratch_peak};
+}
+
+/* Borrows the scratch for a pass's launches. From then on they are enqueued in order, unless the call has failed. */
+void begin_submission(routine *r, scratch_needs needs);
+
+/* Enqueues all the recorded launches but the newest, which may turn out to be the last and to need an event. */
+void submit_earlier_launches(routine *r);
+
+/* Enqueues the rest, and returns the scratch. */
+void end_submission(routine *r);
+
+/* Whether an earlier call on this target was planned alike, and if so what it needed. */
+bool has_precedent(routine *r, scratch_needs *needs);
+
+/* Remembers the pass that has just been submitted, if it is worth that. */
+void set_precedent(routine *r);
 
 void forget_recorded_launches(routine *r);
 

@@ -120,6 +120,7 @@ static bool fall_back(routine *r) {
     return false;
   }
   statistics.fallbacks++;
+  r->has_fallen_back = true;
   r->failure.status = KILN_SUCCESS;
   return true;
 }
@@ -128,23 +129,21 @@ static bool fall_back(routine *r) {
 static bool finish_pass(routine *r) {
   routine_join(r);
   bool lacks_programs = routine_ok(r) && r->missing.count > 0;
-  if (lacks_programs)
+  if (lacks_programs) {
     program_cache_build(&r->target->programs, &r->missing);
-  else
-    submit_launches(r);
+  } else if (r->submission.has_begun) {
+    end_submission(r);
+  } else if (r->launch_count > 0) {
+    begin_submission(r, needs_of(r));
+    end_submission(r);
+    set_precedent(r);
+  }
   forget_recorded_launches(r);
   r->lists_missing_programs = false;
   return lacks_programs || (!routine_ok(r) && fall_back(r));
 }
 
-bool routine_attempt(routine *r) {
-  if (r->planning) {
-    r->planning = finish_pass(r);
-  } else {
-    check_reading(r);
-    r->planning = routine_ok(r) && r->has_work;
-    r->lists_missing_programs = r->planning && routine_can(r, FEATURE_PARALLEL_BUILDS) && !needs_dry_runs(r->device);
-  }
+static void start_pass(routine *r) {
   r->missing.count = 0;
   r->scratch_used = SCRATCH_HEADER_BYTES;
   r->scratch_peak = 0;
@@ -154,6 +153,22 @@ bool routine_attempt(routine *r) {
   r->failed_feature = FEATURE_NONE;
   r->failed_group_limit = 0;
   r->spills = false;
+}
+
+bool routine_attempt(routine *r) {
+  if (r->planning) {
+    r->planning = finish_pass(r);
+    start_pass(r);
+    return r->planning;
+  }
+  check_reading(r);
+  r->planning = routine_ok(r) && r->has_work;
+  start_pass(r);
+  scratch_needs needs;
+  if (r->planning && has_precedent(r, &needs))
+    begin_submission(r, needs);
+  else
+    r->lists_missing_programs = r->planning && routine_can(r, FEATURE_PARALLEL_BUILDS) && !needs_dry_runs(r->device);
   return r->planning;
 }
 

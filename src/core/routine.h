@@ -15,9 +15,10 @@
  * ends, so every program exists and the scratch is in place before an output is written. If the plan fails before then,
  * because of an optional feature, scratch or the limits of a built kernel, the body runs again with less. So it must
  * not alter its inputs. It may also run once more in a call that has programs to build, to find out which they are.
+ * A long call that repeats an earlier one knows all that beforehand, and enqueues its launches as they are recorded.
  *
- * routine.c has the life cycle, operand.c and items.c the checks, and launch.c, side.c and submit.c the
- * launches. */
+ * routine.c has the life cycle, operand.c and items.c the checks, and launch.c, side.c, repeat.c and
+ * submit.c the launches. */
 #pragma once
 #include "argument.h"
 #include "footprint.h"
@@ -89,6 +90,15 @@ typedef struct {
   int64_t scratch_used, scratch_peak;
 } side_plan;
 
+/* How far a pass's launches have been enqueued. */
+typedef struct {
+  bool has_begun;
+  bool is_forked; /* the caller's queue has yet to wait for the side queue */
+  scratch_needs needs;
+  scratch_block *scratch, *side; /* borrowed, or null */
+  size_t sent;
+} submission;
+
 enum { MAX_IMAGES = 2, MAX_OPERANDS = 11, INLINE_LAUNCHES = 4, INLINE_WORDS = 256 };
 
 typedef struct {
@@ -100,9 +110,10 @@ typedef struct {
   int64_t batches;       /* inner count * outer count */
 
   /* For routines to set. */
-  bool elementwise; /* before the checks: an output may be the very same view as another operand */
-  bool listed;      /* before the checks: routine_check_items() will say where the views lie */
-  bool takes_i8;    /* before the checks: the routine's type may be I8 */
+  bool elementwise;      /* before the checks: an output may be the very same view as another operand */
+  bool listed;           /* before the checks: routine_check_items() will say where the views lie */
+  bool takes_i8;         /* before the checks: the routine's type may be I8 */
+  bool plans_from_views; /* before the loop: nothing but the checked views, less their buffers, steers the plan */
 
   /* The core's own. */
   queue_facts queue;
@@ -111,7 +122,7 @@ typedef struct {
   const cl_event *wait_list;
   cl_event last_event, *done;
   int64_t batch_counts[2];
-  bool has_output, has_work, planning, output_touched;
+  bool has_output, has_work, planning, output_touched, has_fallen_back;
   bool compiles_only; /* the output is in kiln_placeholder() */
   unsigned features;
   feature failed_feature;
@@ -121,6 +132,7 @@ typedef struct {
   bool lists_missing_programs; /* this pass builds none, so that they can be built side by side before the next */
   device *own_device;          /* the copy that `device` points to, once that has had to change */
   side_plan side;
+  submission submission;
   int64_t scratch_budget, scratch_used, scratch_peak;
   bool scratch_failed;
   upload upload;

@@ -29,27 +29,15 @@ static bool zero_counters(routine *r, cl_mem buffer) {
 }
 
 static scratch_block *borrow_scratch(routine *r, int64_t bytes) {
-  if (!routine_ok(r) || r->launch_count == 0 || bytes == 0)
+  if (!routine_ok(r) || bytes == 0)
     return NULL;
-  scratch_block *block = scratch_borrow(&r->queue, r->device, bytes, r->side.is_expected);
+  scratch_block *block = scratch_borrow(&r->queue, r->device, bytes, r->submission.needs.side_bytes > 0);
   if (block && (!block->is_new || zero_counters(r, block->buffer)))
     return block;
   if (block)
     scratch_discard(block);
   routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "%" PRId64 " bytes of scratch are not to be had", bytes);
   return NULL;
-}
-
-/* If there are launches aside, borrows their block and sees that it has a queue. */
-static scratch_block *borrow_side(routine *r) {
-  if (!routine_ok(r))
-    return NULL;
-  scratch_block *block = borrow_scratch(r, r->side.scratch_peak);
-  if (block)
-    routine_check(r, scratch_add_side_queue(block), "clCreateCommandQueue");
-  if (!routine_ok(r))
-    r->failed_feature = FEATURE_SIDE_QUEUE;
-  return block;
 }
 
 static void return_scratch(routine *r, scratch_block *block) {
@@ -156,28 +144,62 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
     enqueue_part(r, l, l->is_aside ? scratch->side_queue : r->queue.queue, offset, needs_event);
 }
 
-void submit_launches(routine *r) {
-  bool was_ok = routine_ok(r);
-  scratch_block *scratch = borrow_scratch(r, r->scratch_peak);
-  r->scratch_failed = was_ok && !routine_ok(r);
-  scratch_block *side = borrow_side(r);
-  if (scratch && r->upload.data && routine_ok(r))
-    write_upload(r, scratch->buffer);
-  bool last_needs_event = r->done || side || (scratch && scratch->needs_event);
+void begin_submission(routine *r, scratch_needs needs) {
+  submission *s = &r->submission;
+  *s = (submission){.has_begun = true, .needs = needs};
+  if (!routine_ok(r))
+    return;
+  s->scratch = borrow_scratch(r, needs.bytes);
+  r->scratch_failed = !routine_ok(r);
+  s->side = borrow_scratch(r, needs.side_bytes);
+  if (s->side)
+    routine_check(r, scratch_add_side_queue(s->side), "clCreateCommandQueue");
+  if (!routine_ok(r) && !r->scratch_failed)
+    r->failed_feature = FEATURE_SIDE_QUEUE;
+  if (s->scratch && r->upload.data && routine_ok(r))
+    write_upload(r, s->scratch->buffer);
+}
+
+static void join_queues(routine *r) {
+  if (r->submission.is_forked)
+    order_queues(r, r->submission.side->side_queue, r->queue.queue);
+  r->submission.is_forked = false;
+}
+
+static void submit_next_launch(routine *r, bool needs_event) {
+  submission *s = &r->submission;
+  const launch *l = &r->launches[s->sent++];
+  if (l->joins)
+    join_queues(r);
+  if (l->is_aside && !s->is_forked)
+    order_queues(r, r->queue.queue, s->side->side_queue);
+  s->is_forked |= l->is_aside;
   /* If a launch fails, the one before it is the last, and the images are released on its event. */
-  bool all_need_events = !r->queue.in_order || r->image_count > 0, is_forked = false;
-  for (size_t i = 0; i < r->launch_count && routine_ok(r); i++) {
-    const launch *l = &r->launches[i];
-    if (side && is_forked && l->joins)
-      order_queues(r, side->side_queue, r->queue.queue);
-    is_forked &= !l->joins;
-    if (side && !is_forked && l->is_aside)
-      order_queues(r, r->queue.queue, side->side_queue);
-    is_forked |= l->is_aside;
-    enqueue(r, l, l->is_aside ? side : scratch, all_need_events || (i == r->launch_count - 1 && last_needs_event));
-  }
-  if (side && is_forked)
-    order_queues(r, side->side_queue, r->queue.queue);
-  return_scratch(r, scratch);
-  return_scratch(r, side);
+  enqueue(r, l, l->is_aside ? s->side : s->scratch, needs_event || !r->queue.in_order || r->image_count > 0);
+}
+
+/* While a pass records launches aside, it has their scratch in the place of its own. */
+static bool has_enough_scratch(const routine *r) {
+  scratch_needs had = r->submission.needs, now = needs_of(r);
+  if (r->side.is_recording)
+    exchange(&now.bytes, &now.side_bytes);
+  return now.bytes <= had.bytes && now.side_bytes <= had.side_bytes;
+}
+
+void submit_earlier_launches(routine *r) {
+  if (!has_enough_scratch(r))
+    routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "the call needs more scratch than an identical one did");
+  while (r->submission.sent + 1 < r->launch_count && routine_ok(r))
+    submit_next_launch(r, false);
+}
+
+void end_submission(routine *r) {
+  submission *s = &r->submission;
+  submit_earlier_launches(r);
+  if (s->sent < r->launch_count && routine_ok(r))
+    submit_next_launch(r, r->done || s->side || (s->scratch && s->scratch->needs_event));
+  join_queues(r);
+  return_scratch(r, s->scratch);
+  return_scratch(r, s->side);
+  s->has_begun = false;
 }

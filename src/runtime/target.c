@@ -26,6 +26,7 @@ static cl_int create_target(cl_context context, cl_device_id id, target **result
   t->context = context;
   t->id = id;
   program_cache_init(&t->programs, context, id, &t->device);
+  t->precedents.lock = (os_mutex)OS_MUTEX_INIT;
   *result = t;
   return CL_SUCCESS;
 }

@@ -4,6 +4,7 @@
  * application is done with a context, so Kiln looks at the context's reference count now and then, and lets go of
  * those that only it still holds. A wrong guess costs no more than building the programs again. */
 #pragma once
+#include "precedents.h"
 #include "program_cache.h"
 
 typedef struct target {
@@ -14,6 +15,7 @@ typedef struct target {
   cl_device_id id;
   device device;
   program_cache programs;
+  precedents precedents;
 } target;
 
 /* Finds or makes a target, and holds it until target_release(). */

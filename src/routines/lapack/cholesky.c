@@ -53,6 +53,7 @@ static void check_factor(routine *r, kiln_matrix *a, kiln_vector *info) {
   check_factor_type(r, a);
   routine_writes_matrix(r, KILN_OPERAND_A, a, r->type, a->rows, a->columns, WANT_TRIANGLE);
   check_info(r, info);
+  r->plans_from_views = true;
 }
 
 kiln_status kiln_potrf(kiln_matrix a, kiln_vector info, cl_command_queue queue, cl_uint wait_count,

@@ -1,9 +1,9 @@
 #include "look_ahead.h"
 #include "routines/level1/laswp.h"
 
-/* What a column of LU takes on an H100, with the small steps between panels. QR takes twice as long for a column, and
- * also for an update. */
-enum { COLUMN_NANOSECONDS = 2000 };
+/* About what a column of a tall LU takes on an H200, with the small steps between panels. QR takes twice as long for a
+ * column, and also for an update. */
+enum { COLUMN_NANOSECONDS = 2400 };
 
 /* As many columns go aside as can be updated while the next block is factored. Any more would keep the panels' compute
  * units idle. */

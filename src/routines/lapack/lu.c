@@ -131,6 +131,7 @@ static void check_factors(routine *r, kiln_matrix *a, int64_t columns, kiln_vect
   routine_writes_vector(r, KILN_OPERAND_PIVOTS, pivots, a->rows > INT32_MAX ? KILN_I64 : index_type(pivots->type),
                         diagonal_length(a));
   check_info(r, info);
+  r->plans_from_views = true;
 }
 
 kiln_status kiln_getrf(kiln_matrix a, kiln_vector pivots, kiln_vector info, cl_command_queue queue, cl_uint wait_count,

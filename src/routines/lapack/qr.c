@@ -71,6 +71,7 @@ kiln_status kiln_geqrf(kiln_matrix a, kiln_vector tau, cl_command_queue queue, c
   routine r;
   routine_begin(&r, "geqrf", a.type, queue, wait_count, wait_list, done);
   check_factors(&r, &a, &tau);
+  r.plans_from_views = true;
   while (routine_attempt(&r))
     factor(&r, a, tau);
   return routine_end(&r);

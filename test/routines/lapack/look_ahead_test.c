@@ -69,7 +69,8 @@ static void prepare(void) {
 static void solves_with_updates_aside(void **state) {
   (void)state;
   prepare();
-  assert_int_equal(check_solve((solve_case){.form = {.type = KILN_F32, .where = {.padding = 1}}}), 4);
+  for (int call = 0; call < 2; call++) /* the second is enqueued as it is planned */
+    assert_int_equal(check_solve((solve_case){.form = {.type = KILN_F32, .where = {.padding = 1}}}), 4);
   assert_int_equal(check_solve((solve_case){.form = {.type = KILN_F32, .where = {.row_major = true}}, .by_qr = true}),
                    4);
 }

@@ -55,7 +55,7 @@ typedef struct {
   memory *memory;
   dialect dialect;
   void *function;
-  bool is_strided, is_listed, is_mixed; /* a batch by strides or by arrays of addresses; cuBLAS's GemmEx */
+  bool is_strided, is_listed, is_mixed; /* a batch by strides or by lists; cuBLAS's GemmEx */
   kiln_type value_type;                 /* of the first scalar passed by value, or 0 */
   union {
     cl_half cl_half;
@@ -64,10 +64,12 @@ typedef struct {
     cl_float2 cl_float2;
     cl_double2 cl_double2;
   } scalars[2], by_value[2];
+  char *room; /* after the calls, for CLBlast's lists */
   int64_t count;
   call calls[];
 } prepared_calls;
 
+enum { LISTED_BYTES = 16, MOST_LISTS = 3 };
 enum { COLUMN_MAJOR = 102, CROSS_CORRELATION = 151 };
 enum { CUBLAS_COMPUTE_32F = 68, CUBLAS_COMPUTE_32I = 72, CUBLAS_GEMM_DEFAULT = -1 };
 static const word CUDA_TYPES[] = {[KILN_F32] = 0, [KILN_F16] = 2, [KILN_I8] = 3, [KILN_I32] = 10, [KILN_BF16] = 14};
@@ -83,14 +85,28 @@ static void push_choice(const prepared_calls *all, call *c, char chosen, const c
     push(c, base + (strchr(order, chosen) - order));
 }
 
+/* Makes room for one of CLBlast's lists, and passes it. */
+static void *push_list(prepared_calls *all, call *c) {
+  void *list = all->room;
+  all->room += (size_t)all->problem->is.batch * LISTED_BYTES;
+  push(c, (word)list);
+  return list;
+}
+
+static bool takes_host_lists(const prepared_calls *all) { return all->is_listed && all->dialect == CLBLAST_DIALECT; }
+
 static void push_scalar(prepared_calls *all, call *c, int which, bool is_real) {
   const problem *p = all->problem;
   kiln_type type = all->is_mixed ? type_arithmetic(p->is.type) : p->is.type;
   encode(&all->scalars[which], type, 0, which ? p->beta : p->alpha);
   if (is_real)
     type = type_real(type);
-  if (all->dialect == CUBLAS_DIALECT || (all->dialect == CBLAS_DIALECT && type_is_complex(type)) ||
-      (OS_ARGUMENTS_ARE_POSITIONAL && type == KILN_C64)) {
+  if (takes_host_lists(all)) {
+    void *scalars = push_list(all, c);
+    for (int64_t member = 0; member < p->is.batch; member++)
+      encode(scalars, type, member, which ? p->beta : p->alpha);
+  } else if (all->dialect == CUBLAS_DIALECT || (all->dialect == CBLAS_DIALECT && type_is_complex(type)) ||
+             (OS_ARGUMENTS_ARE_POSITIONAL && type == KILN_C64)) {
     push(c, (word)&all->scalars[which]);
   } else if (type == KILN_F16) {
     push(c, all->scalars[which].cl_half);
@@ -119,10 +135,15 @@ void *list_addresses(const memory *m, const problem *p, operand_name name) {
   return lists[name];
 }
 
-static void push_operand(const prepared_calls *all, call *c, operand_name name, int64_t item) {
+static void push_operand(prepared_calls *all, call *c, operand_name name, int64_t item) {
   const choice *is = &all->problem->is;
   const operand *o = &all->problem->operands[name];
-  if (all->dialect == CLBLAST_DIALECT) {
+  if (takes_host_lists(all)) {
+    push(c, (word)all->memory->buffers[o->slot]);
+    size_t *offsets = push_list(all, c);
+    for (int64_t member = 0; member < is->batch; member++)
+      offsets[member] = (size_t)(is->offset + member * o->batch_stride);
+  } else if (all->dialect == CLBLAST_DIALECT) {
     push(c, (word)all->memory->buffers[o->slot]);
     push(c, (is->offset + item * o->batch_stride) / (name == RESULT && has_real_result(is) ? 2 : 1));
   } else if (name == RESULT && all->dialect == CBLAS_DIALECT && !type_is_complex(o->view.type)) {
@@ -211,7 +232,7 @@ static void *find_function(const library *self, const prepared_calls *all) {
   const problem *p = all->problem;
   bool is_search = p->is.routine->family == &SEARCH,
        is_complex_dot = takes(&p->is, 'r') && takes(&p->is, 'y') && type_is_complex(p->is.type);
-  const char *suffix = all->is_strided ? "StridedBatched" : "";
+  const char *suffix = all->is_strided ? "StridedBatched" : all->is_listed ? "Batched" : "";
   char stem[32], name[64];
   snprintf(stem, sizeof stem, "%s%s%s", is_search ? "i" : "", type_prefix(p), p->is.routine->peer_name);
   int capital = all->dialect == CLBLAST_DIALECT && is_search;
@@ -239,7 +260,7 @@ static bool prepare(library *self, const problem *p, dialect dialect) {
   bool is_gemm = !strcmp(name, "gemm"), is_cublas = dialect == CUBLAS_DIALECT;
   prepared_calls form = {.problem = p, .memory = self->memory, .dialect = dialect};
   form.is_strided = is->batch > 1 && dialect != CBLAS_DIALECT && (is_gemm || (is_cublas && !strcmp(name, "gemv")));
-  form.is_listed = is->batch > 1 && is_cublas && !strcmp(name, "trsm");
+  form.is_listed = is->batch > 1 && dialect != CBLAS_DIALECT && !strcmp(name, is_cublas ? "trsm" : "axpy");
   form.is_mixed = is_cublas && is_gemm && type_is_widened(is->type);
   form.count = form.is_strided || form.is_listed || takes(is, 'N') ? 1 : is->batch;
   /* Other libraries mean something else by the largest of complex numbers, and OpenBLAS by their sum. */
@@ -249,8 +270,11 @@ static bool prepare(library *self, const problem *p, dialect dialect) {
   form.function = CAN_CALL_FOREIGN && *name && !differs && has_types ? find_function(self, &form) : NULL;
   if (!form.function)
     return false;
-  prepared_calls *all = self->prepared = allocate(1, sizeof form + (size_t)form.count * sizeof(call));
+  size_t call_bytes = (size_t)round_up(form.count * (int64_t)sizeof(call), LISTED_BYTES);
+  size_t list_bytes = takes_host_lists(&form) ? (size_t)is->batch * MOST_LISTS * LISTED_BYTES : 0;
+  prepared_calls *all = self->prepared = allocate(1, sizeof form + call_bytes + list_bytes);
   *all = form;
+  all->room = (char *)all + sizeof form + call_bytes;
   for (int64_t item = 0; item < all->count; item++)
     push_arguments(all, item);
   self->loops = all->count > 1;

@@ -39,10 +39,11 @@ uploaded routine_upload(routine *r, const void *data, size_t bytes) {
 
 /* Moves a list that started in the routine itself to more memory. Returns null if there is none. */
 static void *enlarge(routine *r, void *list, const void *inline_list, size_t used_bytes, size_t bytes) {
-  void *larger = list == inline_list ? malloc(bytes) : realloc(list, bytes);
+  bool is_inline = list == inline_list;
+  void *larger = is_inline ? malloc(bytes) : realloc(list, bytes);
   if (!larger)
     routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "there is no host memory for %zu bytes of launches", bytes);
-  else if (list == inline_list)
+  else if (is_inline)
     memcpy(larger, list, used_bytes);
   return larger;
 }

@@ -96,6 +96,7 @@ typedef struct {
   bool is_forked; /* the caller's queue has yet to wait for the side queue */
   scratch_needs needs;
   scratch_block *scratch, *side; /* borrowed, or null */
+  cl_command_queue side_queue;
   size_t sent;
 } submission;
 

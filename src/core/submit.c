@@ -141,7 +141,7 @@ static void enqueue(routine *r, const launch *l, const scratch_block *scratch, b
     log_line(LOG_CALLS, "%s: %zu groups of %zu, %s", r->name, l->global_size / l->group_size, l->group_size,
              description_of(l->program)->options);
   for (size_t offset = 0; offset < l->global_size && routine_ok(r); offset += l->part_size)
-    enqueue_part(r, l, l->is_aside ? scratch->side_queue : r->queue.queue, offset, needs_event);
+    enqueue_part(r, l, l->is_aside ? r->submission.side_queue : r->queue.queue, offset, needs_event);
 }
 
 void begin_submission(routine *r, scratch_needs needs) {
@@ -152,8 +152,8 @@ void begin_submission(routine *r, scratch_needs needs) {
   s->scratch = borrow_scratch(r, needs.bytes);
   r->scratch_failed = !routine_ok(r);
   s->side = borrow_scratch(r, needs.side_bytes);
-  if (s->side)
-    routine_check(r, scratch_add_side_queue(s->side), "clCreateCommandQueue");
+  if (s->side && routine_check(r, scratch_add_side_queue(s->side), "clCreateCommandQueue"))
+    s->side_queue = s->side->side_queue;
   if (!routine_ok(r) && !r->scratch_failed)
     r->failed_feature = FEATURE_SIDE_QUEUE;
   if (s->scratch && r->upload.data && routine_ok(r))
@@ -162,7 +162,7 @@ void begin_submission(routine *r, scratch_needs needs) {
 
 static void join_queues(routine *r) {
   if (r->submission.is_forked)
-    order_queues(r, r->submission.side->side_queue, r->queue.queue);
+    order_queues(r, r->submission.side_queue, r->queue.queue);
   r->submission.is_forked = false;
 }
 
@@ -172,7 +172,7 @@ static void submit_next_launch(routine *r, bool needs_event) {
   if (l->joins)
     join_queues(r);
   if (l->is_aside && !s->is_forked)
-    order_queues(r, r->queue.queue, s->side->side_queue);
+    order_queues(r, r->queue.queue, s->side_queue);
   s->is_forked |= l->is_aside;
   /* If a launch fails, the one before it is the last, and the images are released on its event. */
   enqueue(r, l, l->is_aside ? s->side : s->scratch, needs_event || !r->queue.in_order || r->image_count > 0);

@@ -58,6 +58,7 @@ static void only_the_same_views_repeat_a_call(void **state) {
 static void a_repeat_falls_back_if_its_scratch_is_taken(void **state) {
   (void)state;
   needs_full_size();
+  needs_own_class();
   use_fixture(with_known_scratch);
   allow_fallbacks();
   dense a = make_dense(RANDOM, KILN_F32, ORDER, ORDER), b = make_dense(RANDOM, KILN_F32, ORDER, 1);

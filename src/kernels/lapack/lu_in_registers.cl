@@ -169,7 +169,8 @@ INLINE void begin_search(const tile a, searched *x, int top, int rows, local wor
   sync_local();
   FOR_COUNT(i, SEARCHED_ROWS) { x->positions[i] = -1; }
   FOR_SHARE(place, TILE_ROWS) {
-    x->values[turn] = w->next_column[place];
+    /* Unless it is volatile, PoCL 7 repeats this load after the next column has taken its place. */
+    x->values[turn] = ((volatile local number *)w->next_column)[place];
     x->positions[turn] = top + row_at_place(place) < rows ? top + row_at_place(place) : -1;
     w->multipliers[place] = 0;
   }

@@ -63,6 +63,7 @@ static int check_solve(solve_case c) {
 static void prepare(void) {
   use_fixture(with_side_queue);
   needs_full_size();
+  needs_own_class();
 }
 
 /* The pool has two buffers, the caller's queue and the side queue. */

@@ -12,11 +12,16 @@ int64_t routine_scratch_room(const routine *r) {
   return max64(budget - r->scratch_used, 0) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
 }
 
+static void need_scratch(routine *r, int64_t bytes) {
+  int64_t *peak = r->side.is_recording ? &r->scratch_peak.side_bytes : &r->scratch_peak.bytes;
+  *peak = max64(*peak, bytes);
+}
+
 kiln_vector routine_scratch(routine *r, kiln_type type, int64_t length) {
   kiln_vector reserved = kiln_contiguous(SCRATCH, type, length);
   reserved.offset = r->scratch_used / type_size(type);
   r->scratch_used += round_up(length * type_size(type), SCRATCH_ALIGNMENT);
-  r->scratch_peak = max64(r->scratch_peak, r->scratch_used);
+  need_scratch(r, r->scratch_used);
   return reserved;
 }
 
@@ -112,7 +117,7 @@ static void record_arguments(routine *r, launch *l, const argument *arguments, s
   for (const argument *a = arguments; a < arguments + count; a++) {
     for (int b = 0; b < buffers_passed(a, has_factors); b++) {
       if (a->buffers[b] == SCRATCH)
-        r->scratch_peak = max64(r->scratch_peak, SCRATCH_HEADER_BYTES);
+        need_scratch(r, SCRATCH_HEADER_BYTES);
       l->touches_output |= a->buffers[b] && holds_output(r, a->buffers[b]);
       add_argument(r, &a->buffers[b], 0);
     }

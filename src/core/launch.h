@@ -14,10 +14,6 @@ static inline int64_t shared_scratch_budget(const routine *r) { return r->scratc
  * host to set those of all. Each is a word with its size, or 0 for a buffer, and then the words of its value. */
 static inline size_t words_of_argument(size_t size) { return 1 + (size ? (size + 7) / 8 : 1); }
 
-static inline scratch_needs needs_of(const routine *r) {
-  return (scratch_needs){r->scratch_peak, r->side.scratch_peak};
-}
-
 /* Borrows the scratch for a pass's launches. From then on they are enqueued in order, unless the call has failed. */
 void begin_submission(routine *r, scratch_needs needs);
 

@@ -30,5 +30,5 @@ void set_precedent(routine *r) {
   if (!can_repeat(r) || !routine_ok(r) || r->has_fallen_back || r->launch_count < FEWEST_LAUNCHES)
     return;
   call_key key = key_of(r);
-  add_precedent(&r->target->precedents, &key, needs_of(r));
+  add_precedent(&r->target->precedents, &key, r->scratch_peak);
 }

@@ -108,7 +108,7 @@ static bool fall_back(routine *r) {
   if (r->output_touched)
     return false;
   if (r->scratch_failed && r->scratch_budget > 0) {
-    r->scratch_budget = min64(r->scratch_budget, r->scratch_peak) / 2;
+    r->scratch_budget = min64(r->scratch_budget, r->scratch_peak.bytes) / 2;
     log_line(LOG_BUILDS, "%s; falling back to at most %" PRId64, r->failure.sentence, r->scratch_budget);
   } else if (r->spills || (r->failed_group_limit > 0 && r->failed_group_limit < r->device->max_group_size)) {
     if (!lower_limits(r))
@@ -134,7 +134,7 @@ static bool finish_pass(routine *r) {
   } else if (r->submission.has_begun) {
     end_submission(r);
   } else if (r->launch_count > 0) {
-    begin_submission(r, needs_of(r));
+    begin_submission(r, r->scratch_peak);
     end_submission(r);
     set_precedent(r);
   }
@@ -146,7 +146,7 @@ static bool finish_pass(routine *r) {
 static void start_pass(routine *r) {
   r->missing.count = 0;
   r->scratch_used = SCRATCH_HEADER_BYTES;
-  r->scratch_peak = 0;
+  r->scratch_peak = (scratch_needs){0};
   r->side = (side_plan){0};
   r->upload.data = NULL;
   r->scratch_failed = false;

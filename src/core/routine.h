@@ -82,12 +82,11 @@ typedef struct {
 
 /* The launches that a pass has put aside. */
 typedef struct {
-  int units;         /* the compute units that they have until they are joined, or 0 */
-  bool is_expected;  /* the pass leaves room for their scratch */
-  bool is_recording; /* launches go aside now */
-  bool must_join;    /* the next launch waits for them */
-  /* While launches go aside, these hold the figures of the others. */
-  int64_t scratch_used, scratch_peak;
+  int units;                   /* the compute units that they have until they are joined, or 0 */
+  bool is_expected;            /* the pass leaves room for their scratch */
+  bool is_recording;           /* launches go aside now */
+  bool must_join;              /* the next launch waits for them */
+  int64_t scratch_used_before; /* by the other launches, while these are recorded */
 } side_plan;
 
 /* How far a pass's launches have been enqueued. */
@@ -134,7 +133,8 @@ typedef struct {
   device *own_device;          /* the copy that `device` points to, once that has had to change */
   side_plan side;
   submission submission;
-  int64_t scratch_budget, scratch_used, scratch_peak;
+  int64_t scratch_budget, scratch_used;
+  scratch_needs scratch_peak;
   bool scratch_failed;
   upload upload;
   int image_count, operand_count, shape_count;
@@ -251,8 +251,7 @@ void routine_launch(routine *r, const program *p, grid size, const argument *arg
  * routine_join() or the end of the pass. Meanwhile each of the two parts plans for its share of the compute units. They
  * have separate scratch buffers, so a view into scratch must not pass from one to the other. */
 
-/* Says that this pass means to put launches aside, and returns whether it may. If so, it has less scratch from now on.
- */
+/* Says that this pass means to put launches aside, and returns whether it may. It then has less scratch. */
 bool routine_expect_forks(routine *r);
 
 /* Whether launches can be put aside now. Only one run of them is under way at a time. */

@@ -5,14 +5,8 @@
 bool routine_expect_forks(routine *r) {
   enum { LEAST_BYTES = 32 << 20 };
   r->side.is_expected |= routine_can(r, FEATURE_SIDE_QUEUE) && r->queue.in_order &&
-                         shared_scratch_budget(r) >= r->scratch_peak + LEAST_BYTES;
+                         shared_scratch_budget(r) >= r->scratch_peak.bytes + LEAST_BYTES;
   return r->side.is_expected;
-}
-
-static void change_sides(routine *r) {
-  r->side.is_recording = !r->side.is_recording;
-  exchange(&r->scratch_used, &r->side.scratch_used);
-  exchange(&r->scratch_peak, &r->side.scratch_peak);
 }
 
 static void plan_for_units(routine *r, int units) {
@@ -23,14 +17,16 @@ static void plan_for_units(routine *r, int units) {
 /* The side queue belongs to a scratch block, so there is one even if no launch needs it. */
 void routine_fork(routine *r, int units) {
   r->side.units = units;
-  r->side.scratch_used = SCRATCH_HEADER_BYTES;
-  r->side.scratch_peak = max64(r->side.scratch_peak, SCRATCH_HEADER_BYTES);
-  change_sides(r);
+  r->side.is_recording = true;
+  r->side.scratch_used_before = r->scratch_used;
+  r->scratch_used = SCRATCH_HEADER_BYTES;
+  r->scratch_peak.side_bytes = max64(r->scratch_peak.side_bytes, SCRATCH_HEADER_BYTES);
   plan_for_units(r, units);
 }
 
 void routine_resume(routine *r) {
-  change_sides(r);
+  r->side.is_recording = false;
+  r->scratch_used = r->side.scratch_used_before;
   plan_for_units(r, r->target->device.compute_units - r->side.units);
 }
 

@@ -178,16 +178,9 @@ static void submit_next_launch(routine *r, bool needs_event) {
   enqueue(r, l, l->is_aside ? s->side : s->scratch, needs_event || !r->queue.in_order || r->image_count > 0);
 }
 
-/* While a pass records launches aside, it has their scratch in the place of its own. */
-static bool has_enough_scratch(const routine *r) {
-  scratch_needs had = r->submission.needs, now = needs_of(r);
-  if (r->side.is_recording)
-    exchange(&now.bytes, &now.side_bytes);
-  return now.bytes <= had.bytes && now.side_bytes <= had.side_bytes;
-}
-
 void submit_earlier_launches(routine *r) {
-  if (!has_enough_scratch(r))
+  scratch_needs borrowed = r->submission.needs;
+  if (r->scratch_peak.bytes > borrowed.bytes || r->scratch_peak.side_bytes > borrowed.side_bytes)
     routine_fail(r, KILN_OUT_OF_MEMORY, KILN_OPERAND_NONE, "the call needs more scratch than an identical one did");
   while (r->submission.sent + 1 < r->launch_count && routine_ok(r))
     submit_next_launch(r, false);

@@ -1,5 +1,6 @@
 /* Events, timing, out-of-order queues, and the scratch that queues share. */
 #include "runtime/scratch.h"
+#include "support/queues.h"
 #include "support/vectors.h"
 #include "support/workload.h"
 #include <math.h>
@@ -7,26 +8,6 @@
 
 /* A long DOT then takes two launches, on any device. */
 static void without_fence(device *d) { d->fence = FENCE_NONE; }
-
-static cl_int status_of(cl_event event) {
-  cl_int status;
-  assert_int_equal(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL), CL_SUCCESS);
-  return status;
-}
-
-static void open_gate(cl_event gate) {
-  clSetUserEventStatus(gate, CL_COMPLETE);
-  clReleaseEvent(gate);
-}
-
-static cl_command_queue make_queue(cl_command_queue_properties properties) {
-  cl_command_queue queue = clCreateCommandQueue(here.context, here.id, properties, NULL);
-  if (!queue) {
-    print_message("The device has no such queue.\n");
-    skip();
-  }
-  return queue;
-}
 
 static void check_held_calls(cl_command_queue queue) {
   for (workload_kind kind = 0; kind < WORKLOADS; kind++) {

@@ -2,6 +2,7 @@
 #include "runtime/scratch.h"
 #include "runtime/settings.h"
 #include "support/dense.h"
+#include "support/queues.h"
 #include "support/vectors.h"
 
 enum { ORDER = 2203 };
@@ -17,15 +18,10 @@ static void with_side_queue(device *d) {
   d->compute_units = (int)max64(d->compute_units, 2);
 }
 
-static cl_int status_of(cl_event event) {
-  cl_int status;
-  assert_int_equal(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL), CL_SUCCESS);
-  return status;
-}
-
 /* A gate holds the call back, and another queue reads the solution, so only the call's own events order its work.
  * Returns the OpenCL objects that the pool of scratch then holds. */
 static int check_solve(solve_case c) {
+  cl_command_queue queue = make_queue(c.properties);
   factor_case *form = &c.form;
   describe_case("%s in %s", c.by_qr ? "gels" : "gesv", type_name(form->type));
   sample a = make_case_matrix(form, RANDOM, ORDER, ORDER), b = make_case_matrix(form, RANDOM, ORDER, 1);
@@ -35,15 +31,13 @@ static int check_solve(solve_case c) {
   assert_int_equal(clFinish(here.queue), CL_SUCCESS);
   kiln_trim_scratch();
 
-  cl_command_queue queue = clCreateCommandQueue(here.context, here.id, c.properties, NULL);
-  assert_non_null(queue);
   uint64_t fallbacks = kiln_get_statistics().fallbacks;
   cl_event gate = clCreateUserEvent(here.context, NULL), done;
   assert_succeeds(
       (c.by_qr ? kiln_gels : kiln_gesv)(a.view, vector_of(&steps), b.view, vector_of(&info), queue, 1, &gate, &done));
   clFlush(queue);
   assert_true(status_of(done) > CL_RUNNING);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  open_gate(gate);
   assert_int_equal(clWaitForEvents(1, &done), CL_SUCCESS);
   assert_int_equal(kiln_get_statistics().fallbacks, fallbacks);
 
@@ -52,7 +46,6 @@ static int check_solve(solve_case c) {
   assert_small("A x - b", minus(times(original, x), side), norm_of(original) * norm_of(x), form->type);
   assert_info(&info, 0, 0);
   int objects = scratch_objects(here.context);
-  clReleaseEvent(gate);
   clReleaseEvent(done);
   clReleaseCommandQueue(queue);
   FREE_SAMPLES(&a, &b, &steps, &info);
@@ -79,12 +72,6 @@ static void solves_with_updates_aside(void **state) {
 static void an_out_of_order_queue_gets_no_side_queue(void **state) {
   (void)state;
   prepare();
-  cl_command_queue_properties offered;
-  clGetDeviceInfo(here.id, CL_DEVICE_QUEUE_PROPERTIES, sizeof offered, &offered, NULL);
-  if (!(offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
-    print_message("The device has no such queue.\n");
-    skip();
-  }
   solve_case c = {.form = {.type = KILN_F32, .where = {.padding = 1}},
                   .properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
   assert_in_range(check_solve(c), 0, 2);

@@ -244,10 +244,8 @@ static void *find_function(const library *self, const prepared_calls *all) {
     snprintf(name, sizeof name, "CLBlast%s%s", stem, suffix);
   else if (all->is_mixed)
     snprintf(name, sizeof name, "cublasGemm%sEx", suffix);
-  else if (all->is_listed)
-    snprintf(name, sizeof name, "cublas%sBatched", stem);
   else
-    snprintf(name, sizeof name, "cublas%s%s", stem, all->is_strided ? suffix : "_v2");
+    snprintf(name, sizeof name, "cublas%s%s", stem, *suffix ? suffix : "_v2");
   return os_find_symbol(self->handle, name);
 }
 

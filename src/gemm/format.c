@@ -76,26 +76,16 @@ static bool is_not_aligned_k_major(const kiln_matrix *operand) { return !is_k_ma
 
 const gemm_format in_place_format = {.takes = has_no_unstored_zeros, .packs = never};
 
-const gemm_format unmirrored_format = {.launches = 1,
-                                       .traffic = 2,
-                                       .takes = has_no_unstored_zeros,
-                                       .packs = is_mirrored,
-                                       .lay_out = lay_out_lines,
-                                       .pack = copy_lines};
+/* These formats differ only in which operands they copy. */
+#define LINES_COPIED_IF(test)                                                                                          \
+  {                                                                                                                    \
+    .launches = 1, .traffic = 2, .takes = has_no_unstored_zeros, .packs = (test), .lay_out = lay_out_lines,            \
+    .pack = copy_lines                                                                                                 \
+  }
 
-const gemm_format aligned_format = {.launches = 1,
-                                    .traffic = 2,
-                                    .takes = has_no_unstored_zeros,
-                                    .packs = is_unaligned,
-                                    .lay_out = lay_out_lines,
-                                    .pack = copy_lines};
-
-const gemm_format sector_aligned_format = {.launches = 1,
-                                           .traffic = 2,
-                                           .takes = has_no_unstored_zeros,
-                                           .packs = straddles_sectors,
-                                           .lay_out = lay_out_lines,
-                                           .pack = copy_lines};
+const gemm_format unmirrored_format = LINES_COPIED_IF(is_mirrored);
+const gemm_format aligned_format = LINES_COPIED_IF(is_unaligned);
+const gemm_format sector_aligned_format = LINES_COPIED_IF(straddles_sectors);
 
 const gemm_format k_major_format = {.launches = 1,
                                     .traffic = 2,

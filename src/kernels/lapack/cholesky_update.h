@@ -31,7 +31,7 @@ INLINE double4 add_products(double4 sums, double first_row, double second_row, d
 
 /* Rows are paired from the last. An odd one out is paired with itself. */
 INLINE void update_band(tile a, const number beside[OWN_ROWS][1], int band, local const strip_part *part) {
-  int given = (uint)own_id() % WARP_SIZE / 4;
+  int given = lane_id() / 4;
   FOR_COUNT(pair, BAND_SLOTS / 2) {
     int c = band * BAND_SLOTS + 2 * pair;
     number above = (*part)[(c + given % 2) * COLUMN_ITEMS + column_item() / 4 * 4 + given / 2][own_depth(0)];

@@ -36,11 +36,7 @@ typedef struct {
 
 /* Sums each of a work-item's values over its warp. Each exchange halves the values that a work-item is left with. */
 INLINE void sum_over_warp(number *sums, int slot, local number *shared) {
-  int lane = (uint)own_id() % WARP_SIZE,
-      count = SLOTS - slot > 4   ? 8
-              : SLOTS - slot > 2 ? 4
-                                 : SLOTS - slot,
-      first = SLOTS - count;
+  int lane = lane_id(), count = SLOTS - slot > 4 ? 8 : SLOTS - slot > 2 ? 4 : SLOTS - slot, first = SLOTS - count;
   sums += first;
   UNROLL
   for (int mask = WARP_SIZE / 2; mask > 0; mask /= 2) {
